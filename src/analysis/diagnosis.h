@@ -1,0 +1,42 @@
+/* How a run turned out and, if it failed, why: judged by the evidence, whatever the Job said. Pure functions of a run;
+ * strings are borrowed from it or constant. */
+#ifndef RFTOP_ANALYSIS_DIAGNOSIS_H
+#define RFTOP_ANALYSIS_DIAGNOSIS_H
+
+#include "run/run.h"
+
+enum outcome { OUTCOME_RUNNING, OUTCOME_SUCCEEDED, OUTCOME_FAILED, OUTCOME_INCOMPLETE };
+extern const char *const outcome_names[];
+
+/* A run is failed from its first crash on, even while later passes go on: run.info.closed says whether it is over. */
+enum outcome run_outcome(const struct run *run);
+bool pass_crashed(const struct run *run, int pass);
+
+/* The first real cause. */
+struct diagnosis {
+    enum failure_kind kind;
+    int rank;                     /* or NO_RANK */
+    int pass;                     /* or NO_PASS */
+    moment moment;                /* of its line (run_locate); 0 when only the pod's ending tells */
+    const char *phase;            /* that phase's label, or NULL */
+    const char *message, *advice; /* never NULL */
+    char repeats[96];             /* "×8, ranks 0-7" when several ranks said the same; else "" */
+    char victims[96];             /* "ranks 0-4, 6-7": ranks whose errors only followed from it; else "" */
+    char pod[160];                /* the pod's own ending in words; else "" */
+    bool before_archiving;        /* the run ended without saving a run directory */
+};
+
+/* False if nothing has failed. */
+bool run_diagnose(const struct run *run, struct diagnosis *diagnosis);
+
+/* Faults with one signature in one pass, folded into the first of them. */
+struct fault_group {
+    const struct fault *first;
+    int count;
+    char repeats[96]; /* as above */
+};
+typedef VEC(struct fault_group) fault_groups;
+/* In order of arrival, without hints and markers. The caller frees the array (vec_free). */
+fault_groups run_fault_groups(const struct run *run);
+
+#endif

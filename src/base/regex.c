@@ -1,0 +1,111 @@
+#include "base/regex.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+enum { MATCH_LIMIT = 200000, HEAP_LIMIT_KIB = 4096 };
+
+struct regex {
+    pcre2_code *code;
+    pcre2_match_data *match;
+    pcre2_match_context *limits;
+    const PCRE2_SIZE *offsets;
+    const char *subject;
+    unsigned groups; /* set by the last match */
+    bool jit_tried, jit;
+};
+
+struct regex *regex_compile(const char *pattern, unsigned flags, struct error *error)
+{
+    int problem;
+    PCRE2_SIZE offset;
+    uint32_t options = (flags & REGEX_LITERAL ? PCRE2_LITERAL : PCRE2_DUPNAMES | PCRE2_NEVER_UTF) |
+                       (flags & REGEX_CASELESS ? PCRE2_CASELESS : 0) | (flags & REGEX_MULTILINE ? PCRE2_MULTILINE : 0);
+    pcre2_code *code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, options, &problem, &offset, NULL);
+    if (!code) {
+        PCRE2_UCHAR why[160];
+        pcre2_get_error_message(problem, why, sizeof why);
+        error_format(error, STATUS_USAGE, "bad pattern at character %zu: %s", (size_t)offset + 1, (char *)why);
+        return NULL;
+    }
+    struct regex *regex = mem_alloc(sizeof *regex);
+    regex->code = code;
+    regex->match = pcre2_match_data_create_from_pattern(code, NULL);
+    regex->offsets = pcre2_get_ovector_pointer(regex->match);
+    regex->limits = pcre2_match_context_create(NULL);
+    pcre2_set_match_limit(regex->limits, MATCH_LIMIT);
+    pcre2_set_heap_limit(regex->limits, HEAP_LIMIT_KIB);
+    return regex;
+}
+
+void regex_free(struct regex *regex)
+{
+    if (!regex)
+        return;
+    pcre2_match_context_free(regex->limits);
+    pcre2_match_data_free(regex->match);
+    pcre2_code_free(regex->code);
+    free(regex);
+}
+
+enum regex_result regex_search(struct regex *regex, struct slice text, size_t from)
+{
+    if (!regex->jit_tried) { /* most rules never meet their keyword, so machine code is made on first use */
+        regex->jit_tried = true;
+        regex->jit = pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE) == 0;
+    }
+    regex->subject = text.data ? text.data : "";
+    regex->groups = 0;
+    if (from > text.length)
+        return REGEX_NO_MATCH;
+    int result = (regex->jit ? pcre2_jit_match : pcre2_match)(regex->code, (PCRE2_SPTR)regex->subject, text.length,
+                                                              from, 0, regex->match, regex->limits);
+    if (result < 0)
+        return result == PCRE2_ERROR_NOMATCH ? REGEX_NO_MATCH : REGEX_TOO_COSTLY;
+    regex->groups = (unsigned)result;
+    return REGEX_MATCH;
+}
+
+bool regex_matches(struct regex *regex, struct slice text)
+{
+    return regex_search(regex, text, 0) == REGEX_MATCH;
+}
+
+struct slice regex_group(const struct regex *regex, unsigned number)
+{
+    if (number >= regex->groups)
+        return (struct slice){0};
+    const PCRE2_SIZE *pair = regex->offsets + 2 * (size_t)number;
+    if (pair[0] == PCRE2_UNSET || pair[1] < pair[0])
+        return (struct slice){0};
+    return (struct slice){regex->subject + pair[0], pair[1] - pair[0]};
+}
+
+struct slice regex_named(const struct regex *regex, const char *name)
+{
+    for (unsigned index = 0, count = regex_name_count(regex), number; index < count; index++)
+        if (strcmp(regex_name(regex, index, &number), name) == 0 && regex_group(regex, number).data)
+            return regex_group(regex, number);
+    return (struct slice){0};
+}
+
+unsigned regex_name_count(const struct regex *regex)
+{
+    uint32_t count = 0;
+    pcre2_pattern_info(regex->code, PCRE2_INFO_NAMECOUNT, &count);
+    return count;
+}
+
+const char *regex_name(const struct regex *regex, unsigned index, unsigned *number)
+{
+    PCRE2_SPTR table;
+    uint32_t entry_size;
+    pcre2_pattern_info(regex->code, PCRE2_INFO_NAMETABLE, &table);
+    pcre2_pattern_info(regex->code, PCRE2_INFO_NAMEENTRYSIZE, &entry_size);
+    PCRE2_SPTR entry = table + (size_t)index * entry_size;
+    *number = (unsigned)entry[0] << 8 | entry[1];
+    return (const char *)entry + 2;
+}

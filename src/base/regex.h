@@ -1,0 +1,26 @@
+/* PCRE2 patterns whose matching is bounded in time and memory, whatever the pattern and the text.
+ * Patterns match bytes, so text need not be valid UTF-8; write (?:─)+ rather than ─+ . */
+#ifndef RFTOP_BASE_REGEX_H
+#define RFTOP_BASE_REGEX_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+enum regex_flags { REGEX_CASELESS = 1, REGEX_LITERAL = 2, REGEX_MULTILINE = 4 };
+enum regex_result { REGEX_NO_MATCH, REGEX_MATCH, REGEX_TOO_COSTLY };
+
+struct regex;
+
+struct regex *regex_compile(const char *pattern, unsigned flags, struct error *error);
+void regex_free(struct regex *regex);
+
+enum regex_result regex_search(struct regex *regex, struct slice text, size_t from);
+bool regex_matches(struct regex *regex, struct slice text);
+/* A group of the last match, inside the text that was searched; 0 is the whole. Absent if it took no part. */
+struct slice regex_group(const struct regex *regex, unsigned number);
+struct slice regex_named(const struct regex *regex, const char *name);
+/* The named groups, by name. A name may be used more than once. */
+unsigned regex_name_count(const struct regex *regex);
+const char *regex_name(const struct regex *regex, unsigned index, unsigned *number);
+
+#endif

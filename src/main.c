@@ -1,0 +1,45 @@
+#include <errno.h>
+#include <locale.h>
+#include <signal.h>
+
+#include "cli/arguments.h"
+#include "cli/config.h"
+
+static enum status run(struct invocation *invocation, int argc, char **argv, struct error *error)
+{
+    if (!arguments_parse(invocation, argc, argv, error))
+        return error->status;
+    if (option_given(invocation, "help")) {
+        arguments_print_help(invocation->command, stdout);
+        return STATUS_OK;
+    }
+    if (option_given(invocation, "version")) {
+        puts("rftop " RFTOP_VERSION);
+        return STATUS_OK;
+    }
+    return config_load(invocation, error) ? invocation->command->run(invocation, error) : error->status;
+}
+
+int main(int argc, char **argv)
+{
+    struct invocation invocation = {.loop = loop_new()};
+    struct error error = {0};
+    setlocale(LC_CTYPE, ""); /* only this: numbers are read and written with a point everywhere */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* a file size limit is then a failed write, like a full disk */
+    cJSON_InitHooks(&(cJSON_Hooks){mem_alloc, free});
+
+    enum status status = run(&invocation, argc, argv, &error);
+    if (error.status != STATUS_OK)
+        cli_say("%s", error.message);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE && status == STATUS_OK) {
+        cli_say("cannot write the output: %s. Check where it is going.", strerror(errno));
+        status = STATUS_FAILED;
+    }
+
+    loop_free(invocation.loop);
+    config_free(&invocation.settings);
+    vec_free(&invocation.arguments);
+    vec_free(&invocation.options);
+    return (int)status;
+}
