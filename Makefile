@@ -28,7 +28,7 @@ UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
 # Rewrites a file only when its text changes, so that what depends on it is rebuilt only then.
 update = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
 
-.PHONY: all clean unit e2e FORCE
+.PHONY: all clean unit e2e print-flags FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -66,6 +66,9 @@ unit: $(UNIT_TESTS)
 
 e2e: $(BUILD)/rftop
 	$(TEST_ENV) $(PYTHON) -m pytest -q tests/e2e $(PYTEST_ARGS)
+
+print-flags: $(BUILD)/generated/command_list.h
+	@echo $(PREPROCESS)
 
 clean:
 	rm -rf $(BUILD)
