@@ -1,0 +1,78 @@
+/* Two runs compared, headline pass against headline pass: the figures side by side, whether the change in fps is more
+ * than noise, what differed in the set-up, and the NEFFs by hash. The same runs always give the same answer. */
+#ifndef RFTOP_ANALYSIS_DIFF_H
+#define RFTOP_ANALYSIS_DIFF_H
+
+#include "analysis/neffs.h"
+#include "analysis/warnings.h"
+#include "base/json.h"
+
+enum verdict {
+    VERDICT_UNKNOWN, /* a side has no fps, or too few prompts to tell noise from change, or another measure of fps */
+    VERDICT_FASTER,
+    VERDICT_SLOWER,
+    VERDICT_WITHIN_NOISE,
+};
+extern const char *const verdict_names[]; /* NULL for VERDICT_UNKNOWN */
+
+struct fps_change {
+    double base, new, change_percent;
+    double low_percent, high_percent; /* the 95% confidence interval of the change, from resampling prompts */
+    size_t base_prompts, new_prompts;
+    enum verdict verdict;
+};
+/* Either pass may be NULL. It takes a millisecond or two, and is bounded for a pass of any size. */
+struct fps_change diff_fps(const struct pass *base, const struct pass *new);
+
+/* One figure on both sides. */
+struct diff_row {
+    const char *key;   /* in JSON: "dit_ms" */
+    const char *label; /* for people: "DiT ms" */
+    int decimals;
+    int better; /* +1 if more is better, -1 if less is, 0 if neither */
+    double base, new, change_percent;
+};
+typedef VEC(struct diff_row) diff_rows;
+
+/* Something that the two runs were given differently. Its strings are safe to print, with secrets hidden. */
+struct setup_change {
+    char *name;       /* "branch", "commit", "ranks", "sequence length", "image"; or a variable's */
+    bool env;         /* an environment variable of the Job */
+    char *base, *new; /* NULL where it is not set or not known */
+};
+
+enum neff_change_kind { NEFF_ADDED, NEFF_REMOVED, NEFF_GROWN, NEFF_SHRUNK };
+extern const char *const neff_change_names[];
+
+struct neff_change {
+    enum neff_change_kind kind;
+    const char *id;
+    enum neff_class class;  /* the new run's, if it has it */
+    double base_us, new_us; /* weighted by population; NAN on the side that lacks it */
+    double delta_us, change_percent;
+};
+
+/* Strings that are not its own are borrowed from the runs, and last as long as they do. */
+struct diff {
+    int base_pass, new_pass; /* the headline passes, or NO_PASS */
+    struct fps_change fps;
+    diff_rows figures; /* fps, DiT, VAE, MFU and the rest: those that either side has */
+    diff_rows phases;  /* seconds, by label */
+    VEC(struct setup_change) setup;
+    bool env_compared;             /* both sides have a manifest */
+    bool neffs_compared;           /* both sides have a table; otherwise the next three are empty */
+    diff_rows classes;             /* weighted microseconds by class, then in all */
+    VEC(struct neff_change) neffs; /* the largest change in time first */
+    size_t neffs_unchanged;
+    warning_list warnings; /* why the comparison may mislead */
+};
+
+struct diff_side {
+    const struct run *run;
+    const cJSON *manifest; /* session.identity.manifest, or NULL */
+};
+
+struct diff *diff_runs(struct diff_side base, struct diff_side new);
+void diff_free(struct diff *diff);
+
+#endif

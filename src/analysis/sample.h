@@ -1,0 +1,15 @@
+/* Order statistics of an array of numbers, by selection: linear time and no memory. Each call reorders the values,
+ * none of which may be NAN. No values give NAN. */
+#ifndef RFTOP_ANALYSIS_SAMPLE_H
+#define RFTOP_ANALYSIS_SAMPLE_H
+
+#include <stddef.h>
+
+/* An even count averages the middle two. */
+double sample_median(double *values, size_t count);
+/* `fraction` is from 0 to 1. It interpolates between the two nearest values. */
+double sample_quantile(double *values, size_t count, double fraction);
+/* From `base` to `now`, in percent; NAN if either is unknown or `base` is 0. */
+double percent_change(double base, double now);
+
+#endif

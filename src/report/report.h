@@ -1,0 +1,44 @@
+/* Writes what is known about runs to a file, for people and for programs. Nothing here keeps what it is given.
+ * The caller checks the file for write errors. */
+#ifndef RFTOP_REPORT_REPORT_H
+#define RFTOP_REPORT_REPORT_H
+
+#include <stdio.h>
+
+#include "source/session.h"
+
+enum report_format {
+    REPORT_TEXT,
+    REPORT_JSON,
+    REPORT_MARKDOWN,
+    REPORT_CSV, /* of blocks; of NEFFs for a run with no blocks; of runs when there are several */
+    REPORT_CSV_NEFFS,
+    REPORT_LINE,
+    REPORT_TRACE,
+};
+/* Indexed by the enum and ended by NULL: the words that -o takes, and file endings such as "md". */
+extern const char *const report_format_names[], *const report_format_endings[];
+enum report_format report_format_named(const char *name); /* text if it is none of them */
+
+struct report_subject {
+    const struct run *run; /* the session's, or a run_as_of copy of it */
+    const struct session_identity *identity;
+};
+
+static inline struct report_subject report_subject_of(const struct session *session)
+{
+    return (struct report_subject){session->run, &session->identity};
+}
+
+/* One subject gives its report, and several give a comparison table. `baseline` may be NULL. */
+void report_write(FILE *out, enum report_format format, const struct report_subject *subjects, size_t count,
+                  const struct report_subject *baseline, const struct settings *settings);
+/* What `rftop diff` prints. */
+void report_write_diff(FILE *out, enum report_format format, const struct report_subject *base,
+                       const struct report_subject *new, const struct settings *settings);
+
+/* For warning_context.local_head: HEAD of the checkout around the working directory, if the run seems to come from
+ * that repository; else NULL. It reads a few small files. The caller frees it. */
+char *report_local_head(const struct run *run);
+
+#endif
