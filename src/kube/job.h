@@ -1,0 +1,22 @@
+/* What a Job object says. Pure functions of its JSON; returned pointers are borrowed from it unless noted. */
+#ifndef RFTOP_KUBE_JOB_H
+#define RFTOP_KUBE_JOB_H
+
+#include "base/json.h"
+
+enum job_state { JOB_ACTIVE, JOB_SUSPENDED, JOB_COMPLETE, JOB_FAILED };
+
+enum job_state job_state(const cJSON *job);
+/* The condition of this type, of a Job or a pod, if its status is as given ("True" or "False"); or NULL. */
+const cJSON *job_condition(const cJSON *object, const char *type, const char *status);
+
+/* The query that lists the Job's pods, by its own selector: "labelSelector=...". The caller frees it. */
+char *job_pods_query(const cJSON *job);
+/* A selector can match another Job's pods, so check each one. */
+bool job_owns(const cJSON *job, const cJSON *pod);
+/* The newest that it owns in an array of pods, or NULL. */
+const cJSON *job_newest_pod(const cJSON *job, const cJSON *pods);
+/* Whether it looks like an accelerator benchmark: it asks for a device, or runs a distributed launcher. */
+bool job_is_benchmark(const cJSON *job);
+
+#endif

@@ -1,0 +1,31 @@
+/* Keeps a copy of the objects that match a query up to date: lists them, watches from there, and starts over whenever
+ * that fails, for as long as it takes. */
+#ifndef RFTOP_KUBE_WATCH_H
+#define RFTOP_KUBE_WATCH_H
+
+#include "kube/client.h"
+
+struct watch;
+
+/* Called from the loop. Each may stop the watch. */
+struct watch_listener {
+    /* After every list, and after every change. `objects` is an array that lasts until the next callback. `gone` is
+     * the last state of an object that has just been deleted, or NULL. */
+    void (*changed)(void *context, const cJSON *objects, const cJSON *gone);
+    /* A request failed, and is tried again at `retry_at` on the steady clock. */
+    void (*failed)(void *context, const struct kube_reply *reply, nanos retry_at);
+    void *context;
+};
+
+/* `query` is a selector, already escaped, or NULL. Stop the watch before kube_close. */
+struct watch *watch_start(struct kube *kube, const char *resource, const char *query,
+                          const struct watch_listener *listener);
+/* Watches the one object of this name, which need not exist. */
+struct watch *watch_named(struct kube *kube, const char *resource, const char *name,
+                          const struct watch_listener *listener);
+/* Lists again now, on a new connection: for when there is reason to think that the old one is dead. */
+void watch_refresh(struct watch *watch);
+/* Accepts NULL. */
+void watch_stop(struct watch *watch);
+
+#endif
