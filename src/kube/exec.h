@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
-struct kube_client;
+struct kube;
 struct kube_exec;
 
 enum kube_exec_end {
@@ -25,7 +25,6 @@ struct kube_exec_result {
 };
 
 struct kube_exec_request {
-    const char *namespace; /* NULL for the client's */
     const char *pod;
     const char *container;      /* NULL if the pod has only one */
     const char *const *command; /* ended by NULL; it travels in the URL, so keep it to a few kilobytes */
@@ -37,7 +36,7 @@ struct kube_exec_request {
 };
 
 /* Copies the request. Never fails and never calls a handler before it returns. */
-struct kube_exec *kube_exec_start(struct kube_client *client, const struct kube_exec_request *request);
+struct kube_exec *kube_exec_start(struct kube *kube, const struct kube_exec_request *request);
 /* Queues bytes for standard input, also before the connection is up. Not every server can signal the end of input, so
  * have the command stop at a word of your own. */
 void kube_exec_write(struct kube_exec *exec, const void *data, size_t length);

@@ -7,12 +7,12 @@
 
 #include "source/session.h"
 
-struct kube_client;
+struct kube;
 struct tap;
 
 struct tap_target {
-    struct kube_client *client; /* must outlive the tap */
-    const char *namespace, *pod, *container;
+    struct kube *kube; /* must outlive the tap */
+    const char *pod, *container;
     /* The recording's directory, or NULL. Pass files go in its passes/ folder, and what is there already is taken in
      * and continued. The tap locks that folder itself; if another rftop has it, this one keeps temporary files. */
     const char *directory;
@@ -23,7 +23,7 @@ struct tap_target {
 };
 
 /* Call once per run, when the container is running and after the log's stream has been added. Copies the target.
- * Never fails: with --no-tap, in a read-only context (session.identity.context) or without permission, it takes in
+ * Never fails: with --no-tap, in a read-only context or without permission, it takes in
  * what was recorded and sets status.tap_note. */
 struct tap *tap_start(struct session *session, const struct tap_target *target);
 /* Call before session_end, session_restart and session_close. The streams stay with the session. Accepts NULL. */
