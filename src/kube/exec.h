@@ -13,14 +13,14 @@ struct kube_exec;
 enum kube_exec_end {
     KUBE_EXEC_EXITED,  /* the command ran and gave `exit_code`. Even so, a proxy may have dropped output: check sizes */
     KUBE_EXEC_FAILED,  /* the runtime could not run it: no such program, or the container has stopped */
-    KUBE_EXEC_REFUSED, /* the server answered with `http_status` */
+    KUBE_EXEC_REFUSED, /* the server answered with `http_status`, or the context is read-only */
     KUBE_EXEC_BROKEN,  /* no connection, or one that ended without a status: worth another try */
 };
 
 struct kube_exec_result {
     enum kube_exec_end end;
     int exit_code;      /* -1 unless it exited */
-    int http_status;    /* 0 unless refused */
+    int http_status;    /* 0 unless the server refused */
     struct error error; /* status is STATUS_OK only for exit code 0; the message ends with the last of standard error */
 };
 
