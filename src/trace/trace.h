@@ -1,5 +1,6 @@
 /* A Chrome trace, summed: where the time went, by operation, process and thread. The file is streamed, so memory does
- * not follow its size. Times are microseconds. The trace owns every string, and all are masked and safe to print. */
+ * not follow its size. Times are microseconds, kept to the nanosecond. The trace owns every string, and all are masked
+ * and safe to print. */
 #ifndef RFTOP_TRACE_TRACE_H
 #define RFTOP_TRACE_TRACE_H
 
@@ -9,9 +10,9 @@
 #include "base/map.h"
 #include "base/vec.h"
 
-#define TRACE_MAX_NAMES 50000 /* later ones are summed as TRACE_OTHER_NAME */
+#define TRACE_MAX_NAMES 150000 /* later ones are summed as TRACE_OTHER_NAME */
 #define TRACE_MAX_TRACKS 20000
-#define TRACE_MAX_ROWS 150000 /* distinct pairs of track and name */
+#define TRACE_MAX_ROWS 170000 /* distinct pairs of track and name */
 #define TRACE_OTHER_NAME "(other names)"
 
 /* The spans of one name. */
@@ -43,7 +44,7 @@ struct trace_process {
 };
 
 struct trace_warning {
-    const char *code; /* "cut-off", "unclosed-spans", "unmatched-ends", "bad-events", "limit" */
+    const char *code; /* "cut-off", "damaged", "unclosed-spans", "unmatched-ends", "bad-events", "limit" */
     const char *message;
 };
 
@@ -59,7 +60,8 @@ struct trace {
 
 void trace_free(struct trace *trace);
 
-/* The trace in a run directory, as a path to free(), or NULL. With several, the largest. */
+/* The trace in a run directory, as a path to free(), or NULL. One at the top is preferred to those below, and then the
+ * largest. */
 char *trace_find(const char *directory);
 
 /* ---- Loading, in slices that each take a few milliseconds ---- */

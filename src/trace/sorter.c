@@ -1,0 +1,181 @@
+#include "trace/sorter.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+enum {
+    BATCH_SPANS = 32768,   /* 1 MiB */
+    BATCHES_IN_MEMORY = 8, /* so that a trace of ordinary size needs no file */
+    READ_BACK_SPANS = 8 * BATCH_SPANS,
+    LEAST_READ_BACK = 32,
+};
+
+struct batch {
+    struct span *spans; /* all of them, or those read back so far */
+    size_t next, count;
+    off_t offset; /* of those still in the file */
+    size_t unread;
+};
+
+struct sorter {
+    struct span *filling, *scratch;
+    size_t filled;
+    VEC(struct batch) batches; /* once merging, a heap by each one's next span */
+    bool merging;
+    size_t read_back; /* spans at a time */
+    int fd, failure;
+    off_t written;
+};
+
+struct sorter *sorter_new(void)
+{
+    struct sorter *sorter = mem_alloc(sizeof *sorter);
+    sorter->fd = -1;
+    return sorter;
+}
+
+void sorter_free(struct sorter *sorter)
+{
+    if (!sorter)
+        return;
+    vec_each (batch, &sorter->batches)
+        free(batch->spans);
+    vec_free(&sorter->batches);
+    free(sorter->filling);
+    free(sorter->scratch);
+    if (sorter->fd >= 0)
+        close(sorter->fd);
+    free(sorter);
+}
+
+static inline bool precedes(const struct span *a, const struct span *b)
+{
+    if (a->track != b->track)
+        return a->track < b->track;
+    if (a->start != b->start)
+        return a->start < b->start;
+    return a->length != b->length ? a->length > b->length : a->order < b->order;
+}
+
+/* Not qsort, which takes three times as long, and gains nothing from the order that most traces are already in. */
+static void merge_sort(struct span *spans, size_t count, struct span *scratch)
+{
+    if (count < 2)
+        return;
+    size_t half = count / 2;
+    merge_sort(spans, half, scratch);
+    merge_sort(spans + half, count - half, scratch);
+    if (precedes(&spans[half - 1], &spans[half]))
+        return;
+    memcpy(scratch, spans, half * sizeof *spans);
+    const struct span *left = scratch, *right = spans + half;
+    struct span *to = spans;
+    while (left < scratch + half && right < spans + count)
+        *to++ = precedes(right, left) ? *right++ : *left++;
+    memcpy(to, left, (size_t)(scratch + half - left) * sizeof *spans);
+}
+
+static void close_batch(struct sorter *sorter)
+{
+    size_t count = sorter->filled, bytes = count * sizeof(struct span);
+    if (!count)
+        return;
+    if (!sorter->scratch)
+        sorter->scratch = mem_resize(NULL, BATCH_SPANS / 2, sizeof(struct span));
+    merge_sort(sorter->filling, count, sorter->scratch);
+    sorter->filled = 0;
+    if (sorter->batches.count < BATCHES_IN_MEMORY) {
+        vec_push(&sorter->batches, (struct batch){.spans = sorter->filling, .count = count});
+        sorter->filling = NULL;
+        return;
+    }
+    if (sorter->fd < 0)
+        sorter->fd = file_temporary();
+    if (sorter->fd < 0 || !file_write_all(sorter->fd, sorter->filling, bytes)) {
+        sorter->failure = errno;
+        return;
+    }
+    vec_push(&sorter->batches, (struct batch){.offset = sorter->written, .unread = count});
+    sorter->written += (off_t)bytes;
+}
+
+void sorter_add(struct sorter *sorter, const struct span *span)
+{
+    if (!sorter->filling)
+        sorter->filling = mem_resize(NULL, BATCH_SPANS, sizeof *span);
+    sorter->filling[sorter->filled++] = *span;
+    if (sorter->filled == BATCH_SPANS)
+        close_batch(sorter);
+}
+
+/* Makes sure that the batch has a next span in memory. If it has none left, frees it and returns false. */
+static bool replenish(struct sorter *sorter, struct batch *batch)
+{
+    if (batch->next < batch->count)
+        return true;
+    size_t count = MIN_OF(batch->unread, sorter->read_back), bytes = count * sizeof(struct span);
+    if (count) {
+        if (!batch->spans)
+            batch->spans = mem_resize(NULL, count, sizeof(struct span));
+        ssize_t got = pread(sorter->fd, batch->spans, bytes, batch->offset);
+        if (got == (ssize_t)bytes) {
+            *batch = (struct batch){batch->spans, 0, count, batch->offset + got, batch->unread - count};
+            return true;
+        }
+        sorter->failure = got < 0 ? errno : EIO;
+    }
+    free(batch->spans);
+    return false;
+}
+
+static inline bool batch_precedes(const struct batch *a, const struct batch *b)
+{
+    return precedes(&a->spans[a->next], &b->spans[b->next]);
+}
+
+static void sift_down(struct batch *heap, size_t count, size_t at)
+{
+    struct batch moving = heap[at];
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && batch_precedes(&heap[child + 1], &heap[child]);
+        if (!batch_precedes(&heap[child], &moving))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = moving;
+}
+
+static void start_merging(struct sorter *sorter)
+{
+    size_t kept = 0;
+    close_batch(sorter);
+    sorter->merging = true;
+    sorter->read_back = MAX_OF(READ_BACK_SPANS / (sorter->batches.count + 1), LEAST_READ_BACK);
+    vec_each (batch, &sorter->batches)
+        if (replenish(sorter, batch))
+            sorter->batches.items[kept++] = *batch;
+    sorter->batches.count = kept;
+    for (size_t at = kept / 2; at-- > 0;)
+        sift_down(sorter->batches.items, kept, at);
+}
+
+bool sorter_next(struct sorter *sorter, struct span *span)
+{
+    if (!sorter->merging)
+        start_merging(sorter);
+    if (!sorter->batches.count)
+        return false;
+    struct batch *heap = sorter->batches.items;
+    *span = heap->spans[heap->next++];
+    if (!replenish(sorter, heap))
+        *heap = heap[--sorter->batches.count];
+    sift_down(heap, sorter->batches.count, 0);
+    return true;
+}
+
+int sorter_failure(const struct sorter *sorter)
+{
+    return sorter->failure;
+}
