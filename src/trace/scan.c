@@ -6,6 +6,9 @@
 /* The window is followed by this many NULs, so that no loop needs a bound and strings can be read by the word. */
 enum { PADDING = 16 };
 
+/* Inlined, these keep the cursor in a register. */
+#define HOT static inline __attribute__((always_inline))
+
 enum { BLANK = 1, STRUCTURE = 2, ENDS_WORD = 4 };
 static const unsigned char classes[256] = {
     [' '] = BLANK | ENDS_WORD,
@@ -95,7 +98,7 @@ static bool skip_begin(struct scan_skip *skip, char first)
 }
 
 /* Each `take` moves the cursor past something whole. If it cannot, it leaves the cursor where it had to stop. */
-static inline bool take_value(const char **cursor)
+HOT bool take_value(const char **cursor)
 {
     const char *start = *cursor, *at = start;
     struct scan_skip skip;
@@ -116,7 +119,7 @@ static inline bool take_value(const char **cursor)
 }
 
 /* A member's name, its colon and the blanks after that. */
-static inline bool take_key(const char **cursor, struct slice *key)
+HOT bool take_key(const char **cursor, struct slice *key)
 {
     const char *start = *cursor;
     if (*start != '"' || !take_value(cursor))

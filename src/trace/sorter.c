@@ -14,7 +14,7 @@ enum {
 
 struct batch {
     struct span *spans; /* all of them, or those read back so far */
-    size_t next, count;
+    const struct span *next, *end;
     off_t offset; /* of those still in the file */
     size_t unread;
 };
@@ -22,7 +22,8 @@ struct batch {
 struct sorter {
     struct span *filling, *scratch;
     size_t filled;
-    VEC(struct batch) batches; /* once merging, a heap by each one's next span */
+    VEC(struct batch) batches;
+    VEC(struct batch *) heap; /* of those not used up, by their next span */
     bool merging;
     size_t read_back; /* spans at a time */
     int fd, failure;
@@ -43,6 +44,7 @@ void sorter_free(struct sorter *sorter)
     vec_each (batch, &sorter->batches)
         free(batch->spans);
     vec_free(&sorter->batches);
+    vec_free(&sorter->heap);
     free(sorter->filling);
     free(sorter->scratch);
     if (sorter->fd >= 0)
@@ -52,14 +54,15 @@ void sorter_free(struct sorter *sorter)
 
 static inline bool precedes(const struct span *a, const struct span *b)
 {
+    /* Without branches, which shuffled spans would mispredict half the time. */
+    if (__builtin_expect(a->start != b->start, 1))
+        return (a->track < b->track) | ((a->track == b->track) & (a->start < b->start));
     if (a->track != b->track)
         return a->track < b->track;
-    if (a->start != b->start)
-        return a->start < b->start;
     return a->length != b->length ? a->length > b->length : a->order < b->order;
 }
 
-/* Not qsort, which takes three times as long, and gains nothing from the order that most traces are already in. */
+/* Not qsort, which calls out for each comparison, and gains nothing from the order that most traces are already in. */
 static void merge_sort(struct span *spans, size_t count, struct span *scratch)
 {
     if (count < 2)
@@ -72,8 +75,12 @@ static void merge_sort(struct span *spans, size_t count, struct span *scratch)
     memcpy(scratch, spans, half * sizeof *spans);
     const struct span *left = scratch, *right = spans + half;
     struct span *to = spans;
-    while (left < scratch + half && right < spans + count)
-        *to++ = precedes(right, left) ? *right++ : *left++;
+    while (left < scratch + half && right < spans + count) {
+        bool from_right = precedes(right, left);
+        *to++ = *(from_right ? right : left);
+        right += from_right;
+        left += !from_right;
+    }
     memcpy(to, left, (size_t)(scratch + half - left) * sizeof *spans);
 }
 
@@ -87,7 +94,7 @@ static void close_batch(struct sorter *sorter)
     merge_sort(sorter->filling, count, sorter->scratch);
     sorter->filled = 0;
     if (sorter->batches.count < BATCHES_IN_MEMORY) {
-        vec_push(&sorter->batches, (struct batch){.spans = sorter->filling, .count = count});
+        vec_push(&sorter->batches, (struct batch){sorter->filling, sorter->filling, sorter->filling + count});
         sorter->filling = NULL;
         return;
     }
@@ -113,7 +120,7 @@ void sorter_add(struct sorter *sorter, const struct span *span)
 /* Makes sure that the batch has a next span in memory. If it has none left, frees it and returns false. */
 static bool replenish(struct sorter *sorter, struct batch *batch)
 {
-    if (batch->next < batch->count)
+    if (batch->next != batch->end)
         return true;
     size_t count = MIN_OF(batch->unread, sorter->read_back), bytes = count * sizeof(struct span);
     if (count) {
@@ -121,26 +128,24 @@ static bool replenish(struct sorter *sorter, struct batch *batch)
             batch->spans = mem_resize(NULL, count, sizeof(struct span));
         ssize_t got = pread(sorter->fd, batch->spans, bytes, batch->offset);
         if (got == (ssize_t)bytes) {
-            *batch = (struct batch){batch->spans, 0, count, batch->offset + got, batch->unread - count};
+            *batch = (struct batch){batch->spans, batch->spans, batch->spans + count, batch->offset + got,
+                                    batch->unread - count};
             return true;
         }
         sorter->failure = got < 0 ? errno : EIO;
     }
     free(batch->spans);
+    batch->spans = NULL;
     return false;
 }
 
-static inline bool batch_precedes(const struct batch *a, const struct batch *b)
+static void sift_down(struct batch **heap, size_t count, size_t at)
 {
-    return precedes(&a->spans[a->next], &b->spans[b->next]);
-}
-
-static void sift_down(struct batch *heap, size_t count, size_t at)
-{
-    struct batch moving = heap[at];
+    struct batch *moving = heap[at];
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && batch_precedes(&heap[child + 1], &heap[child]);
-        if (!batch_precedes(&heap[child], &moving))
+        if (child + 1 < count)
+            child += precedes(heap[child + 1]->next, heap[child]->next);
+        if (!precedes(heap[child]->next, moving->next))
             break;
         heap[at] = heap[child];
     }
@@ -149,29 +154,27 @@ static void sift_down(struct batch *heap, size_t count, size_t at)
 
 static void start_merging(struct sorter *sorter)
 {
-    size_t kept = 0;
     close_batch(sorter);
     sorter->merging = true;
     sorter->read_back = MAX_OF(READ_BACK_SPANS / (sorter->batches.count + 1), LEAST_READ_BACK);
     vec_each (batch, &sorter->batches)
         if (replenish(sorter, batch))
-            sorter->batches.items[kept++] = *batch;
-    sorter->batches.count = kept;
-    for (size_t at = kept / 2; at-- > 0;)
-        sift_down(sorter->batches.items, kept, at);
+            vec_push(&sorter->heap, batch);
+    for (size_t at = sorter->heap.count / 2; at-- > 0;)
+        sift_down(sorter->heap.items, sorter->heap.count, at);
 }
 
 bool sorter_next(struct sorter *sorter, struct span *span)
 {
     if (!sorter->merging)
         start_merging(sorter);
-    if (!sorter->batches.count)
+    if (!sorter->heap.count)
         return false;
-    struct batch *heap = sorter->batches.items;
-    *span = heap->spans[heap->next++];
-    if (!replenish(sorter, heap))
-        *heap = heap[--sorter->batches.count];
-    sift_down(heap, sorter->batches.count, 0);
+    struct batch **heap = sorter->heap.items;
+    *span = *heap[0]->next++;
+    if (!replenish(sorter, heap[0]))
+        heap[0] = heap[--sorter->heap.count];
+    sift_down(heap, sorter->heap.count, 0);
     return true;
 }
 
