@@ -59,6 +59,8 @@ struct diff {
     diff_rows figures; /* fps, DiT, VAE, MFU and the rest: those that either side has */
     diff_rows phases;  /* seconds, by label */
     VEC(struct setup_change) setup;
+    bool different_measure;        /* one side counts latent frames and the other does not */
+    bool phases_inferred;          /* neither log has stamps, and those are sums of block times */
     bool env_compared;             /* both sides have a manifest */
     bool neffs_compared;           /* both sides have a table; otherwise the next three are empty */
     diff_rows classes;             /* weighted microseconds by class, then in all */

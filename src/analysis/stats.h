@@ -6,8 +6,8 @@
 
 #include "run/run.h"
 
-/* The clean pass under a banner of its own; else the first clean or unlabelled one; else a profiled one. Only passes
- * with figures count, unless none has any. NO_PASS if there is only warmup, or no pass. Linear in the passes. */
+/* The clean pass under a banner of its own; else the first clean or unlabelled one; else a profiled one. A pass with
+ * an fps goes before one without. NO_PASS if there is only warmup, or no pass. Linear in the passes. */
 int run_headline_pass(const struct run *run);
 
 /* Rank 0's blocks; if it printed none, those of the lowest rank that did. Never NULL: it may be empty. */
@@ -47,6 +47,8 @@ struct pass_stats {
     double drift_percent;   /* of fps from the first half to the second, compile blocks aside */
 };
 struct pass_stats pass_stats(const struct pass *pass);
+/* Only the counts, which is several times quicker. */
+struct pass_stats pass_counts(const struct pass *pass);
 
 /* The medians of the blocks at one place in their prompts, compile blocks aside. */
 struct index_stats {

@@ -1,0 +1,207 @@
+#include "analysis/diff.h"
+
+#include <math.h>
+
+#include "analysis/diagnosis.h"
+#include "analysis/metrics.h"
+#include "analysis/mfu.h"
+#include "analysis/progress.h"
+#include "analysis/sample.h"
+#include "analysis/setup.h"
+#include "analysis/stats.h"
+
+/* Two captures of one NEFF differ by a little. */
+#define NEFF_NOISE_PERCENT 2
+#define NEFF_NOISE_US 0.15
+
+const char *const neff_change_names[] = {"added", "removed", "grown", "shrunk", NULL};
+
+static void add_row(diff_rows *rows, struct diff_row row)
+{
+    row.change_percent = percent_change(row.base, row.new);
+    if (isfinite(row.base) || isfinite(row.new))
+        vec_push(rows, row);
+}
+
+static const struct pass *pass_or_null(const struct run *run, int index)
+{
+    return index == NO_PASS ? NULL : &run->passes.items[index];
+}
+
+static void compare_figures(struct diff *diff, const struct run *base, const struct run *new)
+{
+    static const struct pass none;
+    struct pass_stats a = pass_stats(diff->base_pass == NO_PASS ? &none : pass_or_null(base, diff->base_pass));
+    struct pass_stats b = pass_stats(diff->new_pass == NO_PASS ? &none : pass_or_null(new, diff->new_pass));
+    struct mfu a_mfu = run_mfu(base, NAN), b_mfu = run_mfu(new, NAN);
+    const struct diff_row rows[] = {
+        {"fps", "median fps", 2, +1, diff->fps.base, diff->fps.new},
+        {"p5_fps", "p5 fps", 2, +1, a.p5_fps, b.p5_fps},
+        {"p95_fps", "p95 fps", 2, +1, a.p95_fps, b.p95_fps},
+        {"dit_fps", "DiT-only fps", 2, +1, a.median_dit_fps, b.median_dit_fps},
+        {"dit_ms", "DiT ms", 1, -1, a.median_dit_ms, b.median_dit_ms},
+        {"vae_ms", "VAE ms", 1, -1, a.median_vae_ms, b.median_vae_ms},
+        {"t5_ms", "T5 ms", 1, -1, a.median_t5_ms, b.median_t5_ms},
+        {"mfu_steady_percent", "MFU steady %", 2, +1, a_mfu.steady_percent, b_mfu.steady_percent},
+        {"mfu_avg_percent", "MFU average %", 2, +1, a_mfu.avg_percent, b_mfu.avg_percent},
+        {"compile_seconds", "compile s", 0, -1, a.compile_seconds, b.compile_seconds},
+        {"time_to_train_seconds", "time to train s", 1, -1, metrics_time_to_train(base), metrics_time_to_train(new)},
+    };
+    for (size_t at = 0; at < COUNT_OF(rows); at++)
+        add_row(&diff->figures, rows[at]);
+}
+
+/* Phases with one label are added up. Times that were only inferred are not comparable with measured ones. */
+static void add_phases(diff_rows *rows, struct map *places, const struct run *run, bool is_new, bool allow_inferred)
+{
+    for (size_t at = 0; at < run->phases.count; at++) {
+        const char *label = run->phases.items[at].label;
+        struct phase_progress progress = phase_progress(run, at, 0);
+        if (isnan(progress.seconds) || (progress.inferred && !allow_inferred))
+            continue;
+        size_t place = map_insert(places, slice_of(label), rows->count)->value;
+        if (place == rows->count)
+            vec_push(rows, (struct diff_row){label, label, 0, -1, NAN, NAN, NAN});
+        struct diff_row *row = &rows->items[place];
+        double *seconds = is_new ? &row->new : &row->base;
+        *seconds = progress.seconds + (isnan(*seconds) ? 0 : *seconds);
+        row->change_percent = percent_change(row->base, row->new);
+    }
+}
+
+static void compare_phases(struct diff *diff, const struct run *base, const struct run *new)
+{
+    struct map places = {0};
+    diff->phases_inferred = !base->first_time && !new->first_time;
+    add_phases(&diff->phases, &places, base, false, diff->phases_inferred);
+    add_phases(&diff->phases, &places, new, true, diff->phases_inferred);
+    map_free(&places);
+}
+
+static void add_neffs(struct diff *diff, struct map *places, const struct neff_ranking *ranking, bool is_new)
+{
+    vec_each (row, &ranking->rows) {
+        size_t place = map_insert(places, slice_of(row->neff->id), diff->neffs.count)->value;
+        if (place == diff->neffs.count)
+            vec_push(&diff->neffs, (struct neff_change){.id = row->neff->id, .base_us = NAN, .new_us = NAN});
+        struct neff_change *change = &diff->neffs.items[place];
+        double *us = is_new ? &change->new_us : &change->base_us;
+        *us = row->weighted_us + (isnan(*us) ? 0 : *us);
+        change->class = row->neff->class;
+    }
+}
+
+/* False if it has not changed. */
+static bool judge_neff(struct neff_change *change)
+{
+    change->change_percent = percent_change(change->base_us, change->new_us);
+    if (isnan(change->base_us) || isnan(change->new_us)) {
+        change->kind = isnan(change->base_us) ? NEFF_ADDED : NEFF_REMOVED;
+        change->delta_us = change->kind == NEFF_ADDED ? change->new_us : -change->base_us;
+        return true;
+    }
+    change->delta_us = change->new_us - change->base_us;
+    change->kind = change->delta_us > 0 ? NEFF_GROWN : NEFF_SHRUNK;
+    return fabs(change->delta_us) > MAX_OF(NEFF_NOISE_US, change->base_us * NEFF_NOISE_PERCENT / 100);
+}
+
+static int compare_deltas(const void *a, const void *b)
+{
+    const struct neff_change *left = a, *right = b;
+    if (fabs(left->delta_us) != fabs(right->delta_us))
+        return fabs(left->delta_us) > fabs(right->delta_us) ? -1 : 1;
+    return strcmp(left->id, right->id);
+}
+
+static void compare_neffs(struct diff *diff, const struct neff_ranking *base, const struct neff_ranking *new)
+{
+    static const enum neff_class order[] = {NEFF_OVERHEAD, NEFF_COMPUTE, NEFF_MIXED};
+    struct map places = {0};
+    size_t kept = 0;
+    for (size_t at = 0; at < COUNT_OF(order); at++) {
+        const char *name = neff_class_names[order[at]];
+        add_row(&diff->classes, (struct diff_row){name, name, 1, -1, base->classes[order[at]].weighted_us,
+                                                  new->classes[order[at]].weighted_us});
+    }
+    add_row(&diff->classes, (struct diff_row){"total", "total", 1, -1, base->weighted_us, new->weighted_us});
+    add_neffs(diff, &places, base, false);
+    add_neffs(diff, &places, new, true);
+    vec_each (change, &diff->neffs)
+        if (judge_neff(change))
+            diff->neffs.items[kept++] = *change;
+    diff->neffs_unchanged = diff->neffs.count - kept;
+    diff->neffs.count = kept;
+    vec_sort(&diff->neffs, compare_deltas);
+    map_free(&places);
+}
+
+static void check_outcome(struct diff *diff, const struct run *run, const char *side)
+{
+    static const char *const words[] = {
+        [OUTCOME_RUNNING] = "is still running", [OUTCOME_FAILED] = "failed", [OUTCOME_INCOMPLETE] = "is incomplete"};
+    enum outcome outcome = run_outcome(run);
+    if (outcome != OUTCOME_SUCCEEDED)
+        warnings_add(&diff->warnings, "not-succeeded", NO_PASS, "The %s run %s, so its figures may be partial.", side,
+                     words[outcome]);
+}
+
+static void check_passes(struct diff *diff, const struct pass *base, const struct pass *new)
+{
+    if (isnan(diff->fps.base) || isnan(diff->fps.new))
+        return;
+    diff->different_measure = base->info.latent_fps != new->info.latent_fps;
+    if (diff->different_measure)
+        warnings_add(
+            &diff->warnings, "different-measure", NO_PASS,
+            "The two fps are not the same measure: the %s run's, StreamDiffusionV2's, counts latent frames, and "
+            "Rolling Forcing's counts decoded frames. Compare milliseconds instead.",
+            base->info.latent_fps ? "base" : "new");
+    else if (diff->fps.verdict == VERDICT_UNKNOWN)
+        warnings_add(&diff->warnings, "few-prompts", NO_PASS,
+                     "Telling a change from noise takes at least two prompts of steady blocks on each side.");
+    if ((base->info.kind == PASS_PROFILED) != (new->info.kind == PASS_PROFILED))
+        warnings_add(&diff->warnings, "different-pass", NO_PASS,
+                     "Only the %s run's fps comes from a profiled pass, which the profiler slows.",
+                     base->info.kind == PASS_PROFILED ? "base" : "new");
+}
+
+struct diff *diff_runs(struct diff_side base, struct diff_side new)
+{
+    struct diff *diff = mem_alloc(sizeof *diff);
+    struct neff_ranking base_neffs = run_neff_ranking(base.run), new_neffs = run_neff_ranking(new.run);
+    diff->base_pass = run_headline_pass(base.run);
+    diff->new_pass = run_headline_pass(new.run);
+    const struct pass *before = pass_or_null(base.run, diff->base_pass), *after = pass_or_null(new.run, diff->new_pass);
+    diff->fps = diff_fps(before, after);
+    compare_figures(diff, base.run, new.run);
+    compare_phases(diff, base.run, new.run);
+    setup_compare(diff, base, new);
+    diff->neffs_compared = base_neffs.rows.count && new_neffs.rows.count;
+    if (diff->neffs_compared)
+        compare_neffs(diff, &base_neffs, &new_neffs);
+    if (before && after)
+        check_passes(diff, before, after);
+    check_outcome(diff, base.run, "base");
+    check_outcome(diff, new.run, "new");
+    neff_ranking_free(&base_neffs);
+    neff_ranking_free(&new_neffs);
+    return diff;
+}
+
+void diff_free(struct diff *diff)
+{
+    if (!diff)
+        return;
+    vec_each (change, &diff->setup) {
+        free(change->name);
+        free(change->base);
+        free(change->new);
+    }
+    vec_free(&diff->setup);
+    vec_free(&diff->figures);
+    vec_free(&diff->phases);
+    vec_free(&diff->classes);
+    vec_free(&diff->neffs);
+    warnings_free(&diff->warnings);
+    free(diff);
+}
