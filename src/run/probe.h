@@ -8,7 +8,7 @@
 
 enum rank_state {
     RANK_PRESENT, /* seen once so far: it takes two looks to tell working from idle */
-    RANK_WORKING, /* it or its children used the CPU since the last look, or it is waiting for a disk */
+    RANK_WORKING, /* it or its children used the CPU since the last look */
     RANK_IDLE,
     RANK_STOPPED, /* by a signal or a debugger */
     RANK_EXITED,
@@ -19,7 +19,7 @@ extern const char *const rank_state_names[];
 struct probe_rank {
     int rank, pid;
     enum rank_state state;
-    double cpu_percent;  /* of one core, since the last look */
+    double cpu_percent;  /* of one core, with its children's, since the last look */
     double memory_bytes; /* resident */
     nanos state_for;     /* how long it has been seen in this state */
 };
@@ -32,6 +32,7 @@ struct probe {
     double compiler_cpu_percent;  /* of all compilers and their children together */
     double other_cpu_percent;     /* of everything that is not a rank, a compiler or the tap */
     nanos idle_for;               /* how long nothing in the container has been seen to work */
+    nanos no_compiler_for;        /* how long it has been watched with no compiler running */
     double memory_bytes;          /* the container's working set */
     double memory_limit_bytes;    /* NAN without a limit */
     int captures;                 /* per-NEFF captures finished; -1 outside that step */

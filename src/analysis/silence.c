@@ -1,0 +1,202 @@
+#include "analysis/silence.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "base/units.h"
+
+/* A block that compiles takes 50 to 150 s, and a healthy compilation has taken 14 minutes. */
+#define COMPILE_BLOCK_MS 20000.0 /* a block that took this long was compiling */
+#define STEADY_BLOCKS 7          /* this many in a row without: a whole prompt */
+
+/* How long a silence may last in some stretch of the run before it is worth a word, and before it is a likely hang. */
+struct patience {
+    nanos remark;
+    nanos idle;   /* with nothing in the container working */
+    nanos busy;   /* with ranks using the CPU but no compiler: they spin while they wait for each other */
+    nanos unseen; /* with no probe, so that grep may be holding minutes of lines back */
+};
+#define NEVER INT64_MAX
+static const struct patience while_steady = {15 * SECOND, 30 * SECOND, 5 * MINUTE, 20 * MINUTE};
+static const struct patience while_starting = {30 * SECOND, 4 * MINUTE, 30 * MINUTE, 60 * MINUTE};
+static const struct patience outside_a_pass = {MINUTE, 15 * MINUTE, NEVER, NEVER};
+
+struct scene {
+    const struct pass *pass; /* or NULL */
+    const struct probe *probe;
+    bool steady, finishing, capturing;
+    nanos silent;
+    struct patience patience;
+    char quiet[48]; /* "no block for 6m00s" */
+};
+
+PRINTF_LIKE(2, 3) static struct silence verdict(enum silence_verdict kind, const char *format, ...)
+{
+    struct silence silence = {kind};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(silence.text, sizeof silence.text, format, arguments);
+    va_end(arguments);
+    return silence;
+}
+
+static struct units_text span(nanos time)
+{
+    return units_duration((double)time / (double)SECOND);
+}
+
+/* The longest of the newest blocks, in milliseconds, or NAN unless the pass has settled. */
+static double steady_pace(const struct pass *pass)
+{
+    const struct series *series = pass->series.count ? &pass->series.items[0] : NULL;
+    if (!series || series->blocks.count < STEADY_BLOCKS)
+        return NAN;
+    double longest = 0;
+    for (size_t at = series->blocks.count - STEADY_BLOCKS; at < series->blocks.count; at++)
+        longest = fmax(longest, series->blocks.items[at].dit_ms + fmax(series->blocks.items[at].vae_ms, 0));
+    return longest < COMPILE_BLOCK_MS ? longest : NAN;
+}
+
+/* After the last prompt, ranks exit one by one while the others write videos and profiles. */
+static bool is_finishing(const struct pass *pass)
+{
+    const struct stage *video = vec_last(&pass->stages[STAGE_VIDEO]), *saved = vec_last(&pass->stages[STAGE_SAVED]);
+    int done = MAX_OF(video ? video->prompt + 1 : 0, saved ? saved->prompt + 1 : 0);
+    return pass->info.summarized || (pass->info.prompts && done >= pass->info.prompts);
+}
+
+static struct scene survey(const struct run *run, const struct probe *probe, nanos silent)
+{
+    const struct phase *phase = vec_last(&run->phases);
+    struct scene scene = {.probe = probe, .silent = silent, .patience = outside_a_pass};
+    if (phase && phase->pass != NO_PASS && !run->passes.items[phase->pass].info.ended)
+        scene.pass = &run->passes.items[phase->pass];
+    scene.capturing = (phase && text_equal(phase->label, "NEFFs")) || (probe && probe->profilers);
+    if (scene.pass) {
+        double pace = steady_pace(scene.pass);
+        scene.finishing = is_finishing(scene.pass);
+        scene.steady = !isnan(pace) && !scene.finishing;
+        scene.patience = scene.steady ? while_steady : scene.finishing ? outside_a_pass : while_starting;
+        if (scene.steady) {
+            scene.patience.remark = MAX_OF(scene.patience.remark, (nanos)(2 * pace) * MILLISECOND);
+            scene.patience.idle = MAX_OF(scene.patience.idle, (nanos)(4 * pace) * MILLISECOND);
+        }
+    }
+    bool expects_blocks = scene.pass && scene.pass->series.count && !scene.finishing && probe;
+    snprintf(scene.quiet, sizeof scene.quiet, "no %s for %s", expects_blocks ? "block" : "output", span(silent).text);
+    return scene;
+}
+
+static struct silence judge_unseen(const struct scene *scene)
+{
+    if (scene->silent < MINUTE)
+        return (struct silence){0};
+    if (scene->capturing)
+        return verdict(SILENCE_BUSY, "%s; capturing NEFFs is silent, and can take hours", scene->quiet);
+    if (scene->silent >= scene->patience.unseen)
+        return verdict(SILENCE_HUNG, "likely hung: %s, longer than buffering or compiling should take (no tap to tell)",
+                       scene->quiet);
+    return verdict(SILENCE_UNCLEAR, "%s; grep's buffering may be the cause%s", scene->quiet,
+                   scene->pass && !scene->steady ? ", or compilation" : "");
+}
+
+/* "rank 5", "ranks 2, 5", "ranks 0, 1, 2 and 9 more" */
+static struct buf name_ranks(const struct probe *probe, enum rank_state state)
+{
+    struct buf names = {0};
+    int count = probe_count(probe, state), named = 0;
+    vec_each (rank, &probe->ranks)
+        if (rank->state == state && named < 3)
+            buf_printf(&names, "%s%d", named++ ? ", " : count > 1 ? "ranks " : "rank ", rank->rank);
+    if (count > named)
+        buf_printf(&names, " and %d more", count - named);
+    return names;
+}
+
+/* The others wait for ever for a rank that is gone. A launcher that notices ends them within seconds. */
+static struct silence judge_missing(const struct scene *scene, enum rank_state state)
+{
+    const struct probe *probe = scene->probe;
+    nanos longest = -1;
+    vec_each (rank, &probe->ranks)
+        longest = rank->state == state ? MAX_OF(longest, rank->state_for) : longest;
+    if (longest < 0 || probe_count(probe, RANK_EXITED) == (int)probe->ranks.count || scene->finishing)
+        return (struct silence){0};
+    bool waiting = scene->steady || probe->idle_for >= 10 * SECOND;
+    bool hung = waiting && scene->silent >= while_steady.idle && longest >= 10 * SECOND;
+    struct buf names = name_ranks(probe, state);
+    struct silence silence = verdict(hung ? SILENCE_HUNG : SILENCE_UNCLEAR, "%s%s %s, %s", hung ? "likely hung: " : "",
+                                     buf_text(&names), rank_state_names[state], scene->quiet);
+    buf_free(&names);
+    return silence;
+}
+
+/* Idleness must have been seen for a good part of the time allowed: the tap may have only just come. */
+static bool idle_too_long(const struct scene *scene, nanos allowed)
+{
+    return scene->silent >= allowed && scene->probe->idle_for >= allowed / 3;
+}
+
+static struct silence judge_compilers(const struct scene *scene)
+{
+    int count = scene->probe->compilers;
+    const char *plural = count > 1 ? "es" : "";
+    if (idle_too_long(scene, outside_a_pass.idle))
+        return verdict(SILENCE_HUNG, "likely hung: %s, %d neuronx-cc process%s idle", scene->quiet, count, plural);
+    return verdict(SILENCE_COMPILING, "compiling, %d neuronx-cc process%s, %s", count, plural,
+                   span(scene->silent).text);
+}
+
+static struct silence judge_captures(const struct scene *scene)
+{
+    const struct probe *probe = scene->probe;
+    char count[48] = "";
+    if (probe->captures >= 0 && probe->captures_total)
+        snprintf(count, sizeof count, ", %d of %d done", probe->captures, probe->captures_total);
+    else if (probe->captures >= 0)
+        snprintf(count, sizeof count, ", %d done", probe->captures);
+    if (idle_too_long(scene, outside_a_pass.idle))
+        return verdict(SILENCE_HUNG, "likely hung: capturing NEFFs%s, idle for %s", count, span(probe->idle_for).text);
+    return verdict(SILENCE_BUSY, "capturing NEFFs%s, %s", count, span(scene->silent).text);
+}
+
+static struct silence judge_processes(const struct scene *scene)
+{
+    const struct probe *probe = scene->probe;
+    int alive = (int)probe->ranks.count - probe_count(probe, RANK_EXITED), working = probe_count(probe, RANK_WORKING);
+    const char *idle = alive ? "all ranks idle" : "every process idle";
+    if (idle_too_long(scene, alive ? scene->patience.idle : outside_a_pass.idle))
+        return verdict(SILENCE_HUNG, "likely hung: %s, %s", scene->quiet, idle);
+    if (working && scene->silent >= scene->patience.busy && probe->no_compiler_for >= scene->patience.busy / 3)
+        return verdict(SILENCE_HUNG, "likely hung: %s, %d of %d ranks using the CPU but no compiler", scene->quiet,
+                       working, alive);
+    if (working)
+        return verdict(scene->steady ? SILENCE_UNCLEAR : SILENCE_BUSY, "%s, %d of %d ranks working, no compiler",
+                       scene->quiet, working, alive);
+    if (probe->idle_for)
+        return verdict(SILENCE_UNCLEAR, "%s, %s", scene->quiet, idle);
+    if (isnan(probe->other_cpu_percent))
+        return (struct silence){0};
+    return verdict(SILENCE_BUSY, "%s, the container is working", scene->quiet);
+}
+
+struct silence silence_judge(const struct run *run, const struct probe *probe, nanos silent)
+{
+    if (run->info.closed || run->info.done || silent < 5 * SECOND)
+        return (struct silence){0};
+    struct scene scene = survey(run, probe, silent);
+    if (!probe)
+        return judge_unseen(&scene);
+
+    struct silence missing = judge_missing(&scene, RANK_STOPPED);
+    if (!missing.verdict)
+        missing = judge_missing(&scene, RANK_EXITED);
+    if (missing.verdict)
+        return missing;
+    if (probe->compilers)
+        return judge_compilers(&scene);
+    if (scene.capturing)
+        return judge_captures(&scene);
+    return silent < scene.patience.remark ? (struct silence){0} : judge_processes(&scene);
+}

@@ -1,0 +1,49 @@
+/* The pass files that the tap has seen, each a stream of the session and a file in the recording's passes/ folder.
+ * A line in the pod is one stored line, so a file that is sent again from its start is continued by counting. */
+#ifndef RFTOP_SOURCE_TAP_FILES_H
+#define RFTOP_SOURCE_TAP_FILES_H
+
+#include "source/session.h"
+
+#define TAP_MAX_FILES 200
+
+struct tap_file {
+    char *name, *stored_as; /* the stream's, and the file's in passes/ */
+    char *path;             /* in the container */
+    int tee;                /* the process that writes it */
+    bool finished;
+    struct stream *stream; /* the session's */
+    uint64_t lines;        /* stored */
+    uint64_t last_hash;    /* of the last of them */
+
+    /* While it is being sent. */
+    bool open;
+    nanos written; /* when it last was, until what it held then has come */
+    uint64_t lines_seen;
+    struct buf partial;
+};
+
+/* The holder calls tap_files_free. */
+struct tap_files {
+    struct session *session;
+    char *folder; /* NULL unless this process is the one that writes it */
+    int lock;
+    VEC(struct tap_file) list;
+    struct buf batch, scratch;
+};
+
+/* Adds what `directory` (or NULL) has recorded to the session. With `to_continue`, the streams can be appended to. */
+void tap_files_load(struct tap_files *files, struct session *session, const char *directory, bool to_continue);
+void tap_files_free(struct tap_files *files);
+
+/* The file is about to be sent from its first byte. */
+void tap_files_open(struct tap_files *files, int tee, bool appending, struct slice path);
+/* The open file of that tee, or NULL. Valid until the next tap_files_open. */
+struct tap_file *tap_files_find(struct tap_files *files, int tee);
+/* Takes a piece of a line. Whole lines are stamped, masked and held for tap_files_flush. */
+void tap_files_add(struct tap_files *files, struct tap_file *file, struct slice text, bool ends_line, nanos stamp);
+/* Stores the lines that are held, which must all be this file's. */
+void tap_files_flush(struct tap_files *files, struct tap_file *file);
+void tap_files_finish(struct tap_files *files, struct tap_file *file, nanos stamp);
+
+#endif
