@@ -89,9 +89,9 @@ static void take_open(struct tap *tap, struct slice arguments)
 {
     bool precise;
     int tee = next_pid(&arguments);
-    bool appending = slice_is(slice_next_word(&arguments), "append");
+    struct slice how = slice_next_word(&arguments);
     nanos written = read_instant(slice_next_word(&arguments), &precise), now = node_now(tap);
-    tap_files_open(&tap->files, tee, appending, slice_trim(arguments));
+    tap_files_open(&tap->files, tee, how, slice_trim(arguments));
     struct tap_file *file = tap_files_find(&tap->files, tee);
     if (file)
         file->written = written && now - written > (precise ? 0 : 2 * SECOND) ? written : 0;

@@ -165,25 +165,27 @@ void tap_files_free(struct tap_files *files)
         close(files->lock);
 }
 
-/* The newest file at that path, if these bytes continue it: a tee that does not append has begun it afresh. */
-static struct tap_file *find_continued(struct tap_files *files, int tee, bool appending, const char *path)
+static struct tap_file *newest_at(struct tap_files *files, const char *path)
 {
     struct tap_file *newest = NULL;
     vec_each (file, &files->list)
         if (text_equal(file->path, path))
             newest = file;
-    if (!newest || appending || newest->tee == tee)
-        return newest;
-    newest->finished = true;
-    newest->open = false;
-    return NULL;
+    return newest;
 }
 
-void tap_files_open(struct tap_files *files, int tee, bool appending, struct slice path)
+void tap_files_open(struct tap_files *files, int tee, struct slice how, struct slice path)
 {
     char *text = mem_strndup(path.data, path.length);
-    struct tap_file *file = find_continued(files, tee, appending, text);
-    if (!file && files->list.count < TAP_MAX_FILES) {
+    struct tap_file *file = newest_at(files, text);
+    if (file && file->tee != tee && slice_is(how, "new")) { /* another tee has begun it afresh */
+        file->finished = true;
+        file->open = false;
+        file = NULL;
+    } else if (file && file->tee != tee && slice_is(how, "again")) {
+        file = NULL;
+    }
+    if (!file && !slice_is(how, "again") && files->list.count < TAP_MAX_FILES) {
         file = add_file(files, text, tee);
         int fd = files->folder ? open_stored(files->folder, file, O_RDWR | O_CREAT | O_TRUNC) : -1;
         file->stream = session_add_stream(files->session, file->name, fd >= 0 ? fd : session_spool(files->session));

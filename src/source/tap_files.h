@@ -36,8 +36,8 @@ struct tap_files {
 void tap_files_load(struct tap_files *files, struct session *session, const char *directory, bool to_continue);
 void tap_files_free(struct tap_files *files);
 
-/* The file is about to be sent from its first byte. */
-void tap_files_open(struct tap_files *files, int tee, bool appending, struct slice path);
+/* The file is about to be sent from its first byte. `how` is the script's word: "new", "append" or "again". */
+void tap_files_open(struct tap_files *files, int tee, struct slice how, struct slice path);
 /* The open file of that tee, or NULL. Valid until the next tap_files_open. */
 struct tap_file *tap_files_find(struct tap_files *files, int tee);
 /* Takes a piece of a line. Whole lines are stamped, masked and held for tap_files_flush. */
