@@ -219,9 +219,17 @@ struct stretch {
     uint32_t line, stream;
 };
 
+/* What run.last_time became. */
+struct tick {
+    moment moment;
+    nanos time;
+};
+
 struct run {
     moment now;
-    nanos first_time, last_time; /* the first and the newest stamp; 0 without any */
+    /* The first stamp and the newest; 0 without any. Until the run is closed the newest may lag by a quarter of a
+     * second, or by a minute while no line means anything: keeping every stamp would make memory follow bytes. */
+    nanos first_time, last_time;
     struct run_info info;
     VEC(struct phase) phases;
     VEC(struct pass) passes;
@@ -232,6 +240,7 @@ struct run {
     VEC(struct progress) progress;
     VEC(const char *) streams; /* names; the first is the log, whose name is NULL */
     VEC(struct stretch) stretches;
+    VEC(struct tick) ticks;
     VEC(struct run_info) earlier;
     struct map texts;
     bool borrowed; /* made by run_as_of */
@@ -241,7 +250,7 @@ struct run *run_new(void);
 void run_free(struct run *run);
 
 /* The run as it stood at an earlier moment. The result borrows the run's arrays, so free it (run_free) before more
- * lines are taken in. Its last_time is that of the newest dated fact by then. */
+ * lines are taken in. */
 struct run *run_as_of(const struct run *run, moment when);
 
 struct place {
@@ -271,6 +280,7 @@ enum neff_class neff_classify(double tensor, double dma);
 
 /* The words used in reports and rule files, indexed by the enums above and ended by NULL. */
 extern const char *const pass_kind_names[],
-    *const neff_class_names[], *const failure_kind_names[], *const fault_role_names[], *const note_kind_names[];
+    *const neff_class_names[], *const failure_kind_names[], *const fault_role_names[], *const note_kind_names[],
+                                                                                           *const stage_kind_names[];
 
 #endif

@@ -1,0 +1,34 @@
+/* Every event that a rule can yield: X(name, the fields that it takes). The fold has one fold_on_NAME for each, and
+ * rftop-formats(5) describes them. "*" lets a pattern name any group. */
+#ifndef RFTOP_PARSE_EVENT_KINDS_H
+#define RFTOP_PARSE_EVENT_KINDS_H
+
+/* clang-format off */
+#define EACH_EVENT(X) \
+    X(ignore, "*") \
+    X(command, "ranks tp") \
+    X(provenance, "branch requested commit subject") \
+    X(setup, "") \
+    X(topology, "ranks tp sp side length state") \
+    X(pass, "title label tag kind side") \
+    X(phase, "title label tag") \
+    X(section, "title state side") \
+    X(launch, "prompts") \
+    X(activity, "text") \
+    X(prompt, "rank prompt prompts") \
+    X(block, "rank index dit_ms vae_ms frames fps state") \
+    X(stage, "rank kind prompt ms tflops mfu peak ranks state") \
+    X(utilization, "peak ranks tflops mfu state") \
+    X(summary, "") \
+    X(median, "fps blocks kind") \
+    X(table, "") \
+    X(neff, "id total_us population size tensor gpsimd vector dma class") \
+    X(artifacts, "path state") \
+    X(done, "") \
+    X(failure, "kind role rank pid code message advice") \
+    X(note, "kind text") \
+    X(progress, "done total") \
+    X(metric, "*")
+/* clang-format on */
+
+#endif

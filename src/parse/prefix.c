@@ -1,0 +1,118 @@
+#include "parse/prefix.h"
+
+#include <string.h>
+
+static char byte_at(struct slice text, size_t at)
+{
+    return at < text.length ? text.data[at] : '\0';
+}
+
+static bool is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+static bool is_lower(char byte)
+{
+    return byte >= 'a' && byte <= 'z';
+}
+
+/* Where a Kubernetes name that starts at `at` ends. */
+static size_t name_end(struct slice text, size_t at)
+{
+    for (char byte; byte = byte_at(text, at), is_lower(byte) || is_digit(byte) || byte == '-' || byte == '.';)
+        at++;
+    return at;
+}
+
+/* A Job's pod ends in a hyphen and five characters from an alphabet with no vowels, which no word does. */
+static bool has_generated_suffix(struct slice text, size_t start, size_t end)
+{
+    if (end < start + 7 || text.data[end - 6] != '-')
+        return false;
+    for (size_t at = end - 5; at < end; at++)
+        if (strchr("aeiou-.", text.data[at]))
+            return false;
+    return true;
+}
+
+size_t prefix_pod(struct slice text)
+{
+    if (byte_at(text, 0) == '[') {
+        const char *close = slice_starts(text, "[pod/") ? memchr(text.data, ']', text.length) : NULL;
+        return close ? MIN_OF((size_t)(close - text.data) + 2, text.length) : 0;
+    }
+    for (size_t start = 0, words = 0; words < 2 && is_lower(byte_at(text, start)); words++) {
+        size_t end = name_end(text, start);
+        if (byte_at(text, end) != ' ')
+            break;
+        if (has_generated_suffix(text, start, end)) {
+            size_t container = name_end(text, end + 1);
+            bool whole = container > end + 1 && (container == text.length || text.data[container] == ' ');
+            return whole ? MIN_OF(container + 1, text.length) : 0;
+        }
+        start = end + 1;
+    }
+    return 0;
+}
+
+/* Reads up to five digits at *at. Gives -1 if there are none. */
+static int read_number(struct slice text, size_t *at)
+{
+    int number = -1;
+    for (int digits = 0; digits < 5 && is_digit(byte_at(text, *at)); digits++)
+        number = MAX_OF(number, 0) * 10 + (text.data[(*at)++] - '0');
+    return number;
+}
+
+/* "[1,3]<stdout>:" and "[prterun-host-7@1,3]<stderr>: " */
+static size_t mpi_label(struct slice text, int *rank)
+{
+    const char *close = memchr(text.data, ']', MIN_OF(text.length, 200));
+    size_t end = close ? (size_t)(close - text.data) : 0, at = end;
+    if (byte_at(text, end + 1) != '<' || !slice_starts(slice_after(text, end), "]<std") ||
+        byte_at(text, end + 9) != ':')
+        return 0;
+    while (at && is_digit(text.data[at - 1]))
+        at--;
+    *rank = read_number(text, &at);
+    return *rank >= 0 ? end + 10 : 0;
+}
+
+static size_t bracket_label(struct slice text, int *rank)
+{
+    size_t at = slice_starts(text, "[rank") ? 5 : slice_starts(text, "[default") ? 8 : 1;
+    bool named = at > 1;
+    *rank = read_number(text, &at);
+    if (*rank < 0 || byte_at(text, at) != ']')
+        return mpi_label(text, rank);
+    if (byte_at(text, at + 1) == ':')
+        return at + 2 < text.length || named ? at + 2 : 0; /* a bare "[0]:" counts entries in torchrun's report */
+    return byte_at(text, at + 1) == ' ' ? at + 2 : 0;
+}
+
+/* srun's " 3: " and "P1 3: " */
+static size_t task_label(struct slice text, int *rank)
+{
+    size_t at = 0;
+    if (byte_at(text, 0) == 'P' && (at = 1, read_number(text, &at) < 0))
+        return 0;
+    for (size_t limit = at + 4; at < limit && byte_at(text, at) == ' ';)
+        at++;
+    *rank = read_number(text, &at);
+    if (*rank < 0 || byte_at(text, at) != ':')
+        return 0;
+    return at + 1 == text.length ? at + 1 : text.data[at + 1] == ' ' ? at + 2 : 0;
+}
+
+size_t prefix_rank(struct slice text, int *rank)
+{
+    int found = -1;
+    char first = byte_at(text, 0);
+    size_t length = first == '['                                      ? bracket_label(text, &found)
+                    : first == ' ' || first == 'P' || is_digit(first) ? task_label(text, &found)
+                                                                      : 0;
+    if (length)
+        *rank = found;
+    return length;
+}

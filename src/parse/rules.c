@@ -1,0 +1,74 @@
+#include "parse/rules.h"
+
+#include "parse/keywords.h"
+#include "parse/redact.h"
+
+enum { COSTLY_LINES_ALLOWED = 20 };
+
+static bool try_rule(struct rules *rules, struct rule *rule, struct slice text)
+{
+    enum regex_result result = rule->too_costly ? REGEX_NO_MATCH : regex_search(rule->regex, text, 0);
+    /* Each try is bounded, but a runaway pattern tried on every line would still make a load crawl. */
+    if (result == REGEX_TOO_COSTLY && ++rule->costly_lines == COSTLY_LINES_ALLOWED) {
+        rule->too_costly = true;
+        rules->switched_off = rule;
+    }
+    return result == REGEX_MATCH;
+}
+
+bool rules_match(struct rules *rules, struct line *line, event_handler *handler, void *context)
+{
+    uint64_t candidates[RULES_MAX / 64];
+    size_t words = (rules->all.count + 63) / 64;
+    bool matched = false;
+    for (size_t word = 0; word < words; word++)
+        candidates[word] = rules->always[word];
+    if (!keywords_scan(rules->keywords, line->text, candidates) && !rules->any_always)
+        return false;
+    line->text = redact(line->text, &rules->masked);
+    for (size_t word = 0; word < words; word++)
+        for (uint64_t left = candidates[word]; left; left &= left - 1) {
+            struct rule *rule = &rules->all.items[word * 64 + (size_t)__builtin_ctzll(left)];
+            if (!try_rule(rules, rule, line->text))
+                continue;
+            handler(context, &(struct event){rule, line});
+            if (!rule->continues)
+                return true;
+            matched = true;
+        }
+    return matched;
+}
+
+const cJSON *rules_file(const struct rules *rules, const char *name)
+{
+    const cJSON *found = NULL;
+    vec_each (file, &rules->files)
+        if (!found && name)
+            found = cJSON_GetObjectItemCaseSensitive(json_at(*file, "files"), name);
+    return found;
+}
+
+void rules_file_names(const struct rules *rules, strings *names)
+{
+    const cJSON *entry;
+    vec_each (file, &rules->files)
+        cJSON_ArrayForEach (entry, json_at(*file, "files"))
+            if (rules_file(rules, entry->string) == entry)
+                strings_add(names, entry->string);
+}
+
+void rules_free(struct rules *rules)
+{
+    if (!rules)
+        return;
+    vec_each (rule, &rules->all)
+        regex_free(rule->regex);
+    vec_each (file, &rules->files)
+        cJSON_Delete(*file);
+    vec_free(&rules->all);
+    vec_free(&rules->files);
+    strings_free(&rules->paths);
+    keywords_free(rules->keywords);
+    buf_free(&rules->masked);
+    free(rules);
+}

@@ -1,0 +1,37 @@
+/* The rules of every format, compiled in and the user's, and matching a line against them.
+ * The first rule that matches wins; a user's rules come before the compiled-in ones. */
+#ifndef RFTOP_PARSE_RULES_H
+#define RFTOP_PARSE_RULES_H
+
+#include "base/vec.h"
+#include "parse/event.h"
+
+#define RULES_MAX 1024
+#define RULE_MAX_KEYWORDS 14
+
+struct rules {
+    VEC(struct rule) all;
+    VEC(cJSON *) files;
+    strings paths;
+    struct keywords *keywords;
+    uint64_t always[RULES_MAX / 64]; /* rules with no keyword */
+    bool any_always;
+    struct buf masked;
+    const struct rule *switched_off; /* the newest rule to become too costly, until the caller clears this */
+};
+
+/* `user_files` are paths, weakest first; NULL for none. A mistake is reported with its file and line. */
+struct rules *rules_load(const strings *user_files, struct error *error);
+void rules_free(struct rules *rules);
+
+typedef void event_handler(void *context, const struct event *event);
+/* Calls the handler for the rule that matches, and returns whether one did. No pattern sees a secret: a line that
+ * may match is masked first. */
+bool rules_match(struct rules *rules, struct line *line, event_handler *handler, void *context);
+
+/* What the formats say of a run directory's file with this name ({kind, side}), or NULL. */
+const cJSON *rules_file(const struct rules *rules, const char *name);
+/* The names of such files, in the order in which they are read. */
+void rules_file_names(const struct rules *rules, strings *names);
+
+#endif

@@ -1,0 +1,224 @@
+/* Reads and checks format files. */
+#include "base/embedded.h"
+#include "base/file.h"
+#include "base/yaml.h"
+#include "parse/keywords.h"
+#include "parse/rules.h"
+#include "run/run.h"
+
+#define BUILT_IN "src/parse/formats/"
+/* Its patterns look for trouble anywhere in a line, so every format that knows a line better goes first. */
+#define LAST_FORMAT BUILT_IN "failures.yaml"
+
+#define EVENT_FIELDS(name, fields) fields,
+static const char *const event_fields[] = {EACH_EVENT(EVENT_FIELDS)};
+static const char *const file_keys[] = {"name", "rules", "files", NULL};
+static const char *const rule_keys[] = {"name", "event", "pattern", "keyword",  "starts",
+                                        "set",  "units", "columns", "continue", NULL};
+static const char *const pass_file_keys[] = {"kind", "side", NULL};
+
+static bool check_field(const struct rule *rule, enum event_kind event, const cJSON *where, const char *name,
+                        struct error *error)
+{
+    strings valid = {0};
+    bool found = strcmp(event_fields[event], "*") == 0;
+    for (struct slice rest = slice_of(event_fields[event]), word; !found && (word = slice_next_word(&rest)).length;) {
+        found = slice_is(word, name);
+        vec_push(&valid, mem_strndup(word.data, word.length));
+    }
+    vec_push(&valid, NULL);
+    if (!found && valid.items[0])
+        yaml_mistake(error, rule->file, where, "a %s event has no field \"%.80s\"; the nearest valid one is \"%s\"",
+                     event_names[event], name, text_nearest(name, (const char *const *)valid.items));
+    else if (!found)
+        yaml_mistake(error, rule->file, where, "a %s event takes no fields. Remove \"%.80s\".", event_names[event],
+                     name);
+    strings_free(&valid);
+    return found;
+}
+
+static bool read_pattern(struct rule *rule, struct error *error)
+{
+    const cJSON *pattern = json_at(rule->source, "pattern");
+    if (!cJSON_IsString(pattern))
+        return yaml_mistake(error, rule->file, pattern ? pattern : rule->source,
+                            "a rule needs a `pattern`, in single quotes");
+    if (!(rule->regex = regex_compile(pattern->valuestring, 0, error)))
+        return yaml_mistake(error, rule->file, pattern, "%s", error->message);
+    for (unsigned at = 0, count = regex_name_count(rule->regex), number; at < count; at++) {
+        const char *name = regex_name(rule->regex, at, &number);
+        int field = field_find(name);
+        if (!check_field(rule, rule->event, pattern, name, error))
+            return false;
+        if (field >= 0)
+            rule->groups[field] = rule->groups[field] ? SEVERAL_GROUPS : (uint8_t)MIN_OF(number, SEVERAL_GROUPS);
+    }
+    return true;
+}
+
+static const char *const *choices_for(enum event_kind event, int field)
+{
+    if (field == FIELD_role)
+        return fault_role_names;
+    if (field != FIELD_kind)
+        return NULL;
+    return event == EVENT_pass      ? pass_kind_names
+           : event == EVENT_failure ? failure_kind_names
+           : event == EVENT_note    ? note_kind_names
+           : event == EVENT_stage   ? stage_kind_names
+                                    : NULL;
+}
+
+/* Requires that `key`, if present, maps names to strings. A number is turned into its text. */
+static bool check_words(const char *file, const cJSON *owner, const char *key, struct error *error)
+{
+    cJSON *map = json_at(owner, key), *entry;
+    if (map && !cJSON_IsObject(map))
+        return yaml_mistake(error, file, map, "`%s` takes `name: value` pairs", key);
+    cJSON_ArrayForEach (entry, map) {
+        if (cJSON_IsNumber(entry)) {
+            entry->valuestring = mem_printf("%.15g", entry->valuedouble);
+            entry->type = cJSON_String;
+        }
+        if (!cJSON_IsString(entry))
+            return yaml_mistake(error, file, entry, "\"%.80s\" must be text. Put its value in quotes.", entry->string);
+    }
+    return true;
+}
+
+static bool read_constants(struct rule *rule, struct error *error)
+{
+    const cJSON *entry;
+    if (!check_words(rule->file, rule->source, "set", error) ||
+        !check_words(rule->file, rule->source, "units", error) ||
+        !check_words(rule->file, rule->source, "columns", error))
+        return false;
+    cJSON_ArrayForEach (entry, json_at(rule->source, "columns"))
+        if (!check_field(rule, EVENT_neff, entry, entry->valuestring, error))
+            return false;
+    cJSON_ArrayForEach (entry, json_at(rule->source, "set")) {
+        int field = field_find(entry->string);
+        const char *const *choices = choices_for(rule->event, field);
+        if (!check_field(rule, rule->event, entry, entry->string, error) ||
+            (choices && yaml_choice(rule->file, entry, choices, error) < 0))
+            return false;
+        if (field < 0)
+            return yaml_check_keys(rule->file, json_at(rule->source, "set"), field_names, error);
+        rule->constants[field] = entry->valuestring;
+    }
+    return true;
+}
+
+/* Adds the words under `key`, one or a list, and counts them. */
+static bool read_keywords(struct rules *rules, const struct rule *rule, const char *key, int *count,
+                          struct error *error)
+{
+    const cJSON *given = json_at(rule->source, key);
+    bool list = cJSON_IsArray(given);
+    for (const cJSON *word = list ? given->child : given; word; word = list ? word->next : NULL) {
+        if (!*json_text_or(word, "", "") || ++*count > RULE_MAX_KEYWORDS)
+            return yaml_mistake(error, rule->file, word, "`%s` takes text in quotes, or a list of up to %d", key,
+                                RULE_MAX_KEYWORDS);
+        keywords_add(rules->keywords, word->valuestring, strcmp(key, "starts") == 0,
+                     (unsigned)(rule - rules->all.items));
+    }
+    return true;
+}
+
+static bool is_overridden(const struct rules *rules, const char *name)
+{
+    vec_each (rule, &rules->all)
+        if (name && text_equal(rule->name, name))
+            return true;
+    return false;
+}
+
+static bool read_rule(struct rules *rules, const char *path, const cJSON *file, const cJSON *source,
+                      struct error *error)
+{
+    if (!yaml_check_keys(path, source, rule_keys, error))
+        return false;
+    const cJSON *event = json_at(source, "event"), *continues = json_at(source, "continue");
+    if (!event)
+        return yaml_mistake(error, path, source, "a rule needs an `event`, such as metric, phase or failure");
+    if (continues && !cJSON_IsBool(continues))
+        return yaml_mistake(error, path, continues, "continue must be true or false");
+    int kind = yaml_choice(path, event, event_names, error), keywords = 0;
+    if (kind < 0)
+        return false;
+    if (is_overridden(rules, json_text(source, "name")))
+        return true;
+    size_t number = rules->all.count;
+    if (number == RULES_MAX)
+        return yaml_mistake(error, path, source, "past the limit of %d rules in all formats together. Use fewer.",
+                            RULES_MAX);
+    struct rule *rule = vec_add(&rules->all);
+    *rule = (struct rule){.name = json_text(source, "name"),
+                          .format = json_text_or(file, "name", file_base_name(path)),
+                          .file = path,
+                          .source = source,
+                          .event = (enum event_kind)kind,
+                          .continues = cJSON_IsTrue(continues)};
+    if (!read_pattern(rule, error) || !read_constants(rule, error) ||
+        !read_keywords(rules, rule, "keyword", &keywords, error) ||
+        !read_keywords(rules, rule, "starts", &keywords, error))
+        return false;
+    if (!keywords) {
+        rules->always[number / 64] |= (uint64_t)1 << number % 64;
+        rules->any_always = true;
+    }
+    return true;
+}
+
+static bool check_pass_files(const char *path, const cJSON *files, struct error *error)
+{
+    const cJSON *entry;
+    if (files && !cJSON_IsObject(files))
+        return yaml_mistake(error, path, files, "`files` maps names to passes, as in `clean.txt: {kind: clean}`");
+    cJSON_ArrayForEach (entry, files)
+        if (!yaml_check_keys(path, entry, pass_file_keys, error) ||
+            (json_at(entry, "kind") && yaml_choice(path, json_at(entry, "kind"), pass_kind_names, error) < 0))
+            return false;
+    return true;
+}
+
+/* Takes the tree, which is NULL if it could not be read. */
+static bool read_format(struct rules *rules, const char *given_path, cJSON *file, struct error *error)
+{
+    const cJSON *list = json_at(file, "rules"), *source;
+    if (!file)
+        return false;
+    vec_push(&rules->files, file);
+    char *path = mem_strdup(given_path);
+    vec_push(&rules->paths, path);
+    if (!yaml_check_keys(path, file, file_keys, error) || !check_pass_files(path, json_at(file, "files"), error))
+        return false;
+    if (!cJSON_IsArray(list))
+        return yaml_mistake(error, path, list, "a format needs `rules:`, a list. See rftop-formats(5).");
+    cJSON_ArrayForEach (source, list)
+        if (!read_rule(rules, path, file, source, error))
+            return false;
+    return true;
+}
+
+static bool read_built_in(struct rules *rules, const struct embedded_file *file, struct error *error)
+{
+    return read_format(rules, file_base_name(file->path), yaml_parse(file->path, file->text, file->length, error),
+                       error);
+}
+
+struct rules *rules_load(const strings *user_files, struct error *error)
+{
+    struct rules *rules = mem_alloc(sizeof *rules);
+    bool ok = true;
+    rules->keywords = keywords_new();
+    for (size_t left = user_files ? user_files->count : 0; ok && left; left--)
+        ok = read_format(rules, user_files->items[left - 1], yaml_load(user_files->items[left - 1], error), error);
+    for (const struct embedded_file *file = embedded_files; ok && file->path; file++)
+        if (text_starts(file->path, BUILT_IN) && strcmp(file->path, LAST_FORMAT) != 0)
+            ok = read_built_in(rules, file, error);
+    if (ok && read_built_in(rules, embedded_find(LAST_FORMAT), error))
+        return rules;
+    rules_free(rules);
+    return NULL;
+}

@@ -1,0 +1,231 @@
+#include "parse/unwrap.h"
+
+#include <string.h>
+
+#include "base/json.h"
+#include "parse/prefix.h"
+
+#define STERN_ARROW " \xE2\x80\xBA "
+#define RUNTIME_PIECE 16384 /* where container runtimes split a long line */
+
+/* One stored line on its way to the handler. */
+struct work {
+    struct unwrapper *unwrapper;
+    line_handler *handler;
+    void *context;
+    nanos time;
+};
+
+static void deliver(const struct work *work, struct slice whole)
+{
+    struct line line = {.whole = whole, .text = whole, .time = work->time, .rank = -1};
+    /* Labels stack, and the innermost knows the rank best. */
+    for (size_t length, depth = 0; depth < 4 && (length = prefix_rank(line.text, &line.rank)); depth++) {
+        line.text = slice_after(line.text, length);
+        if (slice_starts(line.text, " ["))
+            line.text = slice_after(line.text, 1);
+    }
+    line.indented = line.text.length && (line.text.data[0] == ' ' || line.text.data[0] == '\t');
+    line.text = slice_trim(line.text);
+    work->handler(work->context, &line);
+}
+
+/* Keeps a piece, or completes the line that earlier pieces began. Returns whether `text` is now a whole line. */
+static bool join(struct unwrapper *unwrapper, bool from_stderr, bool is_piece, struct slice *text)
+{
+    struct buf *pieces = &unwrapper->pieces[from_stderr];
+    if (unwrapper->show_pieces || (!is_piece && !pieces->length))
+        return true;
+    size_t length = MIN_OF(text->length, LINE_MAX_BYTES - pieces->length);
+    memmove(buf_reserve(pieces, length), text->data, length); /* a nested record's text may be these very bytes */
+    pieces->length += length;
+    if (is_piece)
+        return false;
+    *text = (struct slice){pieces->data, pieces->length};
+    pieces->length = 0; /* the bytes stay until the next piece */
+    return true;
+}
+
+static bool take_stamp(struct work *work, struct slice *text)
+{
+    size_t length =
+        text->length >= 20 && text->data[4] == '-' ? timestamp_parse(text->data, text->length, &work->time) : 0;
+    if (!length || (length < text->length && text->data[length] != ' ' && text->data[length] != '\t'))
+        return false;
+    *text = slice_after(*text, length + 1);
+    return true;
+}
+
+/* stern says "+ POD › CONTAINER" before a pod's first line, which gives the prefix even for a name that was not
+ * generated. */
+static void learn_pod_prefix(struct unwrapper *unwrapper, struct slice text)
+{
+    const char *arrow = memmem(text.data, text.length, STERN_ARROW, strlen(STERN_ARROW));
+    if (!arrow)
+        return;
+    struct slice container = slice_trim(slice_after(text, (size_t)(arrow - text.data) + strlen(STERN_ARROW)));
+    if (arrow >= text.data + 2)
+        snprintf(unwrapper->pod_prefix, sizeof unwrapper->pod_prefix, "%.*s %.*s ", (int)(arrow - text.data - 2),
+                 text.data + 2, (int)container.length, container.data);
+}
+
+static bool is_cri_header(struct slice text)
+{
+    return text.length >= 8 && text.data[0] == 's' &&
+           (slice_starts(text, "stdout ") || slice_starts(text, "stderr ")) &&
+           (text.data[7] == 'F' || text.data[7] == 'P') && (text.length == 8 || text.data[8] == ' ');
+}
+
+/* Removes a pod prefix, a stamp and a CRI header. Returns false for a piece of a line. */
+static bool take_prefixes(struct work *work, struct slice *text)
+{
+    struct unwrapper *unwrapper = work->unwrapper;
+    if (!take_stamp(work, text)) {
+        if (text->length > 2 && text->data[0] == '+' && text->data[1] == ' ')
+            learn_pod_prefix(unwrapper, *text);
+        bool known = unwrapper->pod_prefix[0] && slice_starts(*text, unwrapper->pod_prefix);
+        size_t length = known ? strlen(unwrapper->pod_prefix) : prefix_pod(*text);
+        *text = slice_after(*text, length);
+        if (length)
+            take_stamp(work, text);
+        return true;
+    }
+    if (!is_cri_header(*text))
+        return true;
+    bool from_stderr = text->data[3] == 'e', is_piece = text->data[7] == 'P';
+    *text = slice_after(*text, 9);
+    return join(unwrapper, from_stderr, is_piece, text);
+}
+
+static struct slice strip_escapes(struct buf *into, struct slice text)
+{
+    if (!text.length || !memchr(text.data, '\033', text.length))
+        return text;
+    struct buf kept = {0}; /* apart, because `text` may lie in `into` */
+    char *to = buf_reserve(&kept, text.length);
+    for (size_t at = 0; at < text.length;)
+        if (text.data[at] == '\033')
+            at += text_escape_length(text.data + at, text.length - at);
+        else
+            to[kept.length++] = text.data[at++];
+    buf_free(into);
+    *into = kept;
+    return (struct slice){kept.data, kept.length};
+}
+
+/* Delivers each stretch between carriage returns. A file with those for line ends has prefixes on every stretch. */
+static void deliver_overwrites(struct work *work, struct slice text)
+{
+    text = strip_escapes(&work->unwrapper->stripped, text);
+    for (bool first = true; first || text.length; first = false) {
+        const char *end = text.length ? memchr(text.data, '\r', text.length) : NULL;
+        struct slice stretch = {text.data, end ? (size_t)(end - text.data) : text.length};
+        text = slice_after(text, stretch.length + 1);
+        if (!first) {
+            stretch = slice_after(stretch, prefix_pod(stretch));
+            take_stamp(work, &stretch);
+        }
+        if (stretch.length || first)
+            deliver(work, stretch);
+    }
+}
+
+static void take_record_time(struct work *work, const cJSON *record)
+{
+    static const char *const keys[] = {"date", "timestamp", "@timestamp", "time"};
+    for (size_t at = 0; at < COUNT_OF(keys); at++) {
+        struct slice text = slice_of(json_text(record, keys[at]));
+        double number = json_number(record, keys[at]);
+        if (number > 1e8 && number < 7e12) /* seconds from Fluent Bit, milliseconds from CloudWatch */
+            work->time = number < 7e9 ? (nanos)(number * 1e6) * 1000 : (nanos)number * MILLISECOND;
+        else if (text.data)
+            timestamp_parse(text.data, text.length, &work->time);
+    }
+}
+
+enum record { NO_RECORD, WHOLE_RECORD, PIECE_RECORD };
+
+/* Docker, Fluent Bit and CloudWatch keep the line in "log" or "message". `text` becomes that line. */
+static enum record take_record(struct work *work, struct slice *text)
+{
+    struct unwrapper *unwrapper = work->unwrapper;
+    struct error ignored;
+    if (!text->length || text->data[0] != '{')
+        return NO_RECORD;
+    cJSON *record = json_parse(text->data, text->length, &ignored);
+    const char *line = json_text_or(record, "log", json_text_or(record, "message", json_text(record, "@message")));
+    enum record result = NO_RECORD;
+    if (line) {
+        bool ended = text_ends(line, "\n");
+        size_t length = strlen(line) - ended;
+        unwrapper->json_ends_lines |= ended;
+        const char *tag = json_text_or(record, "logtag", json_text(record, "_p"));
+        bool is_piece =
+            tag ? text_equal(tag, "P")
+                : !ended && json_at(record, "log") && (unwrapper->json_ends_lines || length == RUNTIME_PIECE);
+        take_record_time(work, record);
+        buf_truncate(&unwrapper->decoded, 0);
+        buf_add(&unwrapper->decoded, line, length);
+        *text = (struct slice){unwrapper->decoded.data, length};
+        result = join(unwrapper, text_equal(json_text(record, "stream"), "stderr"), is_piece, text) ? WHOLE_RECORD
+                                                                                                    : PIECE_RECORD;
+    }
+    cJSON_Delete(record);
+    return result;
+}
+
+/* A byte-order mark where files were joined; NULs where a file was truncated under its writer. */
+static struct slice skip_debris(struct slice text)
+{
+    while (text.length && !text.data[0])
+        text = slice_after(text, 1);
+    return text.length && text.data[0] == '\xEF' && slice_starts(text, "\xEF\xBB\xBF") ? slice_after(text, 3) : text;
+}
+
+void unwrap(struct unwrapper *unwrapper, struct slice stored, bool plain, line_handler *handler, void *context)
+{
+    struct work work = {unwrapper, handler, context, 0};
+    struct slice text = skip_debris(stored);
+    if (!plain) {
+        text = strip_escapes(&unwrapper->stripped, text);
+        while (text.length && text.data[text.length - 1] == '\r')
+            text.length--;
+        while (text.length && text.data[0] == '\r')
+            text = slice_after(text, 1);
+    }
+    /* CloudWatch wraps Fluent Bit's record, which may itself hold a CRI line. */
+    for (int depth = 0; depth < 2; depth++) {
+        enum record record = take_record(&work, &text);
+        if (record == PIECE_RECORD)
+            return;
+        if (record == NO_RECORD)
+            break;
+        plain = false;
+    }
+    bool joining = unwrapper->pieces[0].length || unwrapper->pieces[1].length;
+    if (!take_prefixes(&work, &text))
+        return;
+    if (plain && !joining)
+        deliver(&work, text);
+    else
+        deliver_overwrites(&work, text);
+}
+
+void unwrap_finish(struct unwrapper *unwrapper, line_handler *handler, void *context)
+{
+    struct work work = {unwrapper, handler, context, 0};
+    for (size_t which = 0; which < COUNT_OF(unwrapper->pieces); which++) {
+        struct buf *pieces = &unwrapper->pieces[which];
+        if (pieces->length)
+            deliver_overwrites(&work, (struct slice){pieces->data, pieces->length});
+        pieces->length = 0;
+    }
+}
+
+void unwrapper_free(struct unwrapper *unwrapper)
+{
+    buf_free(&unwrapper->decoded);
+    buf_free(&unwrapper->stripped);
+    buf_free(&unwrapper->pieces[0]);
+    buf_free(&unwrapper->pieces[1]);
+}

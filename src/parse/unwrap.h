@@ -1,0 +1,37 @@
+/* Takes off what collectors, terminals and launchers wrap around a program's line: JSON and CRI records, pod prefixes,
+ * timestamps, colour codes, carriage returns and rank labels. */
+#ifndef RFTOP_PARSE_UNWRAP_H
+#define RFTOP_PARSE_UNWRAP_H
+
+#include "base/clock.h"
+#include "base/text.h"
+
+#define LINE_MAX_BYTES ((size_t)256 << 10)
+
+struct line {
+    struct slice whole; /* what the program printed, with its rank label and indentation */
+    struct slice text;  /* without those, and trimmed */
+    nanos time;         /* or 0 */
+    int rank;           /* from a label, or -1 */
+    bool indented;
+};
+
+/* The state of one stream. A zeroed one is ready. */
+struct unwrapper {
+    struct buf decoded, stripped;
+    struct buf pieces[2]; /* the start of a line that the runtime split: stdout's, stderr's */
+    bool json_ends_lines; /* its JSON records keep their newline, so one without is a piece */
+    bool show_pieces;     /* set by the holder: deliver each piece as a line, for display */
+    char pod_prefix[320]; /* "pod container ", as stern announced it */
+};
+
+typedef void line_handler(void *context, struct line *line);
+
+/* Calls the handler for each line in one stored line: usually one, none for a piece, several where carriage returns
+ * overwrite. `plain` promises that it has no ESC and no carriage return. */
+void unwrap(struct unwrapper *unwrapper, struct slice stored, bool plain, line_handler *handler, void *context);
+/* Delivers a last line whose end never came. */
+void unwrap_finish(struct unwrapper *unwrapper, line_handler *handler, void *context);
+void unwrapper_free(struct unwrapper *unwrapper);
+
+#endif
