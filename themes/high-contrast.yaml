@@ -1,0 +1,33 @@
+# The brightest colours on black, and nothing faint.
+roles:
+  text: [231 on 16, bright-white on black, white on black]
+  dim: [253, plain]
+  heading: bold underline
+  accent: [bold 51, bold bright-cyan, bold cyan]
+  border: [250, plain]
+  key: [bold 226, bold bright-yellow, bold yellow]
+  tab: [bold 16 on 226, black on bright-yellow, black on yellow]
+  selection: reverse
+  match: [16 on 51, black on cyan]
+  good: [bold 46, bold bright-green, bold green]
+  warn: [bold 226, bold bright-yellow, bold yellow]
+  bad: [bold 210, bold bright-red, bold red]
+  dit: [51, bright-cyan, bold cyan]
+  vae: [213, bright-magenta, bold magenta]
+  fps: [46, bright-green, bold green]
+  median: [226, bright-yellow, bold yellow]
+  baseline: [252, white]
+  band: [111, bright-blue, bold blue]
+  axis: [253, plain]
+  tensor: [46, bright-green, bold green]
+  gpsimd: [226, bright-yellow, bold yellow]
+  vector: [213, bright-magenta, bold magenta]
+  dma: [51, bright-cyan, bold cyan]
+  mixed: plain
+  overhead: [226, bright-yellow, bold yellow]
+  compute: [46, bright-green, bold green]
+  heat-1: [75, bright-blue, bold blue]
+  heat-2: [51, bright-cyan, cyan]
+  heat-3: [231, bright-white, white]
+  heat-4: [226, bright-yellow, yellow]
+  heat-5: [203, bright-red, bold red]
