@@ -28,6 +28,8 @@ const char *kube_server(const struct kube *kube); /* its URL */
 bool kube_read_only(const struct kube *kube);
 /* A variable that the kubeconfig sets for its credential plugin, such as AWS_PROFILE; or NULL. */
 const char *kube_plugin_env(const struct kube *kube, const char *name);
+/* What the credential plugin has said while it is still running, such as where to log in; or NULL. */
+const char *kube_plugin_prompt(const struct kube *kube);
 
 /* Valid during the callback. */
 struct kube_reply {

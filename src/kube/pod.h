@@ -18,6 +18,20 @@ const cJSON *pod_owner(const cJSON *pod);
 void pod_add_waiting_reason(struct buf *out, const cJSON *pod, const char *name);
 /* Whether the container has ended, or now never will run; if so, how. */
 bool pod_ending(const cJSON *pod, const char *name, struct ending *ending);
+
+/* A container that is restarted in its pod makes several attempts, counted from 0. This is the newest. */
+int pod_attempt(const cJSON *pod, const char *name);
+/* An attempt's state, which holds `waiting`, `running` or `terminated`; NULL if the pod does not say. */
+const cJSON *pod_attempt_state(const cJSON *pod, const char *name, int attempt);
+bool pod_attempt_ending(const cJSON *pod, const char *name, int attempt, struct ending *ending);
+bool pod_will_restart(const cJSON *pod, const struct ending *ending);
+
+/* The item with this `name` in a list, as containers, volumes and variables are kept; or NULL. */
+const cJSON *pod_named(const cJSON *list, const char *name);
+/* A timestamp in any object; 0 if absent. */
+nanos pod_time(const cJSON *object, const char *path);
+/* A container's command and args as one text, for the caller to free. */
+char *pod_command(const cJSON *container);
 /* How many ranks a container's command launches; 0 unless every launch in it plainly says the same. */
 int pod_spec_ranks(const cJSON *container);
 

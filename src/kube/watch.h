@@ -12,7 +12,7 @@ struct watch_listener {
     /* After every list, and after every change. `objects` is an array that lasts until the next callback. `gone` is
      * the last state of an object that has just been deleted, or NULL. */
     void (*changed)(void *context, const cJSON *objects, const cJSON *gone);
-    /* A request failed, and is tried again at `retry_at` on the steady clock. */
+    /* A request failed, and is tried again at `retry_at` on the steady clock. May be NULL. */
     void (*failed)(void *context, const struct kube_reply *reply, nanos retry_at);
     void *context;
 };
@@ -27,5 +27,8 @@ struct watch *watch_named(struct kube *kube, const char *resource, const char *n
 void watch_refresh(struct watch *watch);
 /* Accepts NULL. */
 void watch_stop(struct watch *watch);
+
+/* How long to wait after this many failures in a row: from a quarter of a second up to ten. */
+nanos watch_backoff(unsigned failures);
 
 #endif

@@ -9,6 +9,7 @@
 #include "base/loop.h"
 #include "base/text.h"
 
+#define HTTP_USER_AGENT "rftop/" RFTOP_VERSION
 #define HTTP_CONNECT_TIMEOUT (7 * SECOND)
 #define HTTP_MAX_BODY ((size_t)32 << 20) /* of a reply that is not streamed */
 

@@ -1,0 +1,450 @@
+#include "kube/client.h"
+
+#include <math.h>
+
+#include "kube/credentials.h"
+#include "kube/route.h"
+
+#define DEFAULT_TIMEOUT (30 * SECOND)
+#define READ_PATIENCE (8 * SECOND) /* for the first sign of a reply to a read */
+#define MOST_THROTTLED 10
+
+struct kube {
+    struct loop *loop;
+    struct http *http;
+    struct kubeconfig config;
+    struct route route;
+    struct credentials credentials;
+    bool read_only;
+    VEC(struct kube_call *) calls;
+};
+
+struct kube_call {
+    struct kube *kube;
+    char *method, *resource, *path, *body;
+    const char *verb; /* as RBAC names it */
+    nanos timeout;
+    void (*data)(void *context, struct slice bytes);
+    kube_callback *done;
+    kube_connect_callback *connected; /* for a bare connection, in place of `done` */
+    void *context;
+    struct http_transfer *transfer;
+    struct timer timer;
+    unsigned generation, throttled;
+    bool needs_credentials, repeated, ending;
+    struct error refusal;
+};
+
+static void transmit(struct kube_call *call);
+
+static void unlist(struct kube_call *call)
+{
+    for (size_t at = 0; at < call->kube->calls.count; at++)
+        if (call->kube->calls.items[at] == call)
+            vec_remove(&call->kube->calls, at);
+    http_cancel(call->transfer);
+    timer_stop(&call->timer);
+    call->ending = true;
+}
+
+static void free_call(struct kube_call *call)
+{
+    free(call->method);
+    free(call->resource);
+    free(call->path);
+    cJSON_free(call->body);
+    free(call);
+}
+
+void kube_cancel(struct kube_call *call)
+{
+    if (!call || call->ending)
+        return;
+    unlist(call);
+    free_call(call);
+}
+
+static void finish(struct kube_call *call, struct kube_reply *reply)
+{
+    unlist(call);
+    reply->reason = reply->ok ? "" : json_text_or(reply->json, "reason", "");
+    if (call->connected)
+        call->connected(call->context, NULL, &reply->error);
+    else
+        call->done(call->context, reply);
+    cJSON_Delete(reply->json);
+    free_call(call);
+}
+
+static void refuse(void *context)
+{
+    struct kube_call *call = context;
+    finish(call, &(struct kube_reply){.unsent = true, .error = call->refusal});
+}
+
+static void on_credentials(void *context, const struct error *error)
+{
+    struct kube *kube = context;
+    vec_each (each, &kube->calls) {
+        struct kube_call *call = *each;
+        if (!call->needs_credentials)
+            continue;
+        call->needs_credentials = false;
+        if (error) {
+            call->refusal = *error;
+            timer_start(&call->timer, kube->loop, 0, refuse, call);
+        } else {
+            transmit(call);
+        }
+    }
+}
+
+static void dispatch(void *context)
+{
+    struct kube_call *call = context;
+    struct kube *kube = call->kube;
+    bool only_reads = !call->connected && text_equal(call->method, "GET") &&
+                      (!strchr(call->resource, '/') || text_equal(call->resource, "pods/log"));
+    if (kube->read_only && !only_reads) {
+        error_format(&call->refusal, STATUS_FAILED,
+                     "rftop is read-only in context \"%s\", so it will not %s %s. "
+                     "Leave out --read-only, or change the config file.",
+                     kube->config.context, call->verb, call->resource);
+        timer_start(&call->timer, kube->loop, 0, refuse, call);
+    } else if (credentials_usable(&kube->credentials)) {
+        transmit(call);
+    } else {
+        call->needs_credentials = true;
+        credentials_renew(&kube->credentials);
+    }
+}
+
+void kube_explain(const struct kube *kube, const char *verb, const char *resource, int status, struct slice body,
+                  struct error *error)
+{
+    enum { MOST = 700 };
+    cJSON *json = json_parse(body.data ? body.data : "", body.length, &(struct error){0});
+    struct slice words = slice_trim(json_text(json, "message") ? slice_of(json_text(json, "message")) : body);
+    struct buf safe = {0};
+    text_add_safe(&safe, words.data, MIN_OF(words.length, MOST));
+    const char *said = safe.length ? safe.data : "no reason given";
+    if (status == 401)
+        error_format(error, STATUS_CLUSTER,
+                     "the cluster did not accept the credentials of context \"%s\" (401). Log in again.",
+                     kube->config.context);
+    else if (status == 403)
+        error_format(error, STATUS_CLUSTER,
+                     "not allowed to %s %s in namespace \"%s\" (403: %s). rftop-cluster(7) has the Role to ask for.",
+                     verb, resource, kube->config.namespace, said);
+    else if (status == 429 || status >= 500 || status < 400)
+        error_format(error, STATUS_CLUSTER, "the cluster could not %s %s (%d: %s)", verb, resource, status, said);
+    else
+        error_format(error, STATUS_FAILED, "%s", said);
+    buf_free(&safe);
+    cJSON_Delete(json);
+}
+
+static void fail_to_reach(struct kube_call *call, const char *why, CURLcode code)
+{
+    const struct kube *kube = call->kube;
+    struct kube_reply reply = {0};
+    bool distrusted = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE;
+    error_format(&reply.error, STATUS_CLUSTER, "cannot reach the cluster at %s%s: %s. Check %s context \"%s\".",
+                 kube->route.shown, *kube->route.proxy ? " through its proxy" : "", why,
+                 distrusted                      ? "the certificate authority and server name of"
+                 : code == CURLE_SSL_CERTPROBLEM ? "the client certificate and key of"
+                                                 : "the network or VPN, and",
+                 kube->config.context);
+    finish(call, &reply);
+}
+
+/* A request that was turned away at the door has had no effect, so even a write is safe to repeat. */
+static bool repeat(struct kube_call *call, const struct http_response *response)
+{
+    double seconds = slice_number(slice_of(http_header(response, "Retry-After")));
+    bool busy = response->status == 429 ||
+                (response->status >= 500 && !isnan(seconds) && text_equal(call->method, "GET") && !call->throttled);
+    if (response->status == 401 && !call->repeated) {
+        call->repeated = true;
+        credentials_reject(&call->kube->credentials, call->generation);
+        dispatch(call);
+        return true;
+    }
+    if (!busy || call->throttled++ >= MOST_THROTTLED)
+        return false;
+    nanos jitter = clock_steady() % (250 * MILLISECOND);
+    nanos wait = (nanos)((seconds >= 0 ? MIN_OF(seconds, 60) : 1) * (double)SECOND);
+    timer_start(&call->timer, call->kube->loop, wait + jitter, dispatch, call);
+    return true;
+}
+
+static void on_reply(void *context, const struct http_response *response)
+{
+    struct kube_call *call = context;
+    struct slice body = {buf_text(&response->body), response->body.length};
+    struct kube_reply reply = {.status = response->status, .ok = response->status / 100 == 2};
+    call->transfer = NULL;
+    timer_stop(&call->timer);
+    if (response->failure) {
+        fail_to_reach(call, response->failure, response->code);
+        return;
+    }
+    if (repeat(call, response))
+        return;
+    reply.json = body.length ? json_parse(body.data, body.length, &(struct error){0}) : NULL;
+    if (!reply.ok) {
+        kube_explain(call->kube, call->verb, call->resource, reply.status, body, &reply.error);
+    } else if (!call->data && !cJSON_IsObject(reply.json)) {
+        reply.ok = error_set(&reply.error, STATUS_CLUSTER,
+                             "%s did not answer as Kubernetes does. Check the server of context \"%s\", and any proxy.",
+                             call->kube->route.shown, call->kube->config.context);
+    }
+    finish(call, &reply);
+}
+
+static void on_data(void *context, const struct http_response *response, struct slice bytes)
+{
+    struct kube_call *call = context;
+    (void)response;
+    timer_stop(&call->timer);
+    call->data(call->context, bytes);
+}
+
+static void on_no_reply(void *context)
+{
+    fail_to_reach(context, "it does not answer", CURLE_OPERATION_TIMEDOUT);
+}
+
+static void add_headers(const struct kube *kube, strings *headers)
+{
+    vec_push(headers, mem_printf("Host: %s", kube->route.host));
+    if (kube->credentials.authorization)
+        strings_add(headers, kube->credentials.authorization);
+    vec_each (header, &kube->config.impersonation)
+        strings_add(headers, *header);
+}
+
+static void on_connected(void *context, const struct http_response *response)
+{
+    struct kube_call *call = context;
+    struct http_transfer *socket = call->transfer;
+    strings headers = {0};
+    struct buf text = {0};
+    call->transfer = NULL;
+    if (response->failure) {
+        fail_to_reach(call, response->failure, response->code);
+        return;
+    }
+    add_headers(call->kube, &headers);
+    strings_add(&headers, "User-Agent: " HTTP_USER_AGENT);
+    vec_each (header, &headers)
+        buf_printf(&text, "%s\r\n", *header);
+    unlist(call);
+    call->connected(call->context, &(struct kube_connection){socket, call->path, buf_text(&text)}, NULL);
+    free_call(call);
+    strings_free(&headers);
+    buf_free(&text);
+}
+
+static void configure(void *context, CURL *easy)
+{
+    const struct kube_call *call = context;
+    const struct buf *certificate = &call->kube->credentials.certificate, *key = &call->kube->credentials.key;
+    route_apply(&call->kube->route, &call->kube->config, easy);
+    if (certificate->length) {
+        curl_easy_setopt(easy, CURLOPT_SSLCERT_BLOB,
+                         (&(struct curl_blob){certificate->data, certificate->length, CURL_BLOB_COPY}));
+        curl_easy_setopt(easy, CURLOPT_SSLKEY_BLOB, (&(struct curl_blob){key->data, key->length, CURL_BLOB_COPY}));
+        curl_easy_setopt(easy, CURLOPT_KEYPASSWD, ""); /* or OpenSSL would ask for one on the terminal */
+    }
+    /* libcurl repeats a request when a reused connection turns out dead, and a write must not be sent twice. */
+    if (!text_equal(call->method, "GET"))
+        curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
+}
+
+static void transmit(struct kube_call *call)
+{
+    struct kube *kube = call->kube;
+    strings headers = {0};
+    char *url = mem_printf("%s%s", kube->route.origin, call->path);
+    add_headers(kube, &headers);
+    strings_add(&headers, "Accept: application/json, */*");
+    if (call->body)
+        strings_add(&headers, "Content-Type: application/json");
+    vec_push(&headers, NULL);
+    struct http_request request = {.method = call->method,
+                                   .url = url,
+                                   .headers = (const char *const *)headers.items,
+                                   .body = slice_of(call->body),
+                                   .timeout = call->timeout,
+                                   .stall = !call->data && text_equal(call->method, "GET") ? READ_PATIENCE : 0,
+                                   .configure = configure,
+                                   .data = call->data ? on_data : NULL,
+                                   .done = call->connected ? on_connected : on_reply,
+                                   .context = call};
+    call->generation = kube->credentials.generation;
+    call->transfer = call->connected ? http_connect(kube->http, &request) : http_start(kube->http, &request);
+    if (call->data)
+        timer_start(&call->timer, kube->loop, READ_PATIENCE, on_no_reply, call);
+    strings_free(&headers);
+    free(url);
+}
+
+static char *path_of(const struct kube *kube, const struct kube_request *request)
+{
+    struct buf path = {0};
+    size_t length = strcspn(request->resource, "/");
+    buf_printf(&path, "%s%s", kube->route.prefix,
+               text_starts(request->resource, "jobs") ? "/apis/batch/v1" : "/api/v1");
+    if (!text_equal(request->resource, "persistentvolumes") && !text_equal(request->resource, "nodes")) {
+        buf_add_text(&path, "/namespaces/");
+        http_add_escaped(&path, kube->config.namespace, false);
+    }
+    buf_printf(&path, "/%.*s", (int)length, request->resource);
+    if (request->name) {
+        buf_add_char(&path, '/');
+        http_add_escaped(&path, request->name, false);
+    }
+    buf_add_text(&path, request->resource + length);
+    if (request->query && *request->query)
+        buf_printf(&path, "?%s", request->query);
+    return buf_take(&path);
+}
+
+static const char *verb_of(const struct kube_request *request)
+{
+    static const char *const verbs[][2] = {
+        {"POST", "create"}, {"PUT", "update"}, {"PATCH", "patch"}, {"DELETE", "delete"}};
+    for (size_t at = 0; at < COUNT_OF(verbs); at++)
+        if (text_equal(request->method, verbs[at][0]))
+            return verbs[at][1];
+    return request->name ? "get" : request->query && strstr(request->query, "watch=") ? "watch" : "list";
+}
+
+static struct kube_call *new_call(struct kube *kube, const struct kube_request *request)
+{
+    struct kube_call *call = mem_alloc(sizeof *call);
+    *call = (struct kube_call){.kube = kube,
+                               .method = mem_strdup(request->method ? request->method : "GET"),
+                               .resource = mem_strdup(request->resource),
+                               .path = path_of(kube, request),
+                               .body = request->body ? cJSON_PrintUnformatted(request->body) : NULL,
+                               .verb = verb_of(request),
+                               .timeout = request->timeout || request->data ? request->timeout : DEFAULT_TIMEOUT,
+                               .data = request->data,
+                               .done = request->done,
+                               .context = request->context};
+    vec_push(&kube->calls, call);
+    return call;
+}
+
+struct kube_call *kube_send(struct kube *kube, const struct kube_request *request)
+{
+    struct kube_call *call = new_call(kube, request);
+    const char *name = request->name;
+    /* Such a name would address the whole collection, or the namespace itself. */
+    if (name && (!*name || text_equal(name, ".") || text_equal(name, ".."))) {
+        error_format(&call->refusal, STATUS_USAGE, "\"%s\" is not a name that Kubernetes allows", name);
+        timer_start(&call->timer, kube->loop, 0, refuse, call);
+    } else {
+        dispatch(call);
+    }
+    return call;
+}
+
+struct kube_call *kube_get(struct kube *kube, const char *resource, const char *name, kube_callback *done,
+                           void *context)
+{
+    return kube_send(kube,
+                     &(struct kube_request){.resource = resource, .name = name, .done = done, .context = context});
+}
+
+struct kube_call *kube_connect(struct kube *kube, const char *pod, bool renew, kube_connect_callback *done,
+                               void *context)
+{
+    struct kube_call *call =
+        new_call(kube, &(struct kube_request){.resource = "pods/exec", .name = pod, .context = context});
+    call->connected = done;
+    call->verb = "create";
+    if (renew)
+        credentials_reject(&kube->credentials, kube->credentials.generation);
+    dispatch(call);
+    return call;
+}
+
+struct kube *kube_open_at(struct loop *loop, const struct settings *settings, const char *context,
+                          const char *namespace, struct error *error)
+{
+    struct kube *kube = mem_alloc(sizeof *kube);
+    kube->loop = loop;
+    if (!kubeconfig_load(&kube->config, settings->kubeconfig, settings->context ? settings->context : context,
+                         settings->namespace ? settings->namespace : namespace, error) ||
+        !route_plan(&kube->route, &kube->config, error)) {
+        kube_close(kube);
+        return NULL;
+    }
+    kube->http = http_new(loop);
+    kube->credentials = (struct credentials){loop, &kube->config, on_credentials, kube};
+    kube->read_only = settings_read_only(settings, kube->config.context);
+    return kube;
+}
+
+struct kube *kube_open(struct loop *loop, const struct settings *settings, struct error *error)
+{
+    return kube_open_at(loop, settings, NULL, NULL, error);
+}
+
+void kube_close(struct kube *kube)
+{
+    if (!kube)
+        return;
+    while (kube->calls.count)
+        kube_cancel(kube->calls.items[0]);
+    vec_free(&kube->calls);
+    http_free(kube->http);
+    credentials_free(&kube->credentials);
+    route_free(&kube->route);
+    kubeconfig_free(&kube->config);
+    free(kube);
+}
+
+struct loop *kube_loop(const struct kube *kube)
+{
+    return kube->loop;
+}
+
+const char *kube_context(const struct kube *kube)
+{
+    return kube->config.context;
+}
+
+const char *kube_namespace(const struct kube *kube)
+{
+    return kube->config.namespace;
+}
+
+const char *kube_server(const struct kube *kube)
+{
+    return kube->route.shown;
+}
+
+bool kube_read_only(const struct kube *kube)
+{
+    return kube->read_only;
+}
+
+const char *kube_plugin_env(const struct kube *kube, const char *name)
+{
+    const cJSON *item;
+    const char *value = NULL;
+    cJSON_ArrayForEach (item, json_at(kube->config.plugin, "env"))
+        if (text_equal(json_text(item, "name"), name))
+            value = json_text(item, "value");
+    return value;
+}
+
+const char *kube_plugin_prompt(const struct kube *kube)
+{
+    const char *said = kube->credentials.plugin ? child_errors(kube->credentials.plugin) : "";
+    return *said ? said : NULL;
+}

@@ -1,0 +1,107 @@
+#include "kube/job.h"
+
+#include "kube/pod.h"
+#include "net/http.h"
+
+const cJSON *job_condition(const cJSON *object, const char *type, const char *status)
+{
+    const cJSON *condition;
+    cJSON_ArrayForEach (condition, json_at(object, "status.conditions"))
+        if (text_equal(json_text(condition, "type"), type) && text_equal(json_text(condition, "status"), status))
+            return condition;
+    return NULL;
+}
+
+enum job_state job_state(const cJSON *job)
+{
+    if (job_condition(job, "Complete", "True"))
+        return JOB_COMPLETE;
+    if (job_condition(job, "Failed", "True"))
+        return JOB_FAILED;
+    return json_true(job, "spec.suspend") ? JOB_SUSPENDED : JOB_ACTIVE;
+}
+
+static void add_expression(struct buf *selector, const cJSON *expression)
+{
+    const char *key = json_text_or(expression, "key", ""), *test = json_text_or(expression, "operator", "");
+    const cJSON *value;
+    if (text_ends(test, "Exist") || text_ends(test, "Exists")) {
+        buf_printf(selector, ",%s%s", text_equal(test, "Exists") ? "" : "!", key);
+        return;
+    }
+    buf_printf(selector, ",%s %s (", key, text_equal(test, "In") ? "in" : "notin");
+    cJSON_ArrayForEach (value, json_at(expression, "values"))
+        buf_printf(selector, "%s%s", json_text_or(value, "", ""), value->next ? "," : "");
+    buf_add_char(selector, ')');
+}
+
+char *job_pods_query(const cJSON *job)
+{
+    struct buf selector = {0}, query = {0};
+    const cJSON *item;
+    cJSON_ArrayForEach (item, json_at(job, "spec.selector.matchLabels"))
+        buf_printf(&selector, ",%s=%s", item->string ? item->string : "", json_text_or(item, "", ""));
+    cJSON_ArrayForEach (item, json_at(job, "spec.selector.matchExpressions"))
+        add_expression(&selector, item);
+    if (!selector.length)
+        buf_printf(&selector, ",job-name=%s", json_text_or(job, "metadata.name", ""));
+    buf_add_text(&query, "labelSelector=");
+    http_add_escaped(&query, buf_text(&selector) + 1, false);
+    buf_free(&selector);
+    return buf_take(&query);
+}
+
+bool job_owns(const cJSON *job, const cJSON *pod)
+{
+    const char *uid = json_text(job, "metadata.uid");
+    return uid && text_equal(json_text(pod_owner(pod), "uid"), uid);
+}
+
+/* Creation times are whole seconds, so a quick retry can tie with the pod that it replaces. */
+static int compare_age(const cJSON *a, const cJSON *b)
+{
+    nanos first = pod_time(a, "metadata.creationTimestamp"), second = pod_time(b, "metadata.creationTimestamp");
+    if (first != second)
+        return first < second ? -1 : 1;
+    bool over[2];
+    for (int at = 0; at < 2; at++)
+        over[at] = json_text(at ? b : a, "metadata.deletionTimestamp") ||
+                   text_equal(json_text(at ? b : a, "status.phase"), "Failed");
+    if (over[0] != over[1])
+        return over[0] ? -1 : 1;
+    /* Of pods that run side by side, the first index is the one that prints. */
+    return strcmp(json_text_or(b, "metadata.name", ""), json_text_or(a, "metadata.name", ""));
+}
+
+const cJSON *job_newest_pod(const cJSON *job, const cJSON *pods)
+{
+    const cJSON *pod, *newest = NULL;
+    cJSON_ArrayForEach (pod, pods)
+        if (job_owns(job, pod) && (!newest || compare_age(pod, newest) > 0))
+            newest = pod;
+    return newest;
+}
+
+static bool asks_for_device(const cJSON *container)
+{
+    const cJSON *limit;
+    cJSON_ArrayForEach (limit, json_at(container, "resources.limits"))
+        if (limit->string && strchr(limit->string, '/'))
+            return true;
+    return cJSON_GetArraySize(json_at(container, "resources.claims")) > 0;
+}
+
+bool job_is_benchmark(const cJSON *job)
+{
+    static const char *const launchers[] = {"torchrun", "torch.distributed", "mpirun", "e2e_pipeline"};
+    const cJSON *container;
+    bool found = false;
+    cJSON_ArrayForEach (container, json_at(job, "spec.template.spec.containers")) {
+        char *command = pod_command(container);
+        found = found || asks_for_device(container);
+        for (size_t at = 0; at < COUNT_OF(launchers); at++)
+            found = found || strstr(command, launchers[at]);
+        free(command);
+    }
+    return found;
+}

@@ -1,0 +1,223 @@
+#include "kube/pod.h"
+
+#include <ctype.h>
+
+#include "kube/job.h"
+
+nanos pod_time(const cJSON *object, const char *path)
+{
+    const char *text = json_text_or(object, path, "");
+    nanos time = 0;
+    return timestamp_parse(text, strlen(text), &time) ? time : 0;
+}
+
+const cJSON *pod_named(const cJSON *list, const char *name)
+{
+    const cJSON *item;
+    cJSON_ArrayForEach (item, list)
+        if (name && text_equal(json_text(item, "name"), name))
+            return item;
+    return NULL;
+}
+
+const cJSON *pod_container(const cJSON *pod, const char *name, struct error *error)
+{
+    const cJSON *containers = json_at(pod, "spec.containers"), *container;
+    const char *usual = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(
+        json_at(pod, "metadata.annotations"), "kubectl.kubernetes.io/default-container"));
+    const cJSON *found = pod_named(containers, name ? name : usual);
+    if (!found)
+        found = name ? pod_named(json_at(pod, "spec.initContainers"), name) : cJSON_GetArrayItem(containers, 0);
+    if (json_text(found, "name"))
+        return found;
+    struct buf names = {0};
+    cJSON_ArrayForEach (container, containers)
+        buf_printf(&names, "%s%s", names.length ? ", " : "", json_text_or(container, "name", ""));
+    error_format(error, STATUS_USAGE, "the pod has no container \"%s\". It has: %s.", name ? name : "",
+                 names.length ? names.data : "none");
+    buf_free(&names);
+    return NULL;
+}
+
+const cJSON *pod_container_status(const cJSON *pod, const char *name)
+{
+    const cJSON *status = pod_named(json_at(pod, "status.containerStatuses"), name);
+    return status ? status : pod_named(json_at(pod, "status.initContainerStatuses"), name);
+}
+
+bool pod_container_running(const cJSON *pod, const char *name)
+{
+    return cJSON_IsObject(json_at(pod_container_status(pod, name), "state.running"));
+}
+
+int pod_attempt(const cJSON *pod, const char *name)
+{
+    return json_int_or(pod_container_status(pod, name), "restartCount", 0);
+}
+
+const cJSON *pod_owner(const cJSON *pod)
+{
+    const cJSON *owner;
+    cJSON_ArrayForEach (owner, json_at(pod, "metadata.ownerReferences"))
+        if (text_equal(json_text(owner, "kind"), "Job"))
+            return owner;
+    return NULL;
+}
+
+static void add_reason(struct buf *out, const cJSON *state, const char *otherwise)
+{
+    buf_add_text(out, json_text_or(state, "reason", otherwise));
+    if (*json_text_or(state, "message", ""))
+        buf_printf(out, ": %s", json_text(state, "message"));
+}
+
+static const cJSON *unfinished_init_container(const cJSON *pod, const char *except)
+{
+    const cJSON *status;
+    cJSON_ArrayForEach (status, json_at(pod, "status.initContainerStatuses"))
+        if (json_int_or(status, "state.terminated.exitCode", -1) != 0 && !json_true(status, "ready") &&
+            !text_equal(json_text(status, "name"), except))
+            return status;
+    return NULL;
+}
+
+void pod_add_waiting_reason(struct buf *out, const cJSON *pod, const char *name)
+{
+    const cJSON *unscheduled = job_condition(pod, "PodScheduled", "False");
+    const cJSON *init = unfinished_init_container(pod, name);
+    if (unscheduled) {
+        add_reason(out, unscheduled, "Unschedulable");
+    } else if (init) {
+        buf_printf(out, "init container %s: ", json_text_or(init, "name", ""));
+        add_reason(out, json_at(init, "state.waiting"), "running");
+    } else {
+        add_reason(out, json_at(pod_container_status(pod, name), "state.waiting"),
+                   json_text(pod, "spec.nodeName") ? "Pending on its node" : "Pending, not scheduled yet");
+    }
+}
+
+const cJSON *pod_attempt_state(const cJSON *pod, const char *name, int attempt)
+{
+    const cJSON *status = pod_container_status(pod, name);
+    int current = pod_attempt(pod, name);
+    const cJSON *last = json_at(status, "lastState.terminated") ? json_at(status, "lastState") : NULL;
+    if (attempt != current)
+        return attempt == current - 1 ? last : NULL;
+    /* While a restart is backing off, the count still names the attempt that died. */
+    return json_at(status, "state.waiting") && last ? last : json_at(status, "state");
+}
+
+static bool is_over(const cJSON *pod)
+{
+    const char *phase = json_text(pod, "status.phase");
+    return text_equal(phase, "Failed") || text_equal(phase, "Succeeded");
+}
+
+/* What was done to the pod explains more than the signal that its container got. */
+static void add_pod_cause(const cJSON *pod, struct ending *ending)
+{
+    const cJSON *disruption = job_condition(pod, "DisruptionTarget", "True");
+    if (json_text(pod, "status.reason")) {
+        ending->reason = json_text(pod, "status.reason");
+        ending->message = json_text(pod, "status.message");
+    } else if (disruption) {
+        ending->reason = "Evicted";
+        ending->message = json_text_or(disruption, "message", json_text(disruption, "reason"));
+    } else if (json_text(pod, "metadata.deletionTimestamp")) {
+        nanos grace = json_int_or(pod, "metadata.deletionGracePeriodSeconds", 0) * SECOND;
+        ending->deleted = !ending->time || pod_time(pod, "metadata.deletionTimestamp") - grace <= ending->time + MINUTE;
+    }
+}
+
+bool pod_attempt_ending(const cJSON *pod, const char *name, int attempt, struct ending *ending)
+{
+    const cJSON *state = pod_attempt_state(pod, name, attempt), *end = json_at(state, "terminated");
+    const cJSON *init = json_at(unfinished_init_container(pod, name), "state.terminated");
+    if (!end && !is_over(pod) && attempt >= pod_attempt(pod, name))
+        return false;
+    *ending = (struct ending){.known = true,
+                              .exit_code = json_int_or(end, "exitCode", -1),
+                              .reason = json_text(end, "reason"),
+                              .message = json_text(end, "message"),
+                              .time = pod_time(end, "finishedAt")};
+    ending->never_started = text_equal(ending->reason, "StartError") ||
+                            (!end && !json_at(state, "running") && attempt >= pod_attempt(pod, name));
+    if (ending->never_started && init) {
+        ending->reason = "InitContainerFailed";
+        ending->message = json_text_or(init, "message", json_text(init, "reason"));
+    }
+    if (ending->exit_code != 0 && !text_equal(ending->reason, "OOMKilled"))
+        add_pod_cause(pod, ending);
+    return true;
+}
+
+bool pod_ending(const cJSON *pod, const char *name, struct ending *ending)
+{
+    return pod_attempt_ending(pod, name, pod_attempt(pod, name), ending);
+}
+
+bool pod_will_restart(const cJSON *pod, const struct ending *ending)
+{
+    const char *policy = json_text(pod, "spec.restartPolicy");
+    return !is_over(pod) && !json_text(pod, "metadata.deletionTimestamp") &&
+           (text_equal(policy, "Always") || (text_equal(policy, "OnFailure") && ending->exit_code != 0));
+}
+
+char *pod_command(const cJSON *container)
+{
+    struct buf command = {0};
+    const cJSON *word;
+    cJSON_ArrayForEach (word, json_at(container, "command"))
+        buf_printf(&command, "%s ", json_text_or(word, "", ""));
+    cJSON_ArrayForEach (word, json_at(container, "args"))
+        buf_printf(&command, "%s ", json_text_or(word, "", ""));
+    return buf_take(&command);
+}
+
+/* A variable counts only if the pod's env sets it and the script does not. */
+static double option_value(const cJSON *container, const char *command, const char *at)
+{
+    at += strspn(at, " =\"'");
+    bool variable = *at == '$';
+    at += variable ? strspn(at, "${(") : 0;
+    size_t length = 0;
+    while (isalnum((unsigned char)at[length]) || at[length] == '_')
+        length++;
+    if (!variable)
+        return slice_number((struct slice){at, length});
+    char *name = mem_strndup(at, length), *assignment = mem_printf("%s=", name);
+    const char *value = json_text(pod_named(json_at(container, "env"), name), "value");
+    double number = slice_number(slice_of(strstr(command, assignment) ? NULL : value));
+    free(name);
+    free(assignment);
+    return number;
+}
+
+static bool in_comment(const char *command, const char *at)
+{
+    for (; at > command && at[-1] != '\n'; at--)
+        if (at[-1] == '#' && (at - 1 == command || isspace((unsigned char)at[-2])))
+            return true;
+    return false;
+}
+
+/* The value that every use of the option has: 0 with no use, and -1 if they differ or one cannot be read. */
+static int agreed_value(const cJSON *container, const char *command, const char *option, int agreed)
+{
+    for (const char *at = command; agreed >= 0 && (at = strstr(at, option)); at++) {
+        double value = option_value(container, command, at + strlen(option));
+        if (!in_comment(command, at))
+            agreed = value >= 1 && value <= RUN_MAX_RANKS && (!agreed || agreed == (int)value) ? (int)value : -1;
+    }
+    return agreed;
+}
+
+int pod_spec_ranks(const cJSON *container)
+{
+    char *command = pod_command(container);
+    int ranks = agreed_value(container, command, "--nproc_per_node", 0);
+    ranks = agreed_value(container, command, "--nproc-per-node", ranks);
+    int nodes = agreed_value(container, command, "--nnodes", 1);
+    free(command);
+    return ranks > 0 && nodes == 1 ? ranks : 0;
+}
