@@ -1,0 +1,134 @@
+#include "unit.h"
+
+#include "analysis/silence.h"
+
+/* A run in its one pass, with 8 ranks that have been idle, with no compiler, for an hour. */
+struct fixture {
+    struct run run;
+    struct phase phase;
+    struct pass pass;
+    struct series series;
+    struct block blocks[10];
+    struct probe probe;
+    struct probe_rank ranks[8];
+};
+#define BORROW(vec, array, length) ((vec)->items = (array), (vec)->count = (length))
+
+static void set_up(struct fixture *f, size_t blocks)
+{
+    *f = (struct fixture){.phase = {.label = "clean"},
+                          .probe = {.idle_for = HOUR, .no_compiler_for = HOUR, .captures = -1}};
+    for (size_t i = 0; i < COUNT_OF(f->blocks); i++)
+        f->blocks[i] = (struct block){.dit_ms = i < 3 ? 90000 : 1150, .vae_ms = 340};
+    for (int rank = 0; rank < 8; rank++)
+        f->ranks[rank] = (struct probe_rank){.rank = rank, .state = RANK_IDLE, .state_for = HOUR};
+    BORROW(&f->series.blocks, f->blocks, blocks);
+    BORROW(&f->pass.series, &f->series, blocks > 0);
+    BORROW(&f->run.passes, &f->pass, 1);
+    BORROW(&f->run.phases, &f->phase, 1);
+    BORROW(&f->probe.ranks, f->ranks, 8);
+}
+
+static void set_working(struct fixture *f)
+{
+    f->probe.idle_for = 0;
+    for (int rank = 0; rank < 8; rank++)
+        f->ranks[rank].state = RANK_WORKING;
+}
+
+#define expect(probe, silent, kind, words)                         \
+    do {                                                           \
+        struct silence got = silence_judge(&f.run, probe, silent); \
+        assert_contains(got.text, words);                          \
+        assert_int_equal(got.verdict, kind);                       \
+    } while (0)
+
+TEST(idle_ranks_in_a_steady_pass_are_soon_a_hang)
+{
+    struct fixture f;
+    set_up(&f, 10);
+    expect(&f.probe, 10 * SECOND, SILENCE_NORMAL, "");
+    expect(&f.probe, 20 * SECOND, SILENCE_UNCLEAR, "no block for 20s, all ranks idle");
+    expect(&f.probe, 6 * MINUTE, SILENCE_HUNG, "all ranks idle");
+    f.probe.idle_for = 3 * SECOND; /* one look is not evidence */
+    expect(&f.probe, 6 * MINUTE, SILENCE_UNCLEAR, "all ranks idle");
+    f.run.info.done = true;
+    expect(&f.probe, HOUR, SILENCE_NORMAL, "");
+}
+
+TEST(compile_blocks_and_long_compilations_are_healthy)
+{
+    struct fixture f;
+    set_up(&f, 5);
+    expect(&f.probe, 150 * SECOND, SILENCE_UNCLEAR, "no block for 2m30s");
+    set_working(&f);
+    expect(&f.probe, 14 * MINUTE, SILENCE_BUSY, "8 of 8 ranks working");
+    f.probe.no_compiler_for = 6 * SECOND; /* between two compilers */
+    expect(&f.probe, HOUR, SILENCE_BUSY, "working");
+    f.probe.compilers = 3;
+    expect(&f.probe, 250 * SECOND, SILENCE_COMPILING, "compiling, 3 neuronx-cc processes, 4m10s");
+    expect(&f.probe, 2 * HOUR, SILENCE_COMPILING, "compiling");
+    f.probe.idle_for = HOUR;
+    expect(&f.probe, HOUR, SILENCE_HUNG, "3 neuronx-cc processes idle");
+}
+
+TEST(ranks_that_spin_are_a_hang_in_the_end)
+{
+    struct fixture f;
+    set_up(&f, 10);
+    set_working(&f);
+    expect(&f.probe, 2 * MINUTE, SILENCE_UNCLEAR, "8 of 8 ranks working, no compiler");
+    expect(&f.probe, 6 * MINUTE, SILENCE_HUNG, "using the CPU but no compiler");
+}
+
+TEST(a_rank_that_exits_early_is_named)
+{
+    struct fixture f;
+    set_up(&f, 10);
+    set_working(&f);
+    f.ranks[5].state = RANK_EXITED;
+    expect(&f.probe, 6 * SECOND, SILENCE_UNCLEAR, "rank 5 exited");
+    expect(&f.probe, MINUTE, SILENCE_HUNG, "rank 5 exited");
+    f.ranks[2].state = f.ranks[3].state = RANK_STOPPED;
+    expect(&f.probe, MINUTE, SILENCE_HUNG, "ranks 2, 3 stopped");
+
+    f.ranks[2].state = f.ranks[3].state = RANK_EXITED;
+    f.pass.info.summarized = true; /* rank 0 is still writing the profile */
+    expect(&f.probe, 10 * MINUTE, SILENCE_BUSY, "5 of 5 ranks working");
+}
+
+TEST(capturing_is_silent_for_hours)
+{
+    struct fixture f;
+    set_up(&f, 0);
+    f.phase = (struct phase){.pass = NO_PASS, .label = "NEFFs"};
+    f.probe = (struct probe){.profilers = 1, .captures = 212, .captures_total = 760};
+    expect(&f.probe, 3 * HOUR, SILENCE_BUSY, "capturing NEFFs, 212 of 760 done");
+    expect(NULL, 3 * HOUR, SILENCE_BUSY, "can take hours");
+    f.probe.idle_for = 20 * MINUTE;
+    expect(&f.probe, 3 * HOUR, SILENCE_HUNG, "idle for 20m");
+}
+
+TEST(without_the_tap_buffering_may_be_the_cause)
+{
+    struct fixture f;
+    set_up(&f, 10);
+    expect(NULL, 30 * SECOND, SILENCE_NORMAL, "");
+    expect(NULL, 6 * MINUTE, SILENCE_UNCLEAR, "buffering may be the cause");
+    expect(NULL, 30 * MINUTE, SILENCE_HUNG, "buffering");
+    set_up(&f, 0);
+    expect(NULL, 30 * MINUTE, SILENCE_UNCLEAR, "or compilation");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(idle_ranks_in_a_steady_pass_are_soon_a_hang),
+        cmocka_unit_test(compile_blocks_and_long_compilations_are_healthy),
+        cmocka_unit_test(ranks_that_spin_are_a_hang_in_the_end),
+        cmocka_unit_test(a_rank_that_exits_early_is_named),
+        cmocka_unit_test(capturing_is_silent_for_hours),
+        cmocka_unit_test(without_the_tap_buffering_may_be_the_cause),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
