@@ -1,4 +1,4 @@
-#include "tui/view.h"
+#include "tui/views/views.h"
 
-const struct view *const leading_views[] = {NULL};
+const struct view *const leading_views[] = {&live_view, &ranks_view, NULL};
 const struct view *const trailing_views[] = {NULL};

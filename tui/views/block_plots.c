@@ -1,0 +1,209 @@
+#include "tui/views/block_plots.h"
+
+#include "analysis/sample.h"
+#include "tui/widgets/plot.h"
+
+static const struct kind {
+    const char *title;
+    enum measure measure;
+    unsigned style;
+    int decimals, better;
+} kinds[BLOCK_PLOTS] = {
+    {"DiT ms", MEASURE_DIT_MS, ROLE_DIT, 1, -1},
+    {"VAE ms", MEASURE_VAE_MS, ROLE_VAE, 1, -1},
+    {"fps", MEASURE_FPS, ROLE_FPS, 2, +1},
+};
+
+enum { LINE, GUIDE, OVERLAY, BAND_LOW, BAND_HIGH, LAYERS };
+
+/* One plot's numbers. */
+struct figures {
+    double *layers[LAYERS];
+    struct extent usual, all; /* of the steady blocks that did not compile, and of every block */
+};
+
+/* Everything that the plots show. */
+struct scene {
+    struct figures figures[BLOCK_PLOTS];
+    const struct block **baseline; /* by slot; NULL without one */
+    bool banded;
+    size_t read; /* the slot that the titles speak of: the cursor's, or the newest */
+};
+
+static double running_median(const struct block *block, enum measure measure)
+{
+    if (!block)
+        return NAN;
+    return measure == MEASURE_FPS      ? block->running_fps
+           : measure == MEASURE_DIT_MS ? block->running_dit_ms
+                                       : block->running_vae_ms;
+}
+
+static bool is_usual(const struct pass *pass, const struct block *block, double compile_ms)
+{
+    return block_is_steady(pass, block) && !(block_measure(block, MEASURE_TOTAL_MS) > compile_ms);
+}
+
+static void add_blocks(struct scene *scene, int layer, const struct pass *pass, const struct block **blocks,
+                       size_t slots, double compile_ms)
+{
+    for (size_t slot = 0; slot < slots; slot++) {
+        bool usual = blocks[slot] && is_usual(pass, blocks[slot], compile_ms);
+        for (int i = 0; blocks[slot] && i < BLOCK_PLOTS; i++) {
+            struct figures *figures = &scene->figures[i];
+            double value = block_measure(blocks[slot], kinds[i].measure), *low = &figures->layers[layer][slot];
+            *low = fmin(*low, value);
+            if (layer == BAND_LOW)
+                figures->layers[BAND_HIGH][slot] = fmax(figures->layers[BAND_HIGH][slot], value);
+            extent_add(&figures->usual, usual ? value : NAN);
+            extent_add(&figures->all, value > 0 ? value : NAN);
+        }
+    }
+}
+
+static void add_spread(struct scene *scene, const struct block_plots *plots)
+{
+    const struct track *track = plots->track;
+    const struct block **aligned = mem_array(track->slots, sizeof *aligned);
+    vec_each (series, &track->pass->series) {
+        track_align(track, series, false, aligned);
+        add_blocks(scene, BAND_LOW, track->pass, aligned, track->slots, plots->digest->compile_ms);
+    }
+    free(aligned);
+    scene->banded = true;
+}
+
+static void add_baseline(struct scene *scene, const struct block_plots *plots)
+{
+    const struct pass *pass = &plots->frame->baseline->passes.items[plots->digest->baseline_pass];
+    const struct series *series = pass_series(pass, plots->track->series->rank);
+    if (!pass->series.count)
+        return;
+    scene->baseline = mem_array(plots->track->slots, sizeof *scene->baseline);
+    track_align(plots->track, series ? series : pass_lead_series(pass), true, scene->baseline);
+    add_blocks(scene, OVERLAY, pass, scene->baseline, plots->track->slots, plots->digest->baseline_compile_ms);
+}
+
+static struct scene scene_of(const struct block_plots *plots)
+{
+    const struct track *track = plots->track;
+    struct scene scene = {.read = MIN_OF(plot_window_cursor(plots->window), track->count - 1)};
+    for (int i = 0; i < BLOCK_PLOTS; i++) {
+        struct figures *figures = &scene.figures[i];
+        double *values = mem_array(track->slots, LAYERS * sizeof *values);
+        for (size_t at = 0; at < LAYERS * track->slots; at++)
+            values[at] = NAN;
+        for (size_t layer = 0; layer < LAYERS; layer++)
+            figures->layers[layer] = values + layer * track->slots;
+        for (size_t slot = 0; slot < track->count; slot++)
+            figures->layers[GUIDE][slot] = running_median(track->blocks[slot], kinds[i].measure);
+        figures->usual = figures->all = EXTENT_EMPTY;
+    }
+    add_blocks(&scene, LINE, track->pass, track->blocks, track->slots, plots->digest->compile_ms);
+    if (plots->spread && track->pass->series.count > 1)
+        add_spread(&scene, plots);
+    if (plots->digest->baseline_pass != NO_PASS)
+        add_baseline(&scene, plots);
+    return scene;
+}
+
+/* Writes the text and a space if there is room for all of it. */
+static void PRINTF_LIKE(4, 5) add_item(struct canvas *canvas, struct rect *edge, unsigned style, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = mem_vprintf(format, arguments);
+    va_end(arguments);
+    if (canvas_measure(canvas, text) + 2 <= edge->width)
+        canvas_add(canvas, edge, style, " %s ", text);
+    free(text);
+}
+
+/* Under the cursor, block against block. Otherwise median against median as the baseline's stood at the same block,
+ * which is fair from a run's first minute, when both still have their compile blocks in them. */
+static void add_delta(const struct block_plots *plots, const struct scene *scene, int which, struct canvas *canvas,
+                      struct rect *edge)
+{
+    const struct kind *kind = &kinds[which];
+    double *const *layers = scene->figures[which].layers;
+    bool cursor = plots->window->has_cursor;
+    size_t slot = scene->read;
+    while (!cursor && slot && !scene->baseline[slot])
+        slot--;
+    double base = cursor ? layers[OVERLAY][slot] : running_median(scene->baseline[slot], kind->measure);
+    double change = percent_change(base, layers[cursor ? LINE : GUIDE][slot]);
+    if (isnan(base))
+        return;
+    add_item(canvas, edge, ROLE_BASELINE, "° baseline %.*f", kind->decimals, base);
+    edge->x--;
+    edge->width++;
+    if (isfinite(change))
+        add_item(canvas, edge, fabs(change) < 1 ? ROLE_TEXT : change * kind->better > 0 ? ROLE_GOOD : ROLE_BAD, "%+.1f%%",
+                 change);
+}
+
+static void draw_title(const struct block_plots *plots, const struct scene *scene, int which, struct canvas *canvas,
+                       struct rect *edge)
+{
+    const struct kind *kind = &kinds[which];
+    double *const *layers = scene->figures[which].layers;
+    canvas_add(canvas, edge, kind->style | STYLE_BOLD, " %s ", kind->title);
+    if (plots->named)
+        add_item(canvas, edge, kind->style, "rank %d", plots->track->series->rank);
+    if (plots->window->has_cursor)
+        add_item(canvas, edge, ROLE_CURSOR | STYLE_BOLD, "● %s", units_number(layers[LINE][scene->read], kind->decimals).text);
+    else
+        add_item(canvas, edge, ROLE_TEXT, "last %s", units_number(layers[LINE][scene->read], kind->decimals).text);
+    add_item(canvas, edge, ROLE_MEDIAN, "%smedian %s", kind->measure == MEASURE_FPS ? "┄ running " : "",
+             units_number(layers[GUIDE][scene->read], kind->decimals).text);
+    if (scene->baseline)
+        add_delta(plots, scene, which, canvas, edge);
+    if (scene->banded && plots->window->has_cursor)
+        add_item(canvas, edge, ROLE_DIM, "░ %s-%s", units_number(layers[BAND_LOW][scene->read], kind->decimals).text,
+                 units_number(layers[BAND_HIGH][scene->read], kind->decimals).text);
+    else if (scene->banded && which == 0)
+        add_item(canvas, edge, ROLE_DIM, "░ all ranks");
+}
+
+static void draw_plot(const struct block_plots *plots, const struct scene *scene, int which, struct canvas *canvas,
+                      struct rect area, bool joined)
+{
+    const struct figures *figures = &scene->figures[which];
+    struct plot plot = {
+        .slots = plots->track->slots,
+        .line = figures->layers[LINE],
+        .guide = kinds[which].measure == MEASURE_FPS ? figures->layers[GUIDE] : NULL,
+        .overlay = figures->layers[OVERLAY],
+        .band_low = figures->layers[BAND_LOW],
+        .band_high = figures->layers[BAND_HIGH],
+        .style = kinds[which].style,
+        .extent = plots->window->log || extent_is_empty(figures->usual) ? figures->all : figures->usual,
+        .log = plots->window->log,
+        .cursor = plot_window_cursor(plots->window),
+    };
+    struct plot_overflow overflow = plot_draw(&plot, canvas, area, joined);
+    struct rect edge = plot_parts(area).top;
+    draw_title(plots, scene, which, canvas, &edge);
+    if (plot.log)
+        plot_note(canvas, &edge, ROLE_DIM, "log scale");
+    else if (overflow.above + overflow.below)
+        plot_note(canvas, &edge, ROLE_DIM, "%s%s %zu off scale", overflow.above ? "▲" : "", overflow.below ? "▼" : "",
+                  overflow.above + overflow.below);
+}
+
+void block_plots_draw(const struct block_plots *plots, struct canvas *canvas, const struct rect *areas)
+{
+    if (!plots->track->count)
+        return;
+    struct scene scene = scene_of(plots);
+    struct rect axis = {0};
+    for (int i = 0; i < BLOCK_PLOTS; i++) {
+        if (!rect_empty(plot_parts(areas[i]).inside)) {
+            draw_plot(plots, &scene, i, canvas, areas[i], !rect_empty(axis));
+            axis = plot_parts(areas[i]).bottom;
+        }
+        free(scene.figures[i].layers[0]);
+    }
+    track_draw_prompts(plots->track, canvas, axis);
+    free(scene.baseline);
+}

@@ -1,0 +1,182 @@
+#include "tui/views/details.h"
+
+#include <math.h>
+
+#include "tui/widgets/bar.h"
+
+#define MOST_INDEXES 64
+#define MOST_PASSES 8
+#define MOST_NOTES 12
+
+static void write_number(struct sheet *sheet, const char *label, const char *before, double value, int decimals,
+                         const char *after)
+{
+    if (isfinite(value))
+        sheet_pair(sheet, label, ROLE_TEXT, "%s%.*f%s", before, decimals, value, after);
+}
+
+static void write_change(struct sheet *sheet, const char *label, double percent)
+{
+    write_number(sheet, label, percent >= 0 ? "+" : "", percent, 1, "%");
+}
+
+static void write_warnings(struct sheet *sheet, const struct digest *digest)
+{
+    if (digest->warnings.count || digest->warnings_skipped)
+        sheet_heading(sheet, "Warnings");
+    if (digest->warnings_skipped)
+        sheet_paragraph(sheet, "", ROLE_DIM, "Not checked here for so long a run: rftop report lists them.");
+    vec_each (warning, &digest->warnings)
+        sheet_paragraph(sheet, "! ", ROLE_WARN, warning->message);
+}
+
+static void write_target(struct sheet *sheet, double fps, double target)
+{
+    if (!(target > 0 && fps > 0))
+        return;
+    char *label = mem_printf("target %g fps", target);
+    if (fps >= target)
+        sheet_pair(sheet, label, ROLE_GOOD, "met, %.2f×", fps / target);
+    else
+        sheet_pair(sheet, label, ROLE_TEXT, "%.0f%%, needs %.2f×", floor(fps / target * 100), target / fps);
+    free(label);
+}
+
+static void write_statistics(struct sheet *sheet, const struct frame *frame, const struct digest *digest)
+{
+    const struct pass *pass = &frame->run->passes.items[digest->pass];
+    const struct pass_stats *stats = &digest->stats;
+    if (!stats->blocks && !isfinite(pass->info.reported_fps))
+        return;
+    sheet_heading(sheet, "Statistics: %s", pass_label(pass).text);
+    if (digest->partial)
+        sheet_pair(sheet, "of the newest", ROLE_WARN, "%zu blocks only", stats->blocks);
+    sheet_pair(sheet, "median fps", ROLE_VALUE, "%s", units_number(stats->median_fps, 2).text);
+    write_number(sheet, "as the Job printed it", "", pass->info.reported_fps, 2, "");
+    if (stats->steady_blocks) {
+        sheet_pair(sheet, "steady blocks", ROLE_TEXT, "%zu of %zu", stats->steady_blocks, stats->blocks);
+        sheet_pair(sheet, "p5 to p95", ROLE_TEXT, "%s to %s", units_number(stats->p5_fps, 2).text,
+                   units_number(stats->p95_fps, 2).text);
+        sheet_pair(sheet, "min to max", ROLE_TEXT, "%s to %s", units_number(stats->min_fps, 2).text,
+                   units_number(stats->max_fps, 2).text);
+    }
+    write_number(sheet, "DiT-only fps", "", stats->median_dit_fps, 2, "");
+    write_number(sheet, "T5", "", stats->median_t5_ms, 1, " ms");
+    write_change(sheet, "drift of fps", stats->drift_percent);
+    if (stats->compile_blocks)
+        sheet_pair(sheet, "lost to compiling", ROLE_TEXT, "%s, %zu block%s", units_duration(stats->compile_seconds).text,
+                   stats->compile_blocks, stats->compile_blocks == 1 ? "" : "s");
+    write_change(sheet, "profiler overhead", digest->profiler_overhead);
+    if (!pass->info.latent_fps)
+        write_target(sheet, stats->median_fps, frame->settings->target_fps);
+}
+
+void details_write_mfu(struct sheet *sheet, const struct mfu *mfu)
+{
+    if (!mfu->known)
+        return;
+    sheet_heading(sheet, "MFU");
+    if (isfinite(mfu->avg_percent))
+        sheet_pair(sheet, "as printed", ROLE_TEXT, "%.2f%%", mfu->avg_percent);
+    if (isfinite(mfu->steady_percent))
+        sheet_pair(sheet, "without compilation", ROLE_VALUE, "%.2f%%", mfu->steady_percent);
+    write_number(sheet, "of the Job's peak", "", mfu->peak_tflops, 0, " TFLOPS");
+    if (isfinite(mfu->given_peak_tflops)) {
+        write_number(sheet, "with your peak", "", mfu->given_peak_tflops, 0, " TFLOPS");
+        write_number(sheet, "  on average", "", mfu->given_avg_percent, 2, "%");
+        write_number(sheet, "  without compilation", "", mfu->given_steady_percent, 2, "%");
+    }
+}
+
+static void write_indexes(struct sheet *sheet, const struct digest *digest)
+{
+    double highest = 0;
+    if (digest->indexes.count < 2)
+        return;
+    vec_each (row, &digest->indexes)
+        highest = fmax(highest, row->median_fps);
+    sheet_heading(sheet, "Median fps by block index");
+    for (size_t i = 0; i < MIN_OF(digest->indexes.count, MOST_INDEXES); i++) {
+        const struct index_stats *row = &digest->indexes.items[i];
+        struct rect line = sheet_row(sheet);
+        canvas_add(&sheet->page, &line, ROLE_DIM, "%2d ", row->index);
+        canvas_text(&sheet->page, rect_take_right(&line, 6), ALIGN_RIGHT, row->median_fps == highest ? ROLE_VALUE : ROLE_TEXT,
+                    units_number(row->median_fps, 2).text);
+        bar_draw(&sheet->page, line, ROLE_FPS, row->median_fps / highest);
+    }
+    if (digest->indexes.count > MOST_INDEXES)
+        sheet_pair(sheet, "", ROLE_DIM, "and %zu more", digest->indexes.count - MOST_INDEXES);
+}
+
+static void write_passes(struct sheet *sheet, const struct run *run, const struct digest *digest)
+{
+    if (run->passes.count < 2)
+        return;
+    sheet_heading(sheet, "Passes");
+    size_t end = MIN_OF(MAX_OF((size_t)digest->pass + MOST_PASSES / 2, MOST_PASSES), run->passes.count);
+    for (size_t i = end - MIN_OF(end, MOST_PASSES); i < end; i++) {
+        const struct pass *pass = &run->passes.items[i];
+        const struct block *last = vec_last(&pass_lead_series(pass)->blocks);
+        double fps = last ? last->running_fps : pass->info.reported_fps;
+        struct rect line = sheet_row(sheet);
+        bool shown = (int)i == digest->pass;
+        if (isfinite(fps))
+            rect_take_right(&line, canvas_printf(&sheet->page, line, ALIGN_RIGHT, ROLE_TEXT, " %.2f fps", fps));
+        canvas_add(&sheet->page, &line, shown ? ROLE_ACCENT : ROLE_TEXT, "%s %s", shown ? "▶" : " ", pass_label(pass).text);
+        canvas_add(&sheet->page, &line, ROLE_DIM, "%s", (int)i == digest->headline ? " (headline)" : "");
+    }
+}
+
+static void write_quality(struct sheet *sheet, const struct run *run)
+{
+    int written = 0;
+    vec_each (note, &run->notes) {
+        if (note->kind != NOTE_QUALITY || written == MOST_NOTES)
+            continue;
+        if (!written++)
+            sheet_heading(sheet, "Quality");
+        sheet_paragraph(sheet, "", ROLE_TEXT, note->text);
+    }
+}
+
+static void write_origin(struct sheet *sheet, const struct frame *frame, const struct pass *pass)
+{
+    const struct run_info *info = &frame->run->info;
+    const struct session_identity *identity = frame->session ? &frame->session->identity : &(struct session_identity){0};
+    struct units_text length = units_number(pass ? pass->info.sequence_length : 0, 0);
+    const struct {
+        const char *label, *value;
+    } facts[] = {
+        {"Job", identity->job},
+        {"pod", identity->pod},
+        {"namespace", identity->namespace},
+        {"branch", info->branch},
+        {"commit", info->commit},
+        {"subject", info->subject},
+        {"sequence length", pass && pass->info.sequence_length ? length.text : NULL},
+        {"run directory", info->run_dir},
+    };
+    bool begun = false;
+    for (size_t i = 0; i < COUNT_OF(facts); i++) {
+        if (!facts[i].value)
+            continue;
+        if (!begun)
+            sheet_heading(sheet, "Run");
+        begun = true;
+        sheet_pair(sheet, facts[i].label, ROLE_TEXT, "%.*s", facts[i].value == info->commit ? 12 : RUN_MAX_TEXT, facts[i].value);
+    }
+}
+
+void details_write(struct sheet *sheet, const struct frame *frame, const struct digest *digest)
+{
+    const struct pass *pass = digest->pass == NO_PASS ? NULL : &frame->run->passes.items[digest->pass];
+    write_warnings(sheet, digest);
+    if (pass) {
+        write_statistics(sheet, frame, digest);
+        details_write_mfu(sheet, &digest->mfu);
+        write_passes(sheet, frame->run, digest);
+        write_indexes(sheet, digest);
+    }
+    write_quality(sheet, frame->run);
+    write_origin(sheet, frame, pass);
+}

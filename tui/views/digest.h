@@ -1,0 +1,55 @@
+/* Which pass a view shows, and the analysis of it, kept until the run changes. The holder zeroes it first, and calls
+ * digest_free. */
+#ifndef RFTOP_TUI_VIEWS_DIGEST_H
+#define RFTOP_TUI_VIEWS_DIGEST_H
+
+#include "analysis/diagnosis.h"
+#include "analysis/mfu.h"
+#include "analysis/ranks.h"
+#include "analysis/stats.h"
+#include "analysis/warnings.h"
+#include "tui/view.h"
+
+struct digest {
+    int pass;    /* or NO_PASS, when the figures of a pass are all unknown */
+    bool newest; /* it is the one that the probe's ranks belong with */
+    int headline;
+    bool partial; /* the pass is very long, and the figures are of its newest stats.blocks */
+    struct pass_stats stats;
+    double compile_ms; /* pass_compile_threshold_ms */
+    index_table indexes;
+    rank_table ranks;
+    struct mfu mfu;
+    double profiler_overhead;
+
+    int baseline_pass; /* the baseline's pass of the same kind, else its headline, or NO_PASS */
+    double baseline_compile_ms;
+
+    bool warnings_skipped; /* the run is too long to check between frames */
+    warning_list warnings;
+    bool failed;
+    struct diagnosis diagnosis;
+
+    bool filled;
+    unsigned long edition;
+};
+
+enum pass_choice {
+    CHOOSE_PLOTTED, /* while the run goes on, the newest pass that has blocks */
+    CHOOSE_CURRENT, /* ... or simply the newest */
+};
+
+/* The pass that the user chose; else the headline of a run that is over. Returns it, or NULL if there is none. */
+const struct pass *digest_update(struct digest *digest, const struct frame *frame, enum pass_choice choice);
+void digest_free(struct digest *digest);
+
+/* ACTION_PREVIOUS_PASS and ACTION_NEXT_PASS. Returns whether the action was one of those. */
+bool digest_switch_pass(const struct digest *digest, const struct frame *frame, enum action action,
+                        struct request *request);
+/* Whether the pass may still get more blocks. */
+bool pass_is_open(const struct run *run, const struct pass *pass);
+/* A log of named series with nothing of a benchmark's in it: the views of passes have nothing to show. */
+bool only_metrics(const struct frame *frame);
+bool has_benchmark(const struct frame *frame);
+
+#endif

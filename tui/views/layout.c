@@ -1,0 +1,115 @@
+#include "tui/views/layout.h"
+
+#include "base/mem.h"
+#include "tui/widgets/heatmap.h"
+
+#define LEAST_PLOT 3 /* an edge and two rows */
+#define SIDE_GAP 2
+#define LIVE_SIDE 36
+#define LIVE_LEAST_CHART 80
+#define NEFFS_SIDE 42
+#define NEFFS_LEAST_TABLE 104
+#define LEAST_TABLE 9
+#define LEAST_RANK_PLOT 7
+
+static int divide_up(int count, int by)
+{
+    return by > 0 ? (count + by - 1) / by : 0;
+}
+
+static bool heavier(const int *weights, int a, int b)
+{
+    return weights[a] > weights[b] || (weights[a] == weights[b] && a < b);
+}
+
+static bool is_kept(const int *weights, int count, int which, int room)
+{
+    int ahead = 0;
+    for (int i = 0; i < count; i++)
+        ahead += heavier(weights, i, which);
+    return ahead < room;
+}
+
+void layout_stack(struct rect area, const int *weights, int count, struct rect *plots)
+{
+    int rows = area.height - 1, room = rows < 2 ? 0 : MAX_OF(rows / LEAST_PLOT, 1), total = 0;
+    for (int i = 0; i < count; i++)
+        total += is_kept(weights, count, i, room) ? weights[i] : 0;
+    int least = MIN_OF(rows, LEAST_PLOT), spare = rows - least * MIN_OF(room, count);
+    for (int i = 0; i < count; i++) {
+        plots[i] = (struct rect){area.x, area.y, 0, 0};
+        if (!total || !is_kept(weights, count, i, room))
+            continue;
+        int share = (spare * weights[i] + total / 2) / total;
+        spare -= share;
+        total -= weights[i];
+        plots[i] = rect_take_top(&area, least + share);
+        plots[i].height++;
+    }
+}
+
+static struct rect take_side(struct rect *area, int width, int least_left)
+{
+    if (area->width < least_left + SIDE_GAP + width)
+        return (struct rect){area->x, area->y, 0, 0};
+    struct rect side = rect_take_right(area, width);
+    rect_take_right(area, SIDE_GAP);
+    return side;
+}
+
+struct live_layout layout_live(struct rect area, int phase_cells, int ranks)
+{
+    struct live_layout layout;
+    int height = area.height, most_phase_rows = height >= 30 ? 2 : height >= 6;
+    layout.phases = rect_take_top(&area, MIN_OF(divide_up(phase_cells, area.width), most_phase_rows));
+    rect_take_top(&area, height >= 30);
+    layout.side = take_side(&area, LIVE_SIDE, LIVE_LEAST_CHART);
+
+    /* Cells with timings, and a row for the legend, if they take little from the plots; else a glyph for each rank. */
+    int cell_rows = divide_up(ranks, (area.width + 1) / (LAYOUT_RANK_CELL + (ranks > 10)));
+    int most_strip_rows = height >= 36 ? 5 : height >= 26 ? 3 : height >= 18 ? 2 : height >= 8;
+    int strip_rows = cell_rows < most_strip_rows ? cell_rows + 1 : MIN_OF(most_strip_rows, 2);
+    layout.strip = rect_take_bottom(&area, ranks ? strip_rows : 0);
+    layout.caption = rect_take_top(&area, height >= 10);
+    layout.chart = area;
+    return layout;
+}
+
+/* Takes the rows if that leaves at least `kept`. */
+static struct rect take_if_room(struct rect *area, int rows, int kept)
+{
+    return rect_take_bottom(area, area->height - rows >= kept ? rows : 0);
+}
+
+struct ranks_layout layout_ranks(struct rect area, int ranks, int timed, int groups)
+{
+    struct ranks_layout layout;
+    layout.summary = rect_take_top(&area, area.height >= 6);
+    rect_take_top(&area, area.height >= 28);
+    int table = ranks + 1, least_table = MIN_OF(table, MAX_OF(LEAST_TABLE, area.height / 3));
+    int heat = timed > 1 ? timed + 2 : 0, grid = groups > 1 ? groups + 2 : 0;
+    if (heat && heat + least_table > area.height)
+        heat = MAX_OF(heatmap_height(timed, area.width - 2), divide_up(timed, divide_up(timed, area.height - least_table - 2))) + 2;
+
+    struct rect rest = area;
+    heat = take_if_room(&rest, heat, least_table).height;
+    grid = take_if_room(&rest, grid, table).height;
+    int plot = timed && rest.height - table >= LEAST_RANK_PLOT ? rest.height - table : 0;
+    layout.table = rect_take_top(&area, MIN_OF(table, rest.height));
+    layout.groups = rect_take_top(&area, grid);
+    layout.heat = rect_take_top(&area, heat);
+    layout.plot = rect_take_top(&area, plot);
+    return layout;
+}
+
+struct panel_layout layout_neffs(struct rect area, int priority_rows)
+{
+    struct panel_layout layout;
+    int height = area.height;
+    layout.side = take_side(&area, NEFFS_SIDE, NEFFS_LEAST_TABLE);
+    bool beside = !rect_empty(layout.side);
+    layout.summary = rect_take_top(&area, height < 6 ? 0 : beside || height < 10 ? 1 : 2);
+    layout.below = rect_take_bottom(&area, beside || height < 12 ? 0 : MIN_OF(priority_rows + 1, height * 3 / 10));
+    layout.table = area;
+    return layout;
+}

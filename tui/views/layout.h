@@ -1,0 +1,31 @@
+/* Where the parts of each view go: pure functions from a size to rectangles. A part with no room is empty. No two
+ * parts overlap, except that stacked plots share an edge. */
+#ifndef RFTOP_TUI_VIEWS_LAYOUT_H
+#define RFTOP_TUI_VIEWS_LAYOUT_H
+
+#include "tui/rect.h"
+
+#define LAYOUT_RANK_CELL 10 /* the width of a rank's cell in the strip, with its timing */
+
+/* Shares an area among stacked plots by weight. Those with no room are empty, the lightest first. */
+void layout_stack(struct rect area, const int *weights, int count, struct rect *plots);
+
+struct live_layout {
+    struct rect phases, caption, chart, strip, side;
+};
+/* `phase_cells` is the width that the phases would take in one row. */
+struct live_layout layout_live(struct rect area, int phase_cells, int ranks);
+
+struct ranks_layout {
+    struct rect summary, table, groups, heat, plot;
+};
+/* `timed` ranks print timings, and the ranks form `groups` rows. */
+struct ranks_layout layout_ranks(struct rect area, int ranks, int timed, int groups);
+
+/* A table with a panel: beside it where the width allows, else below. */
+struct panel_layout {
+    struct rect summary, table, side, below;
+};
+struct panel_layout layout_neffs(struct rect area, int priority_rows);
+
+#endif

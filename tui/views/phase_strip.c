@@ -1,0 +1,133 @@
+#include "tui/views/phase_strip.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#define MOST_PHASES 24
+#define BAR_WIDTH 10
+#define GAP 2
+#define LEFT_OUT_WIDTH 2
+
+struct item {
+    struct phase_progress progress;
+    const struct phase *phase;
+    char time[40];
+    struct progress_text detail;
+    int bar, width;
+};
+
+static const struct {
+    const char *mark;
+    unsigned style;
+} states[] = {
+    [PHASE_RUNNING] = {"▶", ROLE_ACCENT | STYLE_BOLD},
+    [PHASE_DONE] = {"✓", ROLE_GOOD},
+    [PHASE_FAILED] = {"✗", ROLE_BAD},
+    [PHASE_CUT_SHORT] = {"?", ROLE_WARN},
+};
+
+struct phase_progress frame_phase_progress(const struct frame *frame, size_t phase)
+{
+    struct phase_progress progress = phase_progress(frame->run, phase, frame->live ? frame->time : 0);
+    const struct probe *probe = frame->probe;
+    if (!probe || probe->captures < 0 || progress.state != PHASE_RUNNING || progress.done > probe->captures)
+        return progress;
+    if (!(progress.total > 0))
+        progress.total = probe->captures_total ? probe->captures_total : NAN;
+    progress.unit = "NEFF";
+    progress.done = probe->captures;
+    progress.fraction = progress.done <= progress.total ? progress.done / progress.total : NAN;
+    progress.seconds_left = progress.fraction > 0 ? progress.seconds * (1 / progress.fraction - 1) : NAN;
+    return progress;
+}
+
+struct progress_text phase_progress_text(const struct phase_progress *progress)
+{
+    struct progress_text result = {""};
+    if (!progress->unit || isnan(progress->done))
+        return result;
+    /* Prompts are numbered from 0 elsewhere on the screen, so this must read as a count. */
+    int length = progress->total > 0 ? snprintf(result.text, sizeof result.text, "%.9g/%.9g %.12ss", progress->done,
+                                                progress->total, progress->unit)
+                                     : snprintf(result.text, sizeof result.text, "%.9g %.12s%s", progress->done,
+                                                progress->unit, progress->done == 1 ? "" : "s");
+    if (progress->seconds_left >= 1)
+        snprintf(result.text + length, sizeof result.text - (size_t)length, ", ~%s left",
+                 units_duration(progress->seconds_left).text);
+    return result;
+}
+
+static struct item item_of(const struct frame *frame, size_t index, const struct canvas *canvas)
+{
+    struct item item = {frame_phase_progress(frame, index), &frame->run->phases.items[index]};
+    const struct phase_progress *progress = &item.progress;
+    if (isfinite(progress->seconds))
+        snprintf(item.time, sizeof item.time, " %s%s", progress->inferred ? "~" : "",
+                 progress->seconds < 1 ? "<1s" : units_duration(progress->seconds).text);
+    if (progress->state != PHASE_DONE && index + 1 == frame->run->phases.count)
+        item.detail = phase_progress_text(progress);
+    item.bar = progress->state == PHASE_RUNNING && isfinite(progress->fraction) ? BAR_WIDTH + 1 : 0;
+    item.width = 2 + canvas_measure(canvas, item.phase->label) + canvas_measure(canvas, item.time) + item.bar +
+                 (*item.detail.text ? 1 + canvas_measure(canvas, item.detail.text) : 0);
+    return item;
+}
+
+static int newest_items(const struct frame *frame, const struct canvas *canvas, struct item *items)
+{
+    size_t count = MIN_OF(frame->run->phases.count, MOST_PHASES);
+    for (size_t i = 0; i < count; i++)
+        items[i] = item_of(frame, frame->run->phases.count - count + i, canvas);
+    return (int)count;
+}
+
+int phase_strip_width(const struct frame *frame, const struct canvas *canvas)
+{
+    struct item items[MOST_PHASES];
+    int width = 0;
+    for (int i = newest_items(frame, canvas, items); i--;)
+        width += items[i].width + (i ? GAP : 0);
+    return width;
+}
+
+static bool fits(const struct item *items, int count, bool left_out, struct rect area)
+{
+    int rows = 1, used = left_out ? LEFT_OUT_WIDTH : 0;
+    for (int i = 0; i < count; used += items[i++].width + GAP)
+        if (i && used + items[i].width > area.width) {
+            rows++;
+            used = 0;
+        }
+    return rows <= area.height;
+}
+
+static void draw_item(const struct item *item, bool shown, struct canvas *canvas, struct rect *line)
+{
+    unsigned style = states[item->progress.state].style;
+    canvas_add(canvas, line, style, "%s ", states[item->progress.state].mark);
+    canvas_add(canvas, line, (item->progress.state == PHASE_DONE ? ROLE_TEXT : style) | (shown ? STYLE_UNDERLINE : 0),
+               "%s", item->phase->label);
+    canvas_add(canvas, line, ROLE_DIM, "%s", item->time);
+    struct rect bar = rect_take_left(line, item->bar);
+    rect_take_left(&bar, 1);
+    canvas_progress(canvas, bar, ROLE_ACCENT, item->progress.fraction);
+    if (*item->detail.text)
+        canvas_add(canvas, line, ROLE_TEXT, " %s", item->detail.text);
+    rect_take_left(line, GAP);
+}
+
+void phase_strip_draw(const struct frame *frame, int pass, struct canvas *canvas, struct rect area)
+{
+    struct item items[MOST_PHASES];
+    int count = newest_items(frame, canvas, items), first = 0;
+    bool left_out = frame->run->phases.count > MOST_PHASES;
+    for (; first + 1 < count && !fits(items + first, count - first, left_out, area); first++)
+        left_out = true;
+    struct rect line = rect_take_top(&area, 1);
+    if (left_out)
+        canvas_add(canvas, &line, ROLE_DIM, "… ");
+    for (int i = first; i < count; i++) {
+        if (i > first && items[i].width > line.width)
+            line = rect_take_top(&area, 1);
+        draw_item(&items[i], pass != NO_PASS && items[i].phase->pass == pass, canvas, &line);
+    }
+}

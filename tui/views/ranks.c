@@ -1,0 +1,327 @@
+/* The Ranks view: a row for each rank, their groups, a heat map of ranks by blocks, and the selected rank's plot. */
+#include <math.h>
+#include <stdio.h>
+
+#include "tui/views/block_plots.h"
+#include "tui/views/layout.h"
+#include "tui/views/ranks_heat.h"
+#include "tui/views/roster.h"
+#include "tui/views/views.h"
+#include "tui/widgets/table.h"
+
+#define FULL_SKEW_PERCENT 25 /* fills the bar */
+
+enum page { PAGE_OVERVIEW, PAGE_HEAT, PAGE_GROUPS, PAGES };
+
+struct ranks {
+    struct digest digest;
+    struct table table;
+    struct plot_window window;
+    enum page page;
+};
+
+enum { RANK, TP, SP, STATE, PHASE, PROMPT, BLOCK, DIT, VAE, FPS, SKEW, BLOCKS, CPU, MEMORY, FOR, PID, COLUMNS };
+
+/* What one call needs. */
+struct scene {
+    struct roster roster;
+    struct pass_label phase;
+    struct table_column columns[COLUMNS];
+    struct table_source source;
+};
+
+static struct units_text signed_percent(double percent)
+{
+    struct units_text result;
+    snprintf(result.text, sizeof result.text, "%+.1f%%", fabs(percent) < 0.05 ? 0 : percent);
+    return result;
+}
+
+static const struct table_column columns[COLUMNS] = {
+    [RANK] = {"rank", 5},
+    [TP] = {"TP", 3, .optional = 6, .numeric = true},
+    [SP] = {"SP", 3, .optional = 6, .numeric = true},
+    [STATE] = {"state", 11, 12},
+    [PHASE] = {"phase", 8, 14, .optional = 1},
+    [PROMPT] = {"prompt", 7, .numeric = true},
+    [BLOCK] = {"block", 6, .numeric = true},
+    [DIT] = {"DiT ms", 8, 10, .numeric = true, .decimals = 1},
+    [VAE] = {"VAE ms", 7, 9, .optional = 3, .numeric = true, .decimals = 1},
+    [FPS] = {"fps", 5, 7, .optional = 4, .numeric = true, .decimals = 2},
+    [SKEW] = {"skew", 7, 29, .numeric = true, .format = signed_percent, .bar_after = 7, .signed_bar = true},
+    [BLOCKS] = {"blocks", 7, .optional = 7, .numeric = true},
+    [CPU] = {"CPU%", 5, 6, .optional = 2, .numeric = true},
+    [MEMORY] = {"memory", 9, 10, .optional = 3, .numeric = true, .format = units_bytes},
+    [FOR] = {"for", 6, 7, .optional = 8, .numeric = true, .format = units_duration},
+    [PID] = {"pid", 7, .optional = 9, .numeric = true},
+};
+
+static double known(int value)
+{
+    return value < 0 ? NAN : value;
+}
+
+static void position_cell(const struct member *member, int value, struct table_cell *cell)
+{
+    cell->number = known(value);
+    if (member->position.inferred && value >= 0) {
+        table_cell_printf(cell, "~%d", value);
+        cell->style = ROLE_DIM;
+    }
+}
+
+static void timing_cell(const struct rank_stats *stats, int column, struct table_cell *cell)
+{
+    cell->number = column == DIT    ? stats->median_dit_ms
+                   : column == VAE  ? stats->median_vae_ms
+                   : column == FPS  ? stats->median_fps
+                   : column == SKEW ? stats->skew_percent
+                                    : (double)stats->blocks;
+    if (stats->straggler && (column == DIT || column == SKEW))
+        cell->style = condition_looks[CONDITION_STRAGGLER].style;
+    cell->bar = stats->skew_percent / FULL_SKEW_PERCENT;
+    cell->bar_style = stats->straggler ? ROLE_WARN : ROLE_DIM;
+}
+
+static void probe_cell(const struct probe_rank *probe, int column, struct table_cell *cell)
+{
+    cell->number = column == CPU      ? probe->cpu_percent
+                   : column == MEMORY ? probe->memory_bytes
+                   : column == FOR    ? (probe->state_for ? (double)probe->state_for / (double)SECOND : NAN)
+                                      : probe->pid;
+}
+
+static void fill_cell(const void *context, size_t row, int column, struct table_cell *cell)
+{
+    const struct scene *scene = context;
+    const struct member *member = &scene->roster.members[row];
+    const struct condition_look *look = &condition_looks[member->shown];
+    if (column == RANK) {
+        cell->number = (double)row;
+        table_cell_printf(cell, "r%zu", row);
+    } else if (column == TP || column == SP) {
+        cell->number = known((column == TP ? rank_tp_index : rank_sp_index)(scene->roster.pass, (int)row));
+        cell->style = ROLE_DIM;
+    } else if (column == STATE) {
+        cell->number = -(double)member->shown;
+        table_cell_printf(cell, "%s %s", look->mark, look->word);
+        cell->style = look->style;
+    } else if (column == PHASE) {
+        cell->text = scene->roster.pass ? scene->phase.text : NULL;
+        cell->style = member->position.inferred ? ROLE_DIM : ROLE_TEXT;
+    } else if (column == PROMPT || column == BLOCK) {
+        position_cell(member, column == PROMPT ? member->position.prompt : member->position.block, cell);
+    } else if (column <= BLOCKS && member->stats) {
+        timing_cell(member->stats, column, cell);
+    } else if (column > BLOCKS && member->probe) {
+        probe_cell(member->probe, column, cell);
+    }
+}
+
+static void scene_open(struct scene *scene, struct ranks *ranks, const struct frame *frame)
+{
+    const struct pass *pass = digest_update(&ranks->digest, frame, CHOOSE_CURRENT);
+    *scene = (struct scene){roster_open(frame, &ranks->digest)};
+    memcpy(scene->columns, columns, sizeof columns);
+    if (pass)
+        scene->phase = pass_label(pass);
+    scene->columns[PHASE].width = scene->columns[PHASE].most = MAX_OF((int)strlen(scene->phase.text), 6);
+    for (int column = CPU; !scene->roster.measured && column <= PID; column++)
+        scene->columns[column].width = 0;
+    if (!scene->roster.group)
+        scene->columns[TP].width = scene->columns[SP].width = 0;
+    if (ranks->digest.ranks.count < 2)
+        scene->columns[SKEW].width = 0;
+    unsigned long edition = frame->edition * RUN_MAX_PASSES + (unsigned long)ranks->digest.pass +
+                            (scene->roster.measured ? (unsigned long)frame->probe->sampled_at : 0);
+    scene->source = (struct table_source){scene->columns, COLUMNS, (size_t)scene->roster.count, fill_cell, scene, edition};
+    if (pass)
+        track_place(&ranks->window, frame, &ranks->digest, pass_lead_series(pass));
+}
+
+static void *create(const struct view_host *host)
+{
+    (void)host;
+    return mem_alloc(sizeof(struct ranks));
+}
+
+static void destroy(void *state)
+{
+    struct ranks *ranks = state;
+    digest_free(&ranks->digest);
+    table_free(&ranks->table);
+    free(ranks);
+}
+
+static void add_verdict(const struct ranks *ranks, const struct roster *roster, struct canvas *canvas, struct rect *line)
+{
+    const struct rank_stats *worst = NULL;
+    int stragglers = 0;
+    vec_each (stats, &ranks->digest.ranks) {
+        stragglers += stats->straggler;
+        if (isfinite(stats->skew_percent) &&
+            (!worst || (stats->straggler == worst->straggler ? stats->skew_percent > worst->skew_percent : stats->straggler)))
+            worst = stats;
+    }
+    if (stragglers && worst)
+        canvas_add(canvas, line, condition_looks[CONDITION_STRAGGLER].style, "▲ %srank %d is %.1f%% slower (%+.0f ms)",
+                   stragglers > 1 ? "worst: " : "", worst->rank, worst->skew_percent, worst->skew_ms);
+    else if (worst)
+        canvas_add(canvas, line, ROLE_TEXT, "no straggler; the widest skew is %s", signed_percent(worst->skew_percent).text);
+    else if (roster->count > 1 && roster->members[1].position.inferred)
+        canvas_add(canvas, line, ROLE_DIM, "only rank 0 prints: ~ is inferred from it");
+    if (ranks->digest.partial)
+        canvas_add(canvas, line, ROLE_WARN, "  newest %zu blocks only", ranks->digest.stats.blocks);
+}
+
+static void add_container(const struct probe *probe, struct canvas *canvas, struct rect *line)
+{
+    struct buf text = {0};
+    if (probe->compilers)
+        buf_printf(&text, "  %d compiling", probe->compilers);
+    if (probe->profilers)
+        buf_printf(&text, "  %d profiling", probe->profilers);
+    if (isfinite(probe->memory_bytes))
+        buf_printf(&text, "  memory %s", units_bytes(probe->memory_bytes).text);
+    if (isfinite(probe->memory_bytes) && probe->memory_limit_bytes > 0)
+        buf_printf(&text, " of %s", units_bytes(probe->memory_limit_bytes).text);
+    bool tight = probe->memory_bytes > 0.9 * probe->memory_limit_bytes;
+    rect_take_right(line, canvas_text(canvas, *line, ALIGN_RIGHT, tight ? ROLE_WARN : ROLE_TEXT, buf_text(&text)));
+    buf_free(&text);
+}
+
+static void draw_summary(struct ranks *ranks, const struct frame *frame, const struct scene *scene,
+                         struct canvas *canvas, struct rect line)
+{
+    struct buf text = {0};
+    table_describe(&ranks->table, &scene->source, scene->roster.count == 1 ? "rank" : "ranks", &text);
+    canvas_add(canvas, &line, ROLE_TITLE, "%s", buf_text(&text));
+    buf_free(&text);
+    if (frame->probe)
+        add_container(frame->probe, canvas, &line);
+    rect_take_left(&line, 2);
+    add_verdict(ranks, &scene->roster, canvas, &line);
+}
+
+static void draw_groups(const struct roster *roster, int selected, struct canvas *canvas, struct rect area)
+{
+    if (area.height < 3)
+        return;
+    const char *title = roster->group ? "Groups: each is one tensor-parallel group" : "Ranks: the log names no groups";
+    roster_draw_grid(roster, selected, canvas, rect_inset(canvas_box(canvas, area, title), 1, 0));
+}
+
+static void draw_plot(const struct ranks *ranks, const struct frame *frame, const struct roster *roster, int selected,
+                      struct canvas *canvas, struct rect area)
+{
+    const struct series *series = selected == NO_RANK ? NULL : pass_series(roster->pass, selected);
+    struct plot_window window = ranks->window;
+    series = series ? series : pass_lead_series(roster->pass);
+    track_place(&window, frame, &ranks->digest, series);
+    struct track track = track_open(roster->pass, series, &window);
+    block_plots_draw(&(struct block_plots){frame, &ranks->digest, &track, &window, true, true}, canvas,
+                     (struct rect[BLOCK_PLOTS]){area});
+    track_close(&track);
+}
+
+static int selected_rank(struct ranks *ranks, const struct scene *scene)
+{
+    size_t row = table_selected(&ranks->table, &scene->source);
+    return row == TABLE_NO_ROW ? NO_RANK : (int)row;
+}
+
+static void draw_page(struct ranks *ranks, const struct frame *frame, const struct scene *scene, struct canvas *canvas,
+                      struct rect area)
+{
+    const struct roster *roster = &scene->roster;
+    int selected = selected_rank(ranks, scene), groups = roster_grid_rows(roster, area.width - 4);
+    bool telling = roster->group && (roster->measured || ranks->digest.ranks.count > 1);
+    struct ranks_layout layout = layout_ranks(area, roster->count, (int)ranks->digest.ranks.count, telling ? groups : 0);
+    draw_summary(ranks, frame, scene, canvas, layout.summary);
+    rect_take_top(&area, layout.table.y - area.y);
+    if (ranks->page == PAGE_HEAT) {
+        ranks_heat_draw(roster, &ranks->window, selected, canvas, area);
+    } else if (ranks->page == PAGE_GROUPS) {
+        draw_groups(roster, selected, canvas, rect_take_top(&area, groups + 2));
+    } else {
+        table_draw(&ranks->table, &scene->source, canvas, layout.table);
+        draw_groups(roster, selected, canvas, layout.groups);
+        if (!rect_empty(layout.heat))
+            ranks_heat_draw(roster, &ranks->window, selected, canvas, layout.heat);
+        if (!rect_empty(layout.plot))
+            draw_plot(ranks, frame, roster, selected, canvas, layout.plot);
+    }
+}
+
+static void draw(void *state, const struct frame *frame, struct canvas *canvas, struct rect area)
+{
+    struct scene scene;
+    scene_open(&scene, state, frame);
+    if (scene.roster.count)
+        draw_page(state, frame, &scene, canvas, area);
+    else
+        canvas_message(canvas, area, "No ranks to show", "Nothing in this source has said how many there are.");
+    roster_close(&scene.roster);
+}
+
+static bool plot_selected(struct ranks *ranks, const struct frame *frame, const struct scene *scene, struct request *request)
+{
+    int rank = selected_rank(ranks, scene);
+    if (rank == NO_RANK || scene->roster.members[rank].state == CONDITION_FAILED)
+        return false;
+    if (scene->roster.members[rank].stats) {
+        frame->focus->rank = rank;
+        request->show = live_view.name;
+    } else {
+        request->notice = "That rank prints no timings. Relaunch with --instrument to time them all.";
+    }
+    return true;
+}
+
+static bool act(void *state, const struct frame *frame, enum action action, struct request *request)
+{
+    struct ranks *ranks = state;
+    struct scene scene;
+    bool taken = true;
+    scene_open(&scene, ranks, frame);
+    if (action == ACTION_VARIANT)
+        ranks->page = (ranks->page + 1) % PAGES;
+    else if (action == ACTION_BACK && ranks->page != PAGE_OVERVIEW)
+        ranks->page = PAGE_OVERVIEW;
+    else if (action == ACTION_SELECT)
+        taken = plot_selected(ranks, frame, &scene, request);
+    else
+        taken = table_act(&ranks->table, &scene.source, action, request) ||
+                digest_switch_pass(&ranks->digest, frame, action, request) || plot_window_act(&ranks->window, action);
+    roster_close(&scene.roster);
+    return taken;
+}
+
+static void typed(void *state, const struct frame *frame, enum typing typing, const char *text, struct request *request)
+{
+    (void)frame;
+    (void)request;
+    table_typed(&((struct ranks *)state)->table, typing, text);
+}
+
+static void click(void *state, const struct frame *frame, int x, int y)
+{
+    struct ranks *ranks = state;
+    struct scene scene;
+    scene_open(&scene, ranks, frame);
+    if (ranks->page == PAGE_OVERVIEW)
+        table_click(&ranks->table, &scene.source, x, y);
+    roster_close(&scene.roster);
+}
+
+static const struct hint hints[] = {
+    {ACTION_SELECT, ACTION_NONE, "plot"},
+    {ACTION_VARIANT, ACTION_NONE, "heat map, groups"},
+    {ACTION_SORT},
+    {ACTION_PREVIOUS_PASS, ACTION_NEXT_PASS, "pass"},
+    {ACTION_FILTER},
+    {ACTION_ZOOM_IN},
+    {0},
+};
+
+const struct view ranks_view = {"Ranks", hints, create, destroy, has_benchmark, draw, act, typed, click};

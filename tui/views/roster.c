@@ -1,0 +1,219 @@
+#include "tui/views/roster.h"
+
+#include <math.h>
+
+#include "tui/views/layout.h"
+
+#define GRID_LABEL 6
+#define GRID_LEAST_CELL 12
+#define GRID_FULL_CELL 18
+#define GRID_MOST_CELL 22
+#define UNGROUPED 4 /* ranks in a row or a cluster when the groups are unknown */
+#define LONGEST_LIST 16
+
+const struct condition_look condition_looks[CONDITIONS] = {
+    [CONDITION_UNKNOWN] = {"·", "unknown", ROLE_DIM},
+    [CONDITION_INFERRED] = {"○", "inferred", ROLE_DIM},
+    [CONDITION_PRINTING] = {"●", "printing", ROLE_GOOD},
+    [CONDITION_ENDED] = {"✓", "ended", ROLE_GOOD},
+    [CONDITION_RUNNING] = {"▶", "running", ROLE_TEXT},
+    [CONDITION_WORKING] = {"●", "working", ROLE_GOOD},
+    [CONDITION_IDLE] = {"z", "idle", ROLE_WARN},
+    [CONDITION_STRAGGLER] = {"▲", "straggler", ROLE_WARN | STYLE_BOLD},
+    [CONDITION_STOPPED] = {"■", "stopped", ROLE_BAD},
+    [CONDITION_EXITED] = {"×", "exited", ROLE_BAD},
+    [CONDITION_FAILED] = {"!", "failed", ROLE_BAD | STYLE_BOLD},
+};
+
+static enum condition measured_state(const struct frame *frame, const struct probe_rank *probe)
+{
+    static const enum condition conditions[] = {
+        [RANK_PRESENT] = CONDITION_RUNNING, [RANK_WORKING] = CONDITION_WORKING, [RANK_IDLE] = CONDITION_IDLE,
+        [RANK_STOPPED] = CONDITION_STOPPED, [RANK_EXITED] = CONDITION_EXITED,
+    };
+    const struct pass *newest = vec_last(&frame->run->passes);
+    bool expected = newest && !pass_is_open(frame->run, newest) &&
+                    !pass_crashed(frame->run, (int)frame->run->passes.count - 1);
+    return probe->state == RANK_EXITED && expected ? CONDITION_ENDED : conditions[probe->state];
+}
+
+/* `own` is the state of a rank that speaks for itself. */
+static enum condition logged_state(const struct member *member, enum condition own)
+{
+    if (member->position.inferred)
+        return CONDITION_INFERRED;
+    return member->position.newest || member->position.prompt >= 0 ? own : CONDITION_UNKNOWN;
+}
+
+static enum condition pass_condition(const struct frame *frame, const struct digest *digest, const struct pass *pass)
+{
+    if (!pass || pass_crashed(frame->run, digest->pass))
+        return CONDITION_UNKNOWN;
+    if (pass_is_open(frame->run, pass))
+        return CONDITION_PRINTING;
+    return pass->info.ended || pass->info.summarized || frame->run->info.done ? CONDITION_ENDED : CONDITION_UNKNOWN;
+}
+
+struct roster roster_open(const struct frame *frame, const struct digest *digest)
+{
+    const struct pass *pass = digest->pass == NO_PASS ? NULL : &frame->run->passes.items[digest->pass];
+    const struct probe *probe = digest->newest && frame->probe && frame->probe->ranks.count ? frame->probe : NULL;
+    int failed = digest->failed && digest->diagnosis.pass == digest->pass ? digest->diagnosis.rank : NO_RANK;
+    int count = pass ? MAX_OF(pass_rank_count(frame->run, pass), pass->series.count > 0) : frame->run->info.spec_ranks;
+    count = MAX_OF(count, MAX_OF(failed + 1, probe ? vec_last(&probe->ranks)->rank + 1 : 0));
+    struct roster roster = {pass, MIN_OF(count, RUN_MAX_RANKS), .measured = probe};
+    roster.members = mem_array((size_t)roster.count + 1, sizeof *roster.members);
+    roster.group = pass && rank_tp_index(pass, 0) >= 0 ? pass->info.tp : 0;
+    vec_each (stats, &digest->ranks)
+        if (stats->rank < roster.count)
+            roster.members[stats->rank].stats = stats;
+
+    enum condition own = pass_condition(frame, digest, pass);
+    for (int rank = 0; rank < roster.count; rank++) {
+        struct member *member = &roster.members[rank];
+        member->position = pass ? rank_position(pass, rank) : (struct rank_position){-1, -1};
+        member->probe = probe_rank(probe, rank);
+        member->state = rank == failed  ? CONDITION_FAILED
+                        : member->probe ? measured_state(frame, member->probe)
+                                        : logged_state(member, own);
+        member->shown = member->stats && member->stats->straggler ? MAX_OF(member->state, CONDITION_STRAGGLER) : member->state;
+    }
+    return roster;
+}
+
+void roster_close(struct roster *roster)
+{
+    free(roster->members);
+}
+
+int roster_list(const struct roster *roster, enum condition condition, struct buf *out)
+{
+    int count = 0;
+    for (int rank = 0; rank < roster->count; rank++) {
+        int first = rank;
+        while (rank < roster->count && roster->members[rank].shown == condition)
+            rank++;
+        if (rank > first)
+            buf_printf(out, "%s%d", count ? ", " : "", first);
+        if (rank > first + 1)
+            buf_printf(out, "-%d", rank - 1);
+        count += rank - first;
+    }
+    return count;
+}
+
+static void draw_cell(const struct roster *roster, int rank, int chosen, struct canvas *canvas, struct rect cell)
+{
+    const struct member *member = &roster->members[rank];
+    const struct condition_look *look = &condition_looks[member->shown];
+    struct rect whole = cell;
+    bool grave = member->shown >= CONDITION_STRAGGLER;
+    canvas_add(canvas, &cell, ROLE_DIM, "r%-*d ", roster->count > 10 ? 2 : 1, rank);
+    canvas_add(canvas, &cell, look->style, "%s", look->mark);
+    double ms = member->stats ? member->stats->median_dit_ms : NAN;
+    if (isfinite(ms))
+        canvas_add(canvas, &cell, grave ? look->style : ROLE_TEXT, ms < 9999.5 ? " %4.0f" : " %3.0fs", ms < 9999.5 ? ms : ms / 1000);
+    else if (member->probe && isfinite(member->probe->cpu_percent) && member->probe->state != RANK_EXITED)
+        canvas_add(canvas, &cell, ROLE_DIM, " %3.0f%%", member->probe->cpu_percent);
+    if (whole.width >= GRID_FULL_CELL - 1 && member->stats && isfinite(member->stats->skew_percent))
+        canvas_add(canvas, &cell, grave ? look->style : ROLE_DIM, " %+.1f%%", member->stats->skew_percent);
+    whole.width -= cell.width;
+    canvas_mark(canvas, whole, rank == chosen ? STYLE_SELECTED : 0);
+}
+
+static void draw_legend(const struct roster *roster, struct canvas *canvas, struct rect line)
+{
+    for (int condition = CONDITIONS; condition--;) {
+        struct buf ranks = {0};
+        int count = roster_list(roster, (enum condition)condition, &ranks);
+        const struct condition_look *look = &condition_looks[condition];
+        if (count) {
+            canvas_add(canvas, &line, look->style, "%s ", look->mark);
+            if (condition >= CONDITION_STRAGGLER && ranks.length <= LONGEST_LIST)
+                canvas_add(canvas, &line, look->style, "%s: rank%s %s", look->word, count > 1 ? "s" : "", ranks.data);
+            else
+                canvas_add(canvas, &line, ROLE_DIM, "%d %s%s", count, look->word,
+                           condition == CONDITION_INFERRED ? " from rank 0" : "");
+            rect_take_left(&line, 3);
+        }
+        buf_free(&ranks);
+    }
+}
+
+static void draw_marks(const struct roster *roster, int chosen, struct canvas *canvas, struct rect *line)
+{
+    int group = roster->group > 1 ? roster->group : UNGROUPED;
+    bool spaced = roster->count + roster->count / group <= line->width + 1;
+    for (int rank = 0; rank < roster->count; rank++) {
+        const struct condition_look *look = &condition_looks[roster->members[rank].shown];
+        rect_take_left(line, spaced && rank && rank % group == 0);
+        if (line->width == 1 && rank + 1 < roster->count)
+            canvas_add(canvas, line, ROLE_DIM, "…");
+        canvas_add(canvas, line, look->style | (rank == chosen ? STYLE_SELECTED : 0), "%s", look->mark);
+    }
+    rect_take_left(line, 3);
+}
+
+/* What the number in a cell is. */
+static const char *cell_meaning(const struct roster *roster)
+{
+    bool timed = false, busy = false;
+    for (int rank = 0; rank < roster->count; rank++) {
+        const struct member *member = &roster->members[rank];
+        bool own = member->stats && isfinite(member->stats->median_dit_ms);
+        timed = timed || own;
+        busy = busy || (!own && member->probe && member->probe->state != RANK_EXITED);
+    }
+    return timed && busy ? "median DiT ms, or CPU" : timed ? "median DiT ms" : busy ? "CPU" : "";
+}
+
+void roster_draw_strip(const struct roster *roster, int chosen, struct canvas *canvas, struct rect area)
+{
+    int cell = LAYOUT_RANK_CELL + (roster->count > 10), across = (area.width + 1) / cell;
+    if (rect_empty(area) || !roster->count)
+        return;
+    if (roster->count > across * area.height) {
+        struct rect line = rect_row(area, 0);
+        draw_marks(roster, chosen, canvas, &line);
+        draw_legend(roster, canvas, area.height > 1 ? rect_row(area, 1) : line);
+        return;
+    }
+    int rows = (roster->count + across - 1) / across;
+    across = (roster->count + rows - 1) / rows;
+    cell = MIN_OF((area.width + 1) / across, cell + 3);
+    for (int rank = 0; rank < roster->count; rank++)
+        draw_cell(roster, rank, chosen, canvas,
+                  (struct rect){area.x + rank % across * cell, area.y + rank / across, cell - 1, 1});
+    struct rect legend = rect_row(area, rows);
+    if (legend.width > 70)
+        rect_take_right(&legend, canvas_text(canvas, legend, ALIGN_RIGHT, ROLE_DIM, cell_meaning(roster)) + 1);
+    draw_legend(roster, canvas, legend);
+}
+
+static int grid_across(const struct roster *roster, int width)
+{
+    int across = roster->group ? roster->group : UNGROUPED;
+    while (across > 1 && across * GRID_LEAST_CELL > width - GRID_LABEL)
+        across = (across + 1) / 2;
+    return across;
+}
+
+int roster_grid_rows(const struct roster *roster, int width)
+{
+    int across = grid_across(roster, width);
+    return (roster->count + across - 1) / across;
+}
+
+void roster_draw_grid(const struct roster *roster, int chosen, struct canvas *canvas, struct rect area)
+{
+    int across = grid_across(roster, area.width), cell = MIN_OF((area.width - GRID_LABEL) / across, GRID_MOST_CELL);
+    int first = area.height > 0 ? MAX_OF(chosen, 0) / across / area.height * area.height : 0;
+    for (int row = 0; row < area.height; row++) {
+        struct rect line = rect_row(area, row), label = rect_take_left(&line, GRID_LABEL);
+        int start = (first + row) * across;
+        if (roster->group && start < roster->count && start % roster->group == 0)
+            canvas_printf(canvas, label, ALIGN_LEFT, ROLE_DIM, "SP %d", rank_sp_index(roster->pass, start));
+        for (int rank = start; rank < MIN_OF(start + across, roster->count); rank++)
+            draw_cell(roster, rank, chosen, canvas, rect_take_left(&line, cell));
+    }
+}

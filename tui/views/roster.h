@@ -1,0 +1,59 @@
+/* Every rank of a pass, with what the log and the probe say of it, and the two ways of showing them all at a glance.
+ * It borrows the frame and the digest, so it lives for one frame. */
+#ifndef RFTOP_TUI_VIEWS_ROSTER_H
+#define RFTOP_TUI_VIEWS_ROSTER_H
+
+#include "analysis/progress.h"
+#include "run/probe.h"
+#include "tui/views/digest.h"
+
+/* The gravest last. */
+enum condition {
+    CONDITION_UNKNOWN,
+    CONDITION_INFERRED, /* it prints nothing, and is taken to be where rank 0 is */
+    CONDITION_PRINTING,
+    CONDITION_ENDED,
+    CONDITION_RUNNING,
+    CONDITION_WORKING,
+    CONDITION_IDLE,
+    CONDITION_STRAGGLER,
+    CONDITION_STOPPED,
+    CONDITION_EXITED,
+    CONDITION_FAILED,
+    CONDITIONS
+};
+
+struct condition_look {
+    const char *mark, *word; /* the marks differ in ASCII too */
+    unsigned style;
+};
+extern const struct condition_look condition_looks[CONDITIONS];
+
+struct member {
+    struct rank_position position;
+    const struct rank_stats *stats; /* NULL unless it prints timings */
+    const struct probe_rank *probe; /* NULL unless it is measured */
+    enum condition state;           /* never CONDITION_STRAGGLER */
+    enum condition shown;           /* its state, or that it is a straggler, whichever is graver */
+};
+
+struct roster {
+    const struct pass *pass; /* may be NULL */
+    int count;
+    struct member *members; /* by rank */
+    int group;              /* ranks in a tensor-parallel group; 0 if unknown */
+    bool measured;
+};
+
+struct roster roster_open(const struct frame *frame, const struct digest *digest);
+void roster_close(struct roster *roster);
+/* Appends the ranks that are shown in that condition: "6", or "0-4, 6". Returns how many there are. */
+int roster_list(const struct roster *roster, enum condition condition, struct buf *out);
+
+/* A cell for each rank, or where there are too many a mark for each, and a legend. `chosen` may be NO_RANK. */
+void roster_draw_strip(const struct roster *roster, int chosen, struct canvas *canvas, struct rect area);
+/* The rows that a grid needs: one for each tensor-parallel group, or more if a group is wider than the area. */
+int roster_grid_rows(const struct roster *roster, int width);
+void roster_draw_grid(const struct roster *roster, int chosen, struct canvas *canvas, struct rect area);
+
+#endif

@@ -1,0 +1,11 @@
+/* The views of a run. */
+#ifndef RFTOP_TUI_VIEWS_VIEWS_H
+#define RFTOP_TUI_VIEWS_VIEWS_H
+
+#include "tui/view.h"
+
+extern const struct view live_view, ranks_view, neffs_view, compare_view, errors_view, trace_view;
+/* The same view twice: the first tab of a log that has nothing else, and a later tab beside a benchmark's. */
+extern const struct view metrics_first_view, metrics_view;
+
+#endif
