@@ -108,7 +108,8 @@ static struct scene scene_of(const struct block_plots *plots)
 }
 
 /* Writes the text and a space if there is room for all of it. */
-static void PRINTF_LIKE(4, 5) add_item(struct canvas *canvas, struct rect *edge, unsigned style, const char *format, ...)
+static void PRINTF_LIKE(4, 5)
+    add_item(struct canvas *canvas, struct rect *edge, unsigned style, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -138,8 +139,11 @@ static void add_delta(const struct block_plots *plots, const struct scene *scene
     edge->x--;
     edge->width++;
     if (isfinite(change))
-        add_item(canvas, edge, fabs(change) < 1 ? ROLE_TEXT : change * kind->better > 0 ? ROLE_GOOD : ROLE_BAD, "%+.1f%%",
-                 change);
+        add_item(canvas, edge,
+                 fabs(change) < 1            ? ROLE_TEXT
+                 : change * kind->better > 0 ? ROLE_GOOD
+                                             : ROLE_BAD,
+                 "%+.1f%%", change);
 }
 
 static void draw_title(const struct block_plots *plots, const struct scene *scene, int which, struct canvas *canvas,
@@ -151,7 +155,8 @@ static void draw_title(const struct block_plots *plots, const struct scene *scen
     if (plots->named)
         add_item(canvas, edge, kind->style, "rank %d", plots->track->series->rank);
     if (plots->window->has_cursor)
-        add_item(canvas, edge, ROLE_CURSOR | STYLE_BOLD, "● %s", units_number(layers[LINE][scene->read], kind->decimals).text);
+        add_item(canvas, edge, ROLE_CURSOR | STYLE_BOLD, "● %s",
+                 units_number(layers[LINE][scene->read], kind->decimals).text);
     else
         add_item(canvas, edge, ROLE_TEXT, "last %s", units_number(layers[LINE][scene->read], kind->decimals).text);
     add_item(canvas, edge, ROLE_MEDIAN, "%smedian %s", kind->measure == MEASURE_FPS ? "┄ running " : "",

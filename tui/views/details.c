@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/units.h"
 #include "tui/widgets/bar.h"
 
 #define MOST_INDEXES 64
@@ -64,8 +65,9 @@ static void write_statistics(struct sheet *sheet, const struct frame *frame, con
     write_number(sheet, "T5", "", stats->median_t5_ms, 1, " ms");
     write_change(sheet, "drift of fps", stats->drift_percent);
     if (stats->compile_blocks)
-        sheet_pair(sheet, "lost to compiling", ROLE_TEXT, "%s, %zu block%s", units_duration(stats->compile_seconds).text,
-                   stats->compile_blocks, stats->compile_blocks == 1 ? "" : "s");
+        sheet_pair(sheet, "lost to compiling", ROLE_TEXT, "%s, %zu block%s",
+                   units_duration(stats->compile_seconds).text, stats->compile_blocks,
+                   stats->compile_blocks == 1 ? "" : "s");
     write_change(sheet, "profiler overhead", digest->profiler_overhead);
     if (!pass->info.latent_fps)
         write_target(sheet, stats->median_fps, frame->settings->target_fps);
@@ -100,8 +102,8 @@ static void write_indexes(struct sheet *sheet, const struct digest *digest)
         const struct index_stats *row = &digest->indexes.items[i];
         struct rect line = sheet_row(sheet);
         canvas_add(&sheet->page, &line, ROLE_DIM, "%2d ", row->index);
-        canvas_text(&sheet->page, rect_take_right(&line, 6), ALIGN_RIGHT, row->median_fps == highest ? ROLE_VALUE : ROLE_TEXT,
-                    units_number(row->median_fps, 2).text);
+        canvas_text(&sheet->page, rect_take_right(&line, 6), ALIGN_RIGHT,
+                    row->median_fps == highest ? ROLE_VALUE : ROLE_TEXT, units_number(row->median_fps, 2).text);
         bar_draw(&sheet->page, line, ROLE_FPS, row->median_fps / highest);
     }
     if (digest->indexes.count > MOST_INDEXES)
@@ -122,7 +124,8 @@ static void write_passes(struct sheet *sheet, const struct run *run, const struc
         bool shown = (int)i == digest->pass;
         if (isfinite(fps))
             rect_take_right(&line, canvas_printf(&sheet->page, line, ALIGN_RIGHT, ROLE_TEXT, " %.2f fps", fps));
-        canvas_add(&sheet->page, &line, shown ? ROLE_ACCENT : ROLE_TEXT, "%s %s", shown ? "▶" : " ", pass_label(pass).text);
+        canvas_add(&sheet->page, &line, shown ? ROLE_ACCENT : ROLE_TEXT, "%s %s", shown ? "▶" : " ",
+                   pass_label(pass).text);
         canvas_add(&sheet->page, &line, ROLE_DIM, "%s", (int)i == digest->headline ? " (headline)" : "");
     }
 }
@@ -142,7 +145,8 @@ static void write_quality(struct sheet *sheet, const struct run *run)
 static void write_origin(struct sheet *sheet, const struct frame *frame, const struct pass *pass)
 {
     const struct run_info *info = &frame->run->info;
-    const struct session_identity *identity = frame->session ? &frame->session->identity : &(struct session_identity){0};
+    const struct session_identity *identity =
+        frame->session ? &frame->session->identity : &(struct session_identity){0};
     struct units_text length = units_number(pass ? pass->info.sequence_length : 0, 0);
     const struct {
         const char *label, *value;
@@ -163,7 +167,8 @@ static void write_origin(struct sheet *sheet, const struct frame *frame, const s
         if (!begun)
             sheet_heading(sheet, "Run");
         begun = true;
-        sheet_pair(sheet, facts[i].label, ROLE_TEXT, "%.*s", facts[i].value == info->commit ? 12 : RUN_MAX_TEXT, facts[i].value);
+        sheet_pair(sheet, facts[i].label, ROLE_TEXT, "%.*s", facts[i].value == info->commit ? 12 : RUN_MAX_TEXT,
+                   facts[i].value);
     }
 }
 

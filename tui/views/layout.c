@@ -89,7 +89,9 @@ struct ranks_layout layout_ranks(struct rect area, int ranks, int timed, int gro
     int table = ranks + 1, least_table = MIN_OF(table, MAX_OF(LEAST_TABLE, area.height / 3));
     int heat = timed > 1 ? timed + 2 : 0, grid = groups > 1 ? groups + 2 : 0;
     if (heat && heat + least_table > area.height)
-        heat = MAX_OF(heatmap_height(timed, area.width - 2), divide_up(timed, divide_up(timed, area.height - least_table - 2))) + 2;
+        heat = MAX_OF(heatmap_height(timed, area.width - 2),
+                      divide_up(timed, divide_up(timed, area.height - least_table - 2))) +
+               2;
 
     struct rect rest = area;
     heat = take_if_room(&rest, heat, least_table).height;

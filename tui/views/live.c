@@ -1,4 +1,5 @@
-/* The Live view: phases, the plots of a pass, a cell for each rank, and the statistics beside them or in their place. */
+/* The Live view: phases, the plots of a pass, a cell for each rank, and the statistics beside them or in their place.
+ */
 #include "tui/views/block_plots.h"
 #include "tui/views/details.h"
 #include "tui/views/layout.h"
@@ -52,7 +53,8 @@ static void explain_no_pass(const struct frame *frame, struct canvas *canvas, st
     if (run->neff_rows.count)
         canvas_message(canvas, area, "No blocks to plot", "This source has only a NEFF table: see the NEFFs view.");
     else if (run->info.closed)
-        canvas_message(canvas, area, "No blocks to plot", "It ended before any pass began. The Log view has its lines.");
+        canvas_message(canvas, area, "No blocks to plot",
+                       "It ended before any pass began. The Log view has its lines.");
     else
         canvas_message(canvas, area, run->now ? "No pass has begun yet" : "Waiting for the first line",
                        "DiT, VAE and fps are plotted here from the first timed block.");
@@ -68,9 +70,7 @@ static void explain_no_blocks(const struct frame *frame, int index, struct canva
         buf_printf(&text, "%s\n", pass->info.activity);
     if (isfinite(pass->info.reported_fps))
         buf_printf(&text, "The Job printed a median of %.2f fps.\n", pass->info.reported_fps);
-    buf_add_text(&text, cause    ? cause
-                        : warmup ? "A warmup compiles the model, and times nothing."
-                                 : "");
+    buf_add_text(&text, cause ? cause : warmup ? "A warmup compiles the model, and times nothing." : "");
     canvas_message(canvas, area,
                    !open    ? "This pass has no block lines"
                    : warmup ? "Warming up"
@@ -79,7 +79,8 @@ static void explain_no_blocks(const struct frame *frame, int index, struct canva
     buf_free(&text);
 }
 
-static void describe_cursor(const struct live *live, const struct track *track, struct canvas *canvas, struct rect *line)
+static void describe_cursor(const struct live *live, const struct track *track, struct canvas *canvas,
+                            struct rect *line)
 {
     const struct block *block = track->blocks[plot_window_cursor(&live->window)];
     canvas_add(canvas, line, ROLE_CURSOR | STYLE_BOLD, "  prompt %s block %d",
@@ -125,8 +126,8 @@ static void draw_news(const struct digest *digest, struct canvas *canvas, struct
     else if (warnings->count)
         canvas_printf(canvas, line, ALIGN_RIGHT, ROLE_WARN, "! %zu warnings (v)", warnings->count);
     else if (digest->stats.steady_blocks > 1 && !digest->partial && line.width >= 24)
-        canvas_printf(canvas, line, ALIGN_RIGHT, ROLE_DIM, "p5 %s  p95 %s fps", units_number(digest->stats.p5_fps, 2).text,
-                      units_number(digest->stats.p95_fps, 2).text);
+        canvas_printf(canvas, line, ALIGN_RIGHT, ROLE_DIM, "p5 %s  p95 %s fps",
+                      units_number(digest->stats.p5_fps, 2).text, units_number(digest->stats.p95_fps, 2).text);
 }
 
 static void draw_chart(struct live *live, const struct frame *frame, const struct series *series, struct canvas *canvas,

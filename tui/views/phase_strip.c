@@ -3,6 +3,9 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/units.h"
+#include "run/probe.h"
+
 #define MOST_PHASES 24
 #define BAR_WIDTH 10
 #define GAP 2
@@ -33,7 +36,7 @@ struct phase_progress frame_phase_progress(const struct frame *frame, size_t pha
     if (!probe || probe->captures < 0 || progress.state != PHASE_RUNNING || progress.done > probe->captures)
         return progress;
     if (!(progress.total > 0))
-        progress.total = probe->captures_total ? probe->captures_total : NAN;
+        progress.total = probe->captures_total ? (double)probe->captures_total : NAN;
     progress.unit = "NEFF";
     progress.done = probe->captures;
     progress.fraction = progress.done <= progress.total ? progress.done / progress.total : NAN;

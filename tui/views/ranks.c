@@ -58,7 +58,7 @@ static const struct table_column columns[COLUMNS] = {
 
 static double known(int value)
 {
-    return value < 0 ? NAN : value;
+    return value < 0 ? NAN : (double)value;
 }
 
 static void position_cell(const struct member *member, int value, struct table_cell *cell)
@@ -134,7 +134,8 @@ static void scene_open(struct scene *scene, struct ranks *ranks, const struct fr
         scene->columns[SKEW].width = 0;
     unsigned long edition = frame->edition * RUN_MAX_PASSES + (unsigned long)ranks->digest.pass +
                             (scene->roster.measured ? (unsigned long)frame->probe->sampled_at : 0);
-    scene->source = (struct table_source){scene->columns, COLUMNS, (size_t)scene->roster.count, fill_cell, scene, edition};
+    scene->source =
+        (struct table_source){scene->columns, COLUMNS, (size_t)scene->roster.count, fill_cell, scene, edition};
     if (pass)
         track_place(&ranks->window, frame, &ranks->digest, pass_lead_series(pass));
 }
@@ -153,21 +154,24 @@ static void destroy(void *state)
     free(ranks);
 }
 
-static void add_verdict(const struct ranks *ranks, const struct roster *roster, struct canvas *canvas, struct rect *line)
+static void add_verdict(const struct ranks *ranks, const struct roster *roster, struct canvas *canvas,
+                        struct rect *line)
 {
     const struct rank_stats *worst = NULL;
     int stragglers = 0;
     vec_each (stats, &ranks->digest.ranks) {
         stragglers += stats->straggler;
         if (isfinite(stats->skew_percent) &&
-            (!worst || (stats->straggler == worst->straggler ? stats->skew_percent > worst->skew_percent : stats->straggler)))
+            (!worst ||
+             (stats->straggler == worst->straggler ? stats->skew_percent > worst->skew_percent : stats->straggler)))
             worst = stats;
     }
     if (stragglers && worst)
         canvas_add(canvas, line, condition_looks[CONDITION_STRAGGLER].style, "▲ %srank %d is %.1f%% slower (%+.0f ms)",
                    stragglers > 1 ? "worst: " : "", worst->rank, worst->skew_percent, worst->skew_ms);
     else if (worst)
-        canvas_add(canvas, line, ROLE_TEXT, "no straggler; the widest skew is %s", signed_percent(worst->skew_percent).text);
+        canvas_add(canvas, line, ROLE_TEXT, "no straggler; the widest skew is %s",
+                   signed_percent(worst->skew_percent).text);
     else if (roster->count > 1 && roster->members[1].position.inferred)
         canvas_add(canvas, line, ROLE_DIM, "only rank 0 prints: ~ is inferred from it");
     if (ranks->digest.partial)
@@ -236,7 +240,8 @@ static void draw_page(struct ranks *ranks, const struct frame *frame, const stru
     const struct roster *roster = &scene->roster;
     int selected = selected_rank(ranks, scene), groups = roster_grid_rows(roster, area.width - 4);
     bool telling = roster->group && (roster->measured || ranks->digest.ranks.count > 1);
-    struct ranks_layout layout = layout_ranks(area, roster->count, (int)ranks->digest.ranks.count, telling ? groups : 0);
+    struct ranks_layout layout =
+        layout_ranks(area, roster->count, (int)ranks->digest.ranks.count, telling ? groups : 0);
     draw_summary(ranks, frame, scene, canvas, layout.summary);
     rect_take_top(&area, layout.table.y - area.y);
     if (ranks->page == PAGE_HEAT) {
@@ -264,7 +269,8 @@ static void draw(void *state, const struct frame *frame, struct canvas *canvas, 
     roster_close(&scene.roster);
 }
 
-static bool plot_selected(struct ranks *ranks, const struct frame *frame, const struct scene *scene, struct request *request)
+static bool plot_selected(struct ranks *ranks, const struct frame *frame, const struct scene *scene,
+                          struct request *request)
 {
     int rank = selected_rank(ranks, scene);
     if (rank == NO_RANK || scene->roster.members[rank].state == CONDITION_FAILED)

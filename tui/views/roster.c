@@ -32,8 +32,8 @@ static enum condition measured_state(const struct frame *frame, const struct pro
         [RANK_STOPPED] = CONDITION_STOPPED, [RANK_EXITED] = CONDITION_EXITED,
     };
     const struct pass *newest = vec_last(&frame->run->passes);
-    bool expected = newest && !pass_is_open(frame->run, newest) &&
-                    !pass_crashed(frame->run, (int)frame->run->passes.count - 1);
+    bool expected =
+        newest && !pass_is_open(frame->run, newest) && !pass_crashed(frame->run, (int)frame->run->passes.count - 1);
     return probe->state == RANK_EXITED && expected ? CONDITION_ENDED : conditions[probe->state];
 }
 
@@ -76,7 +76,8 @@ struct roster roster_open(const struct frame *frame, const struct digest *digest
         member->state = rank == failed  ? CONDITION_FAILED
                         : member->probe ? measured_state(frame, member->probe)
                                         : logged_state(member, own);
-        member->shown = member->stats && member->stats->straggler ? MAX_OF(member->state, CONDITION_STRAGGLER) : member->state;
+        member->shown =
+            member->stats && member->stats->straggler ? MAX_OF(member->state, CONDITION_STRAGGLER) : member->state;
     }
     return roster;
 }
@@ -112,7 +113,8 @@ static void draw_cell(const struct roster *roster, int rank, int chosen, struct 
     canvas_add(canvas, &cell, look->style, "%s", look->mark);
     double ms = member->stats ? member->stats->median_dit_ms : NAN;
     if (isfinite(ms))
-        canvas_add(canvas, &cell, grave ? look->style : ROLE_TEXT, ms < 9999.5 ? " %4.0f" : " %3.0fs", ms < 9999.5 ? ms : ms / 1000);
+        canvas_add(canvas, &cell, grave ? look->style : ROLE_TEXT, ms < 9999.5 ? " %4.0f" : " %3.0fs",
+                   ms < 9999.5 ? ms : ms / 1000);
     else if (member->probe && isfinite(member->probe->cpu_percent) && member->probe->state != RANK_EXITED)
         canvas_add(canvas, &cell, ROLE_DIM, " %3.0f%%", member->probe->cpu_percent);
     if (whole.width >= GRID_FULL_CELL - 1 && member->stats && isfinite(member->stats->skew_percent))

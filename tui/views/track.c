@@ -31,7 +31,8 @@ void track_place(struct plot_window *window, const struct frame *frame, const st
                  const struct series *series)
 {
     size_t ranks = MAX_OF(frame->run->passes.items[digest->pass].series.count, 1), count = series->blocks.count;
-    plot_window_place(window, count, expected_blocks(frame, digest, count), MIN_OF(PLOT_MOST_SLOTS, MOST_CELLS / ranks));
+    plot_window_place(window, count, expected_blocks(frame, digest, count),
+                      MIN_OF(PLOT_MOST_SLOTS, MOST_CELLS / ranks));
 }
 
 static int64_t key_of(const struct block *block)

@@ -14,9 +14,9 @@ struct track_key {
 struct track {
     const struct pass *pass;
     const struct series *series;
-    size_t first, slots, count;   /* the window; slots past `count` are for blocks to come */
-    const struct block **blocks;  /* `slots` of them, NULL past `count` */
-    struct track_key *keys;       /* `count` of them, in order */
+    size_t first, slots, count;  /* the window; slots past `count` are for blocks to come */
+    const struct block **blocks; /* `slots` of them, NULL past `count` */
+    struct track_key *keys;      /* `count` of them, in order */
 };
 
 /* Places the window over the series, with room for the rest of a pass that is under way. */
