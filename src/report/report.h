@@ -18,6 +18,7 @@ enum report_format {
 };
 /* Indexed by the enum and ended by NULL: the words that -o takes, and file endings such as "md". */
 extern const char *const report_format_names[], *const report_format_endings[];
+#define REPORT_FORMAT_CHOICES "text json markdown csv csv-neffs line trace"
 enum report_format report_format_named(const char *name); /* text if it is none of them */
 
 struct report_subject {

@@ -1,0 +1,97 @@
+/* A diff as JSON: all that `rftop diff` prints, and the `baseline` member of a report. */
+#include "analysis/metrics.h"
+#include "report/writers.h"
+
+static void add_sides(cJSON *object, double base, double new, double change_percent)
+{
+    json_add_number(object, "base", base);
+    json_add_number(object, "new", new);
+    json_add_number(object, "change_percent", change_percent);
+}
+
+static void add_rows(cJSON *object, const diff_rows *rows)
+{
+    vec_each (row, rows)
+        add_sides(cJSON_AddObjectToObject(object, row->key), row->base, row->new, row->change_percent);
+}
+
+static void add_side(cJSON *object, const char *name, const struct run *run, const struct session_identity *identity)
+{
+    cJSON *side = json_of_source(identity);
+    json_add_text(side, "outcome", outcome_names[run_outcome(run)]);
+    json_add_text(side, "branch", run->info.branch);
+    json_add_text(side, "commit", run->info.commit);
+    cJSON_AddItemToObject(object, name, side);
+}
+
+static void add_fps(cJSON *object, const struct diff *diff)
+{
+    cJSON *fps = cJSON_AddObjectToObject(object, "fps");
+    add_sides(fps, diff->fps.base, diff->fps.new, diff->fps.change_percent);
+    json_add_text(fps, "verdict", verdict_names[diff->fps.verdict]);
+    json_add_number(fps, "low_percent", diff->fps.low_percent);
+    json_add_number(fps, "high_percent", diff->fps.high_percent);
+    json_add_number(fps, "base_prompts", (double)diff->fps.base_prompts);
+    json_add_number(fps, "new_prompts", (double)diff->fps.new_prompts);
+    cJSON_AddBoolToObject(fps, "same_measure", !diff->different_measure);
+}
+
+static void add_setup(cJSON *object, const struct diff *diff)
+{
+    cJSON *setup = cJSON_AddArrayToObject(object, "setup");
+    cJSON *env = diff->env_compared ? cJSON_AddArrayToObject(object, "env") : cJSON_AddNullToObject(object, "env");
+    vec_each (change, &diff->setup) {
+        cJSON *item = json_append_object(change->env ? env : setup);
+        json_add_text(item, "name", change->name);
+        json_add_text(item, "base", change->base);
+        json_add_text(item, "new", change->new);
+    }
+}
+
+static void add_neffs(cJSON *object, const struct diff *diff)
+{
+    cJSON *neffs = cJSON_AddObjectToObject(object, "neffs");
+    cJSON_AddBoolToObject(neffs, "compared", diff->neffs_compared);
+    cJSON *added = cJSON_AddArrayToObject(neffs, "added"), *removed = cJSON_AddArrayToObject(neffs, "removed");
+    cJSON *changed = cJSON_AddArrayToObject(neffs, "changed");
+    vec_each (change, &diff->neffs) {
+        cJSON *item = json_append_object(change->kind == NEFF_ADDED ? added : change->kind == NEFF_REMOVED ? removed : changed);
+        json_add_text(item, "id", change->id);
+        json_add_text(item, "change", neff_change_names[change->kind]);
+        json_add_text(item, "class", neff_class_names[change->class]);
+        json_add_number(item, "base_us", change->base_us);
+        json_add_number(item, "new_us", change->new_us);
+        json_add_number(item, "change_percent", change->change_percent);
+    }
+    json_add_number(neffs, "unchanged", (double)diff->neffs_unchanged);
+    add_rows(cJSON_AddObjectToObject(neffs, "class_us"), &diff->classes);
+}
+
+cJSON *json_of_diff(const struct findings *compared)
+{
+    const struct diff *diff = compared->diff;
+    metric_changes metrics = metrics_compare(compared->baseline->run, compared->run);
+    cJSON *object = cJSON_CreateObject();
+    json_add_number(object, "schema", REPORT_SCHEMA);
+    add_side(object, "base", compared->baseline->run, compared->baseline->identity);
+    add_side(object, "new", compared->run, compared->identity);
+    add_fps(object, diff);
+    add_rows(cJSON_AddObjectToObject(object, "figures"), &diff->figures);
+    add_rows(cJSON_AddObjectToObject(object, "phase_seconds"), &diff->phases);
+    cJSON_AddBoolToObject(object, "phases_inferred", diff->phases_inferred);
+    add_setup(object, diff);
+    add_neffs(object, diff);
+    cJSON_AddItemToObject(object, "metrics", metrics_changes_json(&metrics));
+    cJSON_AddItemToObject(object, "warnings", json_of_warnings(&diff->warnings));
+    vec_free(&metrics);
+    return object;
+}
+
+void json_write_diff(FILE *out, const struct findings *base, const struct findings *compared)
+{
+    cJSON *object = json_of_diff(compared);
+    cJSON_AddItemToObject(json_at(object, "base"), "warnings", json_of_warnings(&base->warnings));
+    cJSON_AddItemToObject(json_at(object, "new"), "warnings", json_of_warnings(&compared->warnings));
+    json_print(object, out);
+    cJSON_Delete(object);
+}

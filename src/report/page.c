@@ -1,0 +1,227 @@
+#include "report/page.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "report/words.h"
+
+#define PAGE_WIDTH 80
+#define FACT_INDENT 13
+
+static size_t width_of(const char *text, size_t length)
+{
+    size_t width = 0;
+    for (size_t at = 0; at < length; at++)
+        width += (text[at] & 0xC0) != 0x80;
+    return width;
+}
+
+static bool needs_escape(const char *text, size_t at)
+{
+    if (text[at] == '_') /* inside a word it is only an underscore */
+        return !(at && isalnum((unsigned char)text[at - 1]) && isalnum((unsigned char)text[at + 1]));
+    return strchr("\\`*[]<>|&~$#", text[at]) != NULL;
+}
+
+/* The caller frees the result. */
+static char *prepare(const struct page *page, const char *text)
+{
+    struct buf safe = {0}, escaped = {0};
+    text_add_safe(&safe, text, strlen(text));
+    if (!page->markdown)
+        return buf_take(&safe);
+    for (size_t at = 0; at < safe.length; at++) {
+        if (needs_escape(safe.data, at))
+            buf_add_char(&escaped, '\\');
+        buf_add_char(&escaped, safe.data[at]);
+    }
+    buf_free(&safe);
+    return buf_take(&escaped);
+}
+
+/* Breaks between words only, so that a path or a hash can be copied whole. */
+static void put_wrapped(FILE *out, const char *text, size_t column, size_t indent)
+{
+    for (bool first = true; *text; first = false) {
+        size_t gap = strspn(text, " "), length = strcspn(text + gap, " "), width = width_of(text + gap, length);
+        if (!first && length && column + gap + width > PAGE_WIDTH) {
+            fprintf(out, "\n%*s", (int)indent, "");
+            column = indent;
+        } else if (length) {
+            fprintf(out, "%*s", (int)gap, "");
+            column += gap;
+        }
+        fwrite(text + gap, 1, length, out);
+        column += width;
+        text += gap + length;
+    }
+    fputc('\n', out);
+}
+
+PRINTF_LIKE(4, 0)
+static void put(const struct page *page, const char *lead, size_t indent, const char *format, va_list arguments)
+{
+    char *raw = mem_vprintf(format, arguments), *text = prepare(page, raw);
+    fputs(lead, page->out);
+    if (page->markdown)
+        fprintf(page->out, "%s\n", text);
+    else
+        put_wrapped(page->out, text, width_of(lead, strlen(lead)), indent);
+    free(text);
+    free(raw);
+}
+
+static void separate(struct page *page, bool blank_line)
+{
+    if (blank_line && page->last != PAGE_EMPTY)
+        fputc('\n', page->out);
+}
+
+void page_title(struct page *page, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    separate(page, true);
+    put(page, page->markdown ? "### " : "", 0, format, arguments);
+    va_end(arguments);
+    page->last = PAGE_HEADING;
+}
+
+void page_heading(struct page *page, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    separate(page, true);
+    put(page, page->markdown ? "#### " : "", 0, format, arguments);
+    va_end(arguments);
+    page->last = PAGE_HEADING;
+}
+
+void page_note(struct page *page, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    separate(page, page->markdown);
+    put(page, page->markdown ? "" : "  ", 2, format, arguments);
+    va_end(arguments);
+    page->last = PAGE_BLOCK;
+}
+
+void page_fact(struct page *page, const char *label, const char *format, ...)
+{
+    va_list arguments;
+    char *name = prepare(page, label);
+    char *lead = page->markdown ? mem_printf("- **%s:** ", name) : mem_printf("  %-*s  ", FACT_INDENT - 4, name);
+    va_start(arguments, format);
+    separate(page, page->markdown && page->last != PAGE_FACT);
+    put(page, lead, FACT_INDENT, format, arguments);
+    va_end(arguments);
+    page->last = PAGE_FACT;
+    free(lead);
+    free(name);
+}
+
+void page_quote(struct page *page, const char *text)
+{
+    struct buf safe = {0};
+    int ticks = 3;
+    text_add_safe(&safe, text, strlen(text));
+    separate(page, page->markdown);
+    if (page->markdown) {
+        /* Only a line of backticks could close the fence, so it is made longer than any that this one starts with. */
+        const char *line = buf_text(&safe);
+        ticks += (int)strspn(line + strspn(line, " "), "`");
+        char *fence = memset(mem_alloc((size_t)ticks + 1), '`', (size_t)ticks);
+        fprintf(page->out, "%s\n%s\n%s\n", fence, line, fence);
+        free(fence);
+    } else {
+        fputs("  > ", page->out);
+        put_wrapped(page->out, buf_text(&safe), 4, 4);
+    }
+    page->last = PAGE_BLOCK;
+    buf_free(&safe);
+}
+
+void grid_text(struct grid *grid, const char *text)
+{
+    strings_add(&grid->cells, text ? text : "-");
+}
+
+void grid_printf(struct grid *grid, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vec_push(&grid->cells, mem_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+void grid_number(struct grid *grid, double value, int decimals)
+{
+    grid_text(grid, units_number(value, decimals).text);
+}
+
+void grid_change(struct grid *grid, double percent)
+{
+    grid_text(grid, words_change(percent).text);
+}
+
+struct column {
+    bool right;
+    size_t width;
+};
+typedef VEC(struct column) columns;
+
+static void put_row(const struct page *page, const columns *layout, char *const *cells)
+{
+    struct buf line = {0};
+    for (size_t at = 0; at < layout->count; at++) {
+        const struct column *column = &layout->items[at];
+        int padding = (int)(column->width - width_of(cells[at], strlen(cells[at])));
+        buf_printf(&line, "%s%*s%s%*s%s", page->markdown ? "| " : "  ", column->right ? padding : 0, "", cells[at],
+                   column->right ? 0 : padding, "", page->markdown ? " " : "");
+    }
+    while (!page->markdown && line.length && line.data[line.length - 1] == ' ')
+        buf_truncate(&line, line.length - 1);
+    fprintf(page->out, "%s%s\n", buf_text(&line), page->markdown ? "|" : "");
+    buf_free(&line);
+}
+
+static void put_rule(FILE *out, const columns *layout)
+{
+    vec_each (column, layout) {
+        fputs("| ", out);
+        for (size_t at = 1; at < MAX_OF(column->width, 2); at++)
+            fputc('-', out);
+        fputs(column->right ? ": " : "- ", out);
+    }
+    fputs("|\n", out);
+}
+
+void page_grid(struct page *page, struct grid *grid)
+{
+    columns layout = {0};
+    strings cells = {0};
+    for (const char *spec = grid->columns; *spec; spec += 1 + strcspn(spec + 1, "<>")) {
+        vec_push(&layout, (struct column){*spec == '>', 0});
+        vec_push(&cells, mem_strndup(spec + 1, strcspn(spec + 1, "<>")));
+    }
+    vec_each (cell, &grid->cells)
+        vec_push(&cells, prepare(page, *cell));
+    if (layout.count && grid->cells.count) {
+        for (size_t at = 0; at < cells.count; at++) {
+            struct column *column = &layout.items[at % layout.count];
+            column->width = MAX_OF(column->width, width_of(cells.items[at], strlen(cells.items[at])));
+        }
+        separate(page, page->markdown || page->last != PAGE_HEADING);
+        for (size_t at = 0; at + layout.count <= cells.count; at += layout.count) {
+            put_row(page, &layout, cells.items + at);
+            if (at == 0 && page->markdown)
+                put_rule(page->out, &layout);
+        }
+        page->last = PAGE_BLOCK;
+    }
+    strings_free(&cells);
+    strings_free(&grid->cells);
+    vec_free(&layout);
+}

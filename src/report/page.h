@@ -1,0 +1,40 @@
+/* A report for people, laid out as plain text for 80 columns or as Markdown. Everything given to it comes out as text
+ * and nothing else, whatever it holds. */
+#ifndef RFTOP_REPORT_PAGE_H
+#define RFTOP_REPORT_PAGE_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "base/vec.h"
+
+struct page {
+    FILE *out;
+    bool markdown;
+    enum { PAGE_EMPTY, PAGE_HEADING, PAGE_FACT, PAGE_BLOCK } last; /* what was written last */
+};
+
+void page_title(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
+void page_heading(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
+void page_note(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
+/* One item of a list, with a short label. */
+void page_fact(struct page *page, const char *label, const char *format, ...) PRINTF_LIKE(3, 4);
+/* A line quoted from the log. */
+void page_quote(struct page *page, const char *text);
+
+/* A table, filled cell by cell along its rows. */
+struct grid {
+    /* The columns' titles, each after "<" or ">" for its alignment: "<pass>ranks>fps". */
+    const char *columns;
+    strings cells;
+};
+
+void grid_text(struct grid *grid, const char *text); /* NULL gives a dash */
+void grid_printf(struct grid *grid, const char *format, ...) PRINTF_LIKE(2, 3);
+void grid_number(struct grid *grid, double value, int decimals);
+/* "+1.4%" */
+void grid_change(struct grid *grid, double percent);
+/* Writes the table, unless it has no rows, and frees its cells. */
+void page_grid(struct page *page, struct grid *grid);
+
+#endif

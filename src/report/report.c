@@ -1,0 +1,118 @@
+#include "report/report.h"
+
+#include <math.h>
+
+#include "report/words.h"
+#include "report/writers.h"
+
+const char *const report_format_names[] = {"text", "json", "markdown", "csv", "csv-neffs", "line", "trace", NULL};
+const char *const report_format_endings[] = {"txt", "json", "md", "csv", "neffs.csv", "line.txt", "trace.json", NULL};
+
+enum report_format report_format_named(const char *name)
+{
+    for (int format = 0; report_format_names[format]; format++)
+        if (text_equal(report_format_names[format], name))
+            return (enum report_format)format;
+    return REPORT_TEXT;
+}
+
+static void write_line(FILE *out, const struct findings *findings)
+{
+    const struct run *run = findings->run;
+    fprintf(out, "%s: %s", words_name(findings->identity->name, SIZE_MAX).text, outcome_names[findings->outcome]);
+    if (findings->failed)
+        fprintf(out, " (%s)", words_failure(&findings->diagnosis).text);
+    if (isfinite(findings->fps))
+        fprintf(out, ", %.2f %sfps (%s, %s)", findings->fps, findings->pass->info.latent_fps ? "latent " : "", pass_label(findings->pass).text,
+                findings->stats.steady_blocks ? words_count(findings->stats.steady_blocks, "block").text : "as printed");
+    if (isfinite(findings->stats.median_dit_ms) && isfinite(findings->stats.median_vae_ms))
+        fprintf(out, ", DiT %.1f ms, VAE %.1f ms", findings->stats.median_dit_ms, findings->stats.median_vae_ms);
+    if (isfinite(findings->mfu.steady_percent))
+        fprintf(out, ", steady MFU %.2f%%", findings->mfu.steady_percent);
+    if (findings->ranks)
+        fprintf(out, ", %s", words_count((size_t)findings->ranks, "rank").text);
+    if (run->info.branch || run->info.commit)
+        fprintf(out, ", %s", words_revision(run).text);
+    if (findings->diff && isfinite(findings->diff->fps.change_percent))
+        fprintf(out, "; against %s %s", words_name(findings->baseline->identity->name, SIZE_MAX).text,
+                findings->diff->different_measure ? "not the same measure" : words_verdict(&findings->diff->fps).text);
+    vec_each (warning, &findings->warnings)
+        fprintf(out, " [%s]", warning->code);
+    fputc('\n', out);
+}
+
+static bool has_blocks(const struct run *run)
+{
+    vec_each (pass, &run->passes)
+        if (pass->series.count)
+            return true;
+    return false;
+}
+
+static void write_runs(FILE *out, enum report_format format, const struct findings *runs, size_t count)
+{
+    struct page page = {.out = out, .markdown = format == REPORT_MARKDOWN};
+    if (format == REPORT_CSV && count == 1 && !has_blocks(runs->run) && runs->neffs.rows.count)
+        format = REPORT_CSV_NEFFS;
+    switch (format) {
+    case REPORT_JSON:
+        json_write_runs(out, runs, count);
+        break;
+    case REPORT_CSV:
+        count == 1 ? csv_write_blocks(out, runs->run) : csv_write_runs(out, runs, count);
+        break;
+    case REPORT_CSV_NEFFS:
+        csv_write_neffs(out, runs, count);
+        break;
+    case REPORT_LINE:
+        for (size_t at = 0; at < count; at++)
+            write_line(out, &runs[at]);
+        break;
+    default:
+        count == 1 ? text_write_run(&page, runs) : compare_write_runs(&page, runs, count);
+    }
+}
+
+void report_write(FILE *out, enum report_format format, const struct report_subject *subjects, size_t count,
+                  const struct report_subject *baseline, const struct settings *settings)
+{
+    if (format == REPORT_TRACE) {
+        timeline_write(out, subjects, count);
+        return;
+    }
+    struct findings *runs = mem_array(count, sizeof *runs);
+    for (size_t at = 0; at < count; at++)
+        runs[at] = findings_of(&subjects[at], baseline || at == 0 ? baseline : subjects, settings);
+    write_runs(out, format, runs, count);
+    for (size_t at = 0; at < count; at++)
+        findings_free(&runs[at]);
+    free(runs);
+}
+
+void report_write_diff(FILE *out, enum report_format format, const struct report_subject *base,
+                       const struct report_subject *new, const struct settings *settings)
+{
+    struct page page = {.out = out, .markdown = format == REPORT_MARKDOWN};
+    struct findings before = findings_of(base, NULL, settings), after = findings_of(new, base, settings);
+    switch (format) {
+    case REPORT_JSON:
+        json_write_diff(out, &before, &after);
+        break;
+    case REPORT_CSV:
+        csv_write_diff(out, &after);
+        break;
+    case REPORT_CSV_NEFFS:
+        csv_write_neff_changes(out, after.diff);
+        break;
+    case REPORT_LINE:
+        write_line(out, &after);
+        break;
+    case REPORT_TRACE:
+        timeline_write(out, (struct report_subject[]){*base, *new}, 2);
+        break;
+    default:
+        compare_write_diff(&page, &before, &after);
+    }
+    findings_free(&before);
+    findings_free(&after);
+}

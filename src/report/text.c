@@ -1,0 +1,218 @@
+/* One run's report for people: the answer first, then reasons to doubt it, then the detail. */
+#include <math.h>
+
+#include "analysis/metrics.h"
+#include "analysis/progress.h"
+#include "base/units.h"
+#include "report/words.h"
+#include "report/writers.h"
+
+#define MOST_ERRORS 5
+#define MOST_QUALITY_LINES 40
+
+static void write_other_errors(struct page *page, const struct findings *findings)
+{
+    fault_groups groups = run_fault_groups(findings->run);
+    size_t others = 0;
+    vec_each (group, &groups) {
+        const struct fault *fault = group->first;
+        if (fault->role != FAULT_CAUSE || fault->moment == findings->diagnosis.moment || others++ >= MOST_ERRORS)
+            continue;
+        bool same = text_equal(fault->message, findings->diagnosis.message);
+        const char *pass = fault->pass == NO_PASS ? "" : " during ";
+        page_fact(page, same ? "Again" : "Also", "%s%s%s%s%s%s%s", failure_kind_names[fault->kind],
+                  *group->repeats ? words_printf(" (%s)", group->repeats).text : "",
+                  !*group->repeats && fault->rank != NO_RANK ? words_printf(" on rank %d", fault->rank).text : "", pass,
+                  *pass ? pass_label(&findings->run->passes.items[fault->pass]).text : "", same ? "" : ": ",
+                  same ? "" : words_printf("%.130s%s", fault->message, strlen(fault->message) > 130 ? "..." : "").text);
+    }
+    tables_write_rest(page, MOST_ERRORS, others, "more error");
+    vec_free(&groups);
+}
+
+static void write_failure(struct page *page, const struct findings *findings)
+{
+    const struct diagnosis *diagnosis = &findings->diagnosis;
+    struct place place = run_locate(findings->run, diagnosis->moment);
+    page_title(page, "FAILED: %s", words_failure(diagnosis).text);
+    page_quote(page, diagnosis->message);
+    if (*diagnosis->advice)
+        page_fact(page, "Try", "%s", diagnosis->advice);
+    if (place.line)
+        page_fact(page, "Where", "line %u of %s", place.line, place.stream ? words_name(findings->run->streams.items[place.stream], SIZE_MAX).text : "the log");
+    if (*diagnosis->repeats)
+        page_fact(page, "Seen", "%s", diagnosis->repeats);
+    if (*diagnosis->victims)
+        page_fact(page, "Victims", "%s, whose errors only followed from it", diagnosis->victims);
+    if (*diagnosis->pod)
+        page_fact(page, "Pod", "%s", diagnosis->pod);
+    if (diagnosis->before_archiving)
+        page_fact(page, "Archive", "none: it died before archiving its run directory");
+    write_other_errors(page, findings);
+}
+
+static void write_answer(struct page *page, const struct findings *findings)
+{
+    const struct pass *pass = findings->pass;
+    double trained = metrics_time_to_train(findings->run);
+    if (isfinite(findings->fps)) {
+        const char *unit = pass->info.latent_fps ? "latent fps" : "fps";
+        struct words which = pass->info.kind == PASS_OTHER ? words_printf("%s", "") : words_printf(" in the %s pass", pass_label(pass).text);
+        if (findings->stats.steady_blocks)
+            page_title(page, "%.2f %s, the median of %s%s", findings->fps, unit, words_count(findings->stats.steady_blocks, "steady block").text, which.text);
+        else
+            page_title(page, "%.2f %s%s, as the Job printed it", findings->fps, unit, which.text);
+    } else if (isfinite(trained)) {
+        page_title(page, "Time to train: %s (%.3f s)", units_duration(trained).text, trained);
+    } else if (findings->neffs.rows.count) {
+        page_title(page, "%s, and no fps", words_count(findings->neffs.rows.count, "NEFF").text);
+    } else if (isfinite(findings->mfu.steady_percent)) {
+        page_title(page, "%.2f%% steady MFU, and no fps", findings->mfu.steady_percent);
+    } else if (findings->run->metrics.count) {
+        page_title(page, "Metrics, and no fps");
+    } else {
+        page_title(page, findings->run->info.closed ? "No fps was measured" : "No fps yet");
+    }
+}
+
+/* "in clean, prompt 11 of 16, about 1m10s left" */
+static struct words where_it_is(const struct run *run)
+{
+    if (!run->phases.count)
+        return words_printf("%s", "");
+    struct phase_progress progress = phase_progress(run, run->phases.count - 1, 0);
+    bool counted = progress.unit && isfinite(progress.done) && isfinite(progress.total);
+    return words_printf(" in %s%s%s", run->phases.items[run->phases.count - 1].label,
+                        counted ? words_printf(", %.0f of %.0f %ss done", progress.done, progress.total, progress.unit).text : "",
+                        isfinite(progress.seconds_left) ? words_printf(", about %s left", units_duration(progress.seconds_left).text).text : "");
+}
+
+static void write_outcome(struct page *page, const struct findings *findings)
+{
+    const struct run *run = findings->run;
+    double seconds = run_seconds(run, 0);
+    struct words time = isnan(seconds) ? words_printf("%s", "") : words_printf(" after %s", units_duration(seconds).text);
+    if (findings->outcome == OUTCOME_RUNNING)
+        page_fact(page, "Outcome", "running%s%s", time.text, where_it_is(run).text);
+    else if (findings->outcome == OUTCOME_INCOMPLETE)
+        page_fact(page, "Outcome", "incomplete: the log stops%s%s", time.text, where_it_is(run).text);
+    else if (findings->outcome == OUTCOME_FAILED && run->info.done)
+        page_fact(page, "Outcome", "failed, although the Job went on to its end%s", time.text);
+    else
+        page_fact(page, "Outcome", "%s%s%s", outcome_names[findings->outcome], run->info.closed ? "" : ", and still running", time.text);
+    if (!findings->failed && run->info.ending.deleted)
+        page_fact(page, "Pod", "deleted");
+}
+
+static void write_identity(struct page *page, const struct findings *findings)
+{
+    const struct run_info *info = &findings->run->info;
+    const struct session_identity *identity = findings->identity;
+    const struct pass_info *pass = findings->pass ? &findings->pass->info : &(struct pass_info){0};
+    page_fact(page, "Source", "%s%s%s%s", words_name(identity->name, SIZE_MAX).text, identity->pod ? ", pod " : "",
+              identity->pod ? words_name(identity->pod, SIZE_MAX).text : "", identity->kind == SOURCE_DEMO ? " (generated data)" : "");
+    if (identity->recording)
+        page_fact(page, "Recording", "run/%s", words_name(identity->recording, SIZE_MAX).text);
+    if (info->branch || info->commit)
+        page_fact(page, "Commit", "%s  %s", words_revision(findings->run).text, info->subject ? info->subject : "");
+    if (findings->ranks)
+        page_fact(page, "Ranks", "%d%s%s", findings->ranks, pass->tp && pass->sp ? words_printf(" (TP%d x SP%d)", pass->tp, pass->sp).text : "",
+                  pass->sequence_length ? words_printf(", sequence length %d", pass->sequence_length).text : "");
+    if (info->run_dir)
+        page_fact(page, "Run dir", "%s", info->run_dir);
+    if (info->bundle)
+        page_fact(page, "Bundle", "trace_info.pb is %s", text_equal(info->bundle, "PRESENT") ? "present" : "missing");
+}
+
+void text_write_warnings(struct page *page, const warning_list *warnings, const char *whose)
+{
+    if (warnings->count)
+        page_heading(page, "Warnings%s%s", whose ? " for " : "", whose ? whose : "");
+    vec_each (warning, warnings)
+        page_fact(page, warning->code, "%s", warning->message);
+}
+
+static void write_blocks(struct page *page, const struct findings *findings)
+{
+    const struct pass_stats *stats = &findings->stats;
+    double printed = findings->pass->info.reported_fps, target = findings_target_percent(findings);
+    page_fact(page, "Median", "%.2f fps%s", stats->median_fps, isfinite(printed) ? words_printf("; the Job printed %.2f", printed).text : "");
+    page_fact(page, "Range", "min %.2f, p5 %.2f, p95 %.2f, max %.2f", stats->min_fps, stats->p5_fps, stats->p95_fps, stats->max_fps);
+    page_fact(page, "Stages", "DiT %s ms, VAE %s ms, T5 %s ms; DiT alone gives %s fps", units_number(stats->median_dit_ms, 1).text,
+              units_number(stats->median_vae_ms, 1).text, units_number(stats->median_t5_ms, 1).text, units_number(stats->median_dit_fps, 2).text);
+    if (target >= 0)
+        page_fact(page, "Target", "%g fps is met, with %.1f%% to spare", findings->settings->target_fps, target);
+    else if (target > -100)
+        page_fact(page, "Target", "%g fps is %.2f away, and needs %.2fx", findings->settings->target_fps,
+                  findings->settings->target_fps - findings->fps, findings->settings->target_fps / findings->fps);
+    if (isfinite(stats->drift_percent))
+        page_fact(page, "Drift", "%s from the first half to the second", words_change(stats->drift_percent).text);
+    if (stats->compile_blocks)
+        page_fact(page, "Compiling", "%s lost in %s", units_duration(stats->compile_seconds).text, words_count(stats->compile_blocks, "block").text);
+}
+
+static struct words mfu_words(double steady, double average, double peak)
+{
+    return words_printf("%s%% steady%s, of %s TFLOPS", units_number(steady, 2).text,
+                        isfinite(average) ? words_printf(", %.2f%% on average", average).text : "", units_number(peak, 0).text);
+}
+
+static void write_figures(struct page *page, const struct findings *findings)
+{
+    const struct mfu *mfu = &findings->mfu;
+    double overhead = run_profiler_overhead(findings->run), core = findings->settings->peak_tflops;
+    if (isnan(findings->stats.median_fps) && !mfu->known)
+        return;
+    page_heading(page, "Headline pass");
+    if (isfinite(findings->stats.median_fps))
+        write_blocks(page, findings);
+    if (isfinite(overhead))
+        page_fact(page, "Profiler", "%s on a block's time in the profiled pass", words_change(overhead).text);
+    if (!mfu->known)
+        return;
+    page_fact(page, "TFLOPS", "%s steady%s", units_number(mfu->steady_tflops, 1).text,
+              isfinite(mfu->avg_tflops) ? words_printf(", %.1f on average", mfu->avg_tflops).text : "");
+    page_fact(page, "MFU", "%s (as printed)", mfu_words(mfu->steady_percent, mfu->avg_percent, mfu->peak_tflops).text);
+    if (isfinite(mfu->given_peak_tflops))
+        page_fact(page, "MFU", "%s (at %g a core)", mfu_words(mfu->given_steady_percent, mfu->given_avg_percent, mfu->given_peak_tflops).text, core);
+    else if (isfinite(core))
+        page_fact(page, "MFU", "cannot be recomputed, because the log does not say how many cores ran");
+}
+
+static void write_quality(struct page *page, const struct run *run)
+{
+    size_t count = 0;
+    vec_each (note, &run->notes) {
+        if (note->kind != NOTE_QUALITY)
+            continue;
+        if (count == 0)
+            page_heading(page, "Quality");
+        if (count++ < MOST_QUALITY_LINES)
+            page_note(page, "%s", note->text);
+    }
+    tables_write_rest(page, MOST_QUALITY_LINES, count, "more line");
+}
+
+void text_write_run(struct page *page, const struct findings *findings)
+{
+    if (findings->failed)
+        write_failure(page, findings);
+    write_answer(page, findings);
+    write_outcome(page, findings);
+    write_identity(page, findings);
+    text_write_warnings(page, &findings->warnings, NULL);
+    if (findings->diff) {
+        struct words name = words_name(findings->baseline->identity->name, 60);
+        page_heading(page, "Against %s", name.text);
+        compare_write_figures(page, findings);
+        text_write_warnings(page, &findings->diff->warnings, "that comparison");
+    }
+    write_figures(page, findings);
+    tables_write_passes(page, findings);
+    tables_write_indexes(page, findings);
+    tables_write_ranks(page, findings);
+    tables_write_neffs(page, findings);
+    write_quality(page, findings->run);
+    tables_write_metrics(page, findings);
+    tables_write_phases(page, findings);
+}

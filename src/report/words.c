@@ -1,0 +1,74 @@
+#include "report/words.h"
+
+#include <math.h>
+
+#include "base/units.h"
+#include "parse/redact.h"
+
+struct words words_printf(const char *format, ...)
+{
+    struct words words = {0};
+    struct buf safe = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = mem_vprintf(format, arguments);
+    va_end(arguments);
+    text_add_safe(&safe, text, MIN_OF(strlen(text), sizeof words.text - 1));
+    snprintf(words.text, sizeof words.text, "%s", buf_text(&safe));
+    buf_free(&safe);
+    free(text);
+    return words;
+}
+
+struct words words_name(const char *name, size_t longest)
+{
+    struct buf masked = {0};
+    redact_add_safe(&masked, slice_of(name ? name : "-"));
+    const char *text = buf_text(&masked), *kept = text;
+    longest = MIN_OF(longest, sizeof(struct words) - 1);
+    if (masked.length > longest)
+        kept += masked.length - (longest - strlen("..."));
+    while ((*kept & 0xC0) == 0x80)
+        kept++;
+    struct words words = words_printf("%s%s", kept == text ? "" : "...", kept);
+    buf_free(&masked);
+    return words;
+}
+
+struct words words_count(size_t count, const char *thing)
+{
+    return words_printf("%zu %s%s", count, thing, count == 1 ? "" : "s");
+}
+
+struct words words_change(double percent)
+{
+    if (!isfinite(percent))
+        return words_printf("-");
+    if (fabs(percent) < 0.05)
+        return words_printf("0.0%%");
+    return words_printf("%s%s%%", percent > 0 ? "+" : "", units_number(percent, 1).text);
+}
+
+struct words words_revision(const struct run *run)
+{
+    const char *branch = run->info.branch, *commit = run->info.commit;
+    if (!branch && !commit)
+        return words_printf("-");
+    return words_printf("%.200s%s%.7s", branch ? branch : "", branch && commit ? "@" : "", commit ? commit : "");
+}
+
+struct words words_failure(const struct diagnosis *diagnosis)
+{
+    return words_printf("%s%s%s%s", failure_kind_names[diagnosis->kind],
+                        diagnosis->rank == NO_RANK ? "" : words_printf(" on rank %d", diagnosis->rank).text,
+                        diagnosis->phase ? " during " : "", diagnosis->phase ? diagnosis->phase : "");
+}
+
+struct words words_verdict(const struct fps_change *change)
+{
+    if (change->verdict == VERDICT_UNKNOWN)
+        return words_printf("%s, no verdict", words_change(change->change_percent).text);
+    return words_printf("%s, %s (95%% interval %s to %s)", words_change(change->change_percent).text,
+                        change->verdict == VERDICT_WITHIN_NOISE ? "within noise" : verdict_names[change->verdict],
+                        words_change(change->low_percent).text, words_change(change->high_percent).text);
+}

@@ -1,0 +1,26 @@
+/* Phrases that several kinds of report share. Each result is a value, as in base/units.h, and is safe to print. */
+#ifndef RFTOP_REPORT_WORDS_H
+#define RFTOP_REPORT_WORDS_H
+
+#include "analysis/diagnosis.h"
+#include "analysis/diff.h"
+
+struct words {
+    char text[256];
+};
+
+struct words words_printf(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Untrusted text, masked. One that is too long loses its start, since paths differ at their ends. NULL gives a dash. */
+struct words words_name(const char *name, size_t longest);
+/* "1 block", "96 blocks" */
+struct words words_count(size_t count, const char *thing);
+/* "+1.4%" */
+struct words words_change(double percent);
+/* "main@19b0168", or a dash. */
+struct words words_revision(const struct run *run);
+/* "device-oom on rank 5 during clean" */
+struct words words_failure(const struct diagnosis *diagnosis);
+/* "+1.4%, within noise (95% interval -0.3% to +3.1%)" */
+struct words words_verdict(const struct fps_change *change);
+
+#endif
