@@ -38,7 +38,7 @@ struct kube_exec_request {
 /* Copies the request. Never fails and never calls a handler before it returns. */
 struct kube_exec *kube_exec_start(struct kube *kube, const struct kube_exec_request *request);
 /* Queues bytes for standard input, also before the connection is up. Not every server can signal the end of input, so
- * have the command stop at a word of your own. */
+ * have the command stop at a word of your own. containerd ends the input once the command closes either output. */
 void kube_exec_write(struct kube_exec *exec, const void *data, size_t length);
 /* Bytes queued and not yet sent. */
 size_t kube_exec_unsent(const struct kube_exec *exec);
