@@ -12,7 +12,7 @@ struct awaited {
 };
 
 struct parser {
-    const char *at;
+    const char *start, *at;
     int line, depth, nodes;
     bool cut, in_backquotes;
     VEC(struct awaited) awaited;
@@ -41,6 +41,7 @@ static struct script_node *add_node(struct parser *parser, struct script_node *p
 {
     struct script_node *node = mem_alloc(sizeof *node);
     *node = (struct script_node){.kind = kind, .line = parser->line};
+    node->offset = parser->cut ? 0 : (size_t)(parser->at - parser->start);
     vec_push(&parent->children, node);
     if (++parser->nodes > SCRIPT_MAX_NODES)
         give_up(parser);
@@ -446,7 +447,7 @@ static void free_children(struct script_node *node)
 
 struct script_node *script_parse(const char *text, int first_line, bool *cut)
 {
-    struct parser parser = {.at = text, .line = first_line};
+    struct parser parser = {.start = text, .at = text, .line = first_line};
     struct script_node *script = mem_alloc(sizeof *script);
     script->line = first_line;
     parse_list(&parser, script, NULL);

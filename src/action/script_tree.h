@@ -27,6 +27,7 @@ enum script_kind {
 struct script_node {
     enum script_kind kind;
     int line;
+    size_t offset; /* of its start in the text; exact for a word */
     bool quoted;
     bool tested;    /* a pipeline or <( ) whose failure cannot end the script */
     bool condition; /* a pipeline that an if or a loop asks */
