@@ -7,6 +7,11 @@
 #include "cli/command.h"
 #include "source/session.h"
 
+/* A figure that equals a gate's must not miss it over the last bit of a double. */
+#define GATE_SLACK 1e-9
+
+/* Loads --baseline, for the caller to close; it is NULL if none was given. */
+bool headless_load_baseline(struct invocation *invocation, struct session **baseline, struct error *error);
 /* The text report of a SOURCE. */
 enum status headless_report(struct invocation *invocation, const char *source, struct error *error);
 /* A line for each event until the run ends, then its report. The run's outcome gives the status. */

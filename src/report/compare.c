@@ -28,7 +28,8 @@ static struct words fps_words(const struct diff *diff)
         return words_printf("Neither run has an fps");
     if (isnan(diff->fps.base) || isnan(diff->fps.new))
         return words_printf("The %s run has no fps", isnan(diff->fps.base) ? "base" : "new");
-    return words_printf("%.2f to %.2f fps: %s", diff->fps.base, diff->fps.new, diff->different_measure ? "not the same measure" : words_verdict(&diff->fps).text);
+    return words_printf("%.2f to %.2f fps: %s", diff->fps.base, diff->fps.new,
+                        diff->different_measure ? "not the same measure" : words_verdict(&diff->fps).text);
 }
 
 void compare_write_figures(struct page *page, const struct findings *compared)
@@ -40,10 +41,12 @@ void compare_write_figures(struct page *page, const struct findings *compared)
 static void write_side(struct page *page, const char *label, const struct findings *findings)
 {
     const struct run_info *info = &findings->run->info;
-    page_fact(page, label, "%s, %s%s%s%s", words_name(findings->identity->name, SIZE_MAX).text, outcome_names[findings->outcome],
+    page_fact(page, label, "%s, %s%s%s%s", words_name(findings->identity->name, SIZE_MAX).text,
+              outcome_names[findings->outcome],
               findings->failed ? words_printf(" (%s)", words_failure(&findings->diagnosis).text).text : "",
               info->branch || info->commit ? words_printf(", %s", words_revision(findings->run).text).text : "",
-              findings->stats.prompts ? words_printf(", %s", words_count(findings->stats.prompts, "prompt").text).text : "");
+              findings->stats.prompts ? words_printf(", %s", words_count(findings->stats.prompts, "prompt").text).text
+                                      : "");
 }
 
 static void write_setup(struct page *page, const struct diff *diff)
@@ -176,7 +179,8 @@ void compare_write_runs(struct page *page, const struct findings *runs, size_t c
 {
     struct grid grid = {page->markdown ? "<source<revision<outcome>ranks>fps>change>DiT ms>VAE ms>MFU %"
                                        : "<source<outcome>ranks>fps>change>DiT ms>VAE ms>MFU %"};
-    page_title(page, "%zu runs, against %s (~ is within noise)", count, words_name(runs[1].baseline->identity->name, 40).text);
+    page_title(page, "%zu runs, against %s (~ is within noise)", count,
+               words_name(runs[1].baseline->identity->name, 40).text);
     for (size_t at = 0; at < count; at++)
         add_run(&grid, &runs[at], page->markdown);
     page_grid(page, &grid);

@@ -88,7 +88,9 @@ void csv_write_blocks(FILE *out, const struct run *run)
 void csv_write_neffs(FILE *out, const struct findings *runs, size_t count)
 {
     struct row row = {out};
-    fputs("id,total_us,population,weighted_us,share_percent,cumulative_percent,tensor,gpsimd,vector,dma,class,dominant,source\n", out);
+    fputs("id,total_us,population,weighted_us,share_percent,cumulative_percent,tensor,gpsimd,vector,dma,class,dominant,"
+          "source\n",
+          out);
     for (const struct findings *run = runs; run < runs + count; run++) {
         struct words source = words_name(run->identity->name, SIZE_MAX);
         vec_each (ranked, &run->neffs.rows) {
@@ -112,7 +114,8 @@ void csv_write_runs(FILE *out, const struct findings *runs, size_t count)
 {
     struct row row = {out};
     fputs("source,outcome,branch,commit,ranks,pass,steady_blocks,median_fps,change_percent,verdict,median_dit_ms,"
-          "median_vae_ms,mfu_steady_percent,latent_fps,failure\n", out);
+          "median_vae_ms,mfu_steady_percent,latent_fps,failure\n",
+          out);
     for (const struct findings *run = runs; run < runs + count; run++) {
         bool comparable = run->diff && !run->diff->different_measure;
         put_text(&row, words_name(run->identity->name, SIZE_MAX).text);

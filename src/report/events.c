@@ -27,7 +27,7 @@ struct batch {
 
 /* Declares `item` as a pointer to each of an array's facts that arrived within the batch. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define each_new(item, vec, batch)                                                                             \
+#define each_new(item, vec, batch)                                                                                   \
     for (__typeof__(*(vec)->items) *item = (vec)->count ? (vec)->items + RUN_COUNT_UNTIL(vec, (batch)->from) : NULL; \
          item && item < (vec)->items + (vec)->count && item->moment <= (batch)->until; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
@@ -62,8 +62,7 @@ static void add_info(struct batch *batch)
     static const struct run_info nothing;
     const struct run *run = batch->run;
     const struct run_info *last = vec_last(&run->earlier);
-    each_new (info, &run->earlier, batch)
-        add_info_change(batch, info == run->earlier.items ? &nothing : info - 1, info);
+    each_new(info, &run->earlier, batch) add_info_change(batch, info == run->earlier.items ? &nothing : info - 1, info);
     add_info_change(batch, last ? last : &nothing, &run->info);
 }
 
@@ -113,12 +112,10 @@ static void add_pass(struct batch *batch, const struct narrator *narrator, const
 {
     const struct series *own = pass_series(pass, 0);
     if (own)
-        each_new (block, &own->blocks, batch)
-            add_block(batch, narrator, pass, block);
-    each_new (stage, &pass->stages[STAGE_SAVED], batch)
-        if (!own || own->blocks.items[0].moment > stage->moment)
-            add(batch, stage->moment, "prompt", "%s saved",
-                stage->prompt < 0 ? "a video" : words_printf("prompt %d", stage->prompt).text);
+        each_new(block, &own->blocks, batch) add_block(batch, narrator, pass, block);
+    each_new(stage, &pass->stages[STAGE_SAVED], batch) if (!own || own->blocks.items[0].moment > stage->moment)
+        add(batch, stage->moment, "prompt", "%s saved",
+            stage->prompt < 0 ? "a video" : words_printf("prompt %d", stage->prompt).text);
     if (pass->info.moment > batch->from && is_new(batch, pass_end(pass)))
         add_result(batch, pass, pass_end(pass));
 }
@@ -130,10 +127,10 @@ static double progress_step(const struct progress *progress)
 
 static void add_progress(struct batch *batch)
 {
-    each_new (progress, &batch->run->progress, batch)
-        if (progress == batch->run->progress.items || progress_step(progress) != progress_step(progress - 1))
-            add(batch, progress->moment, "progress", "%s of %s", units_number(progress->done, 0).text,
-                units_number(progress->total, 0).text);
+    each_new(progress, &batch->run->progress, batch) if (progress == batch->run->progress.items ||
+                                                         progress_step(progress) != progress_step(progress - 1))
+        add(batch, progress->moment, "progress", "%s of %s", units_number(progress->done, 0).text,
+            units_number(progress->total, 0).text);
 }
 
 /* A report of running totals has dozens of them; its first stands for it. */
@@ -144,7 +141,7 @@ static void add_metrics(struct batch *batch)
         if (metric->of || (metric->cumulative && has_total))
             continue;
         has_total = has_total || metric->cumulative;
-        each_new (point, &metric->points, batch)
+        each_new(point, &metric->points, batch)
             add(batch, point->moment, "metric", "%s %s", metric->name, metric_format(metric, point->value).text);
     }
 }
@@ -181,7 +178,8 @@ void events_add_line(struct buf *out, nanos time, const char *kind, const char *
 {
     struct buf scratch = {0};
     struct slice masked = redact(slice_of(text), &scratch);
-    buf_printf(out, "%.8s %-8s ", time ? timestamp_format_seconds(time).text + strlen("1970-01-01T") : "--:--:--", kind);
+    buf_printf(out, "%.8s %-8s ", time ? timestamp_format_seconds(time).text + strlen("1970-01-01T") : "--:--:--",
+               kind);
     text_add_safe(out, masked.data, masked.length);
     buf_add_char(out, '\n');
     buf_free(&scratch);
@@ -193,13 +191,11 @@ void events_tell(struct narrator *narrator, const struct run *run, moment until,
     /* A pass's result goes before the phase that the same line begins. */
     vec_each (pass, &run->passes)
         add_pass(&batch, narrator, pass);
-    each_new (phase, &run->phases, &batch)
-        add(&batch, phase->moment, "phase", "%s%s%s", phase->label,
-            *phase->title && !text_equal(phase->title, phase->label) ? ": " : "",
-            text_equal(phase->title, phase->label) ? "" : phase->title);
+    each_new(phase, &run->phases, &batch) add(&batch, phase->moment, "phase", "%s%s%s", phase->label,
+                                              *phase->title && !text_equal(phase->title, phase->label) ? ": " : "",
+                                              text_equal(phase->title, phase->label) ? "" : phase->title);
     add_info(&batch);
-    each_new (note, &run->notes, &batch)
-        add(&batch, note->moment, note_kind_names[note->kind], "%s", note->text);
+    each_new(note, &run->notes, &batch) add(&batch, note->moment, note_kind_names[note->kind], "%s", note->text);
     add_progress(&batch);
     add_metrics(&batch);
     add_faults(&batch, narrator);

@@ -16,7 +16,8 @@ struct findings findings_of(const struct report_subject *subject, const struct r
     findings.headline = run_headline_pass(run);
     findings.pass = findings.headline == NO_PASS ? NULL : &run->passes.items[findings.headline];
     findings.stats = pass_stats(findings.pass ? findings.pass : &none);
-    findings.fps = findings.pass && isnan(findings.stats.median_fps) ? findings.pass->info.reported_fps : findings.stats.median_fps;
+    findings.fps = findings.pass && isnan(findings.stats.median_fps) ? findings.pass->info.reported_fps
+                                                                     : findings.stats.median_fps;
     findings.ranks = findings.pass ? pass_rank_count(run, findings.pass) : run->info.spec_ranks;
     findings.mfu = run_mfu(run, settings->peak_tflops);
     findings.neffs = run_neff_ranking(run);
@@ -42,5 +43,7 @@ struct pass_stats findings_pass_stats(const struct findings *findings, const str
 
 double findings_target_percent(const struct findings *findings)
 {
-    return findings->pass && !findings->pass->info.latent_fps ? percent_change(findings->settings->target_fps, findings->fps) : NAN;
+    return findings->pass && !findings->pass->info.latent_fps
+               ? percent_change(findings->settings->target_fps, findings->fps)
+               : NAN;
 }

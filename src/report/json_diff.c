@@ -55,7 +55,9 @@ static void add_neffs(cJSON *object, const struct diff *diff)
     cJSON *added = cJSON_AddArrayToObject(neffs, "added"), *removed = cJSON_AddArrayToObject(neffs, "removed");
     cJSON *changed = cJSON_AddArrayToObject(neffs, "changed");
     vec_each (change, &diff->neffs) {
-        cJSON *item = json_append_object(change->kind == NEFF_ADDED ? added : change->kind == NEFF_REMOVED ? removed : changed);
+        cJSON *item = json_append_object(change->kind == NEFF_ADDED     ? added
+                                         : change->kind == NEFF_REMOVED ? removed
+                                                                        : changed);
         json_add_text(item, "id", change->id);
         json_add_text(item, "change", neff_change_names[change->kind]);
         json_add_text(item, "class", neff_class_names[change->class]);

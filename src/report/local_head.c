@@ -49,7 +49,7 @@ char *report_local_head(const struct run *run)
     struct checkout here;
     if (!run->info.commit || !checkout_read(".", &here) || !*here.head)
         return NULL;
-    bool same_topic =
-        text_equal(here.branch, run->info.branch) && !text_equal(here.branch, "main") && !text_equal(here.branch, "master");
+    bool same_topic = text_equal(here.branch, run->info.branch) && !text_equal(here.branch, "main") &&
+                      !text_equal(here.branch, "master");
     return same_topic || !is_another_project(run->info.commit) ? mem_strdup(here.head) : NULL;
 }

@@ -72,7 +72,9 @@ void tables_write_indexes(struct page *page, const struct findings *findings)
         grid_number(&grid, row->median_fps, 2);
         grid_number(&grid, row->median_dit_ms, 1);
         grid_number(&grid, row->median_vae_ms, 1);
-        grid_text(&grid, row == peak ? "peak" : row->index == 0 && !findings->pass->info.latent_fps ? "not in the median" : "");
+        grid_text(&grid, row == peak                                           ? "peak"
+                         : row->index == 0 && !findings->pass->info.latent_fps ? "not in the median"
+                                                                               : "");
     }
     page_heading(page, "Medians by block index, compile blocks aside");
     page_grid(page, &grid);
@@ -100,7 +102,8 @@ void tables_write_ranks(struct page *page, const struct findings *findings)
         grid_change(&grid, row->skew_percent);
         grid_text(&grid, row->straggler ? "straggler" : "");
     }
-    page_heading(page, "Ranks: %s", stragglers ? words_count(stragglers, "straggler").text : "none is slower than its peers beyond noise");
+    page_heading(page, "Ranks: %s",
+                 stragglers ? words_count(stragglers, "straggler").text : "none is slower than its peers beyond noise");
     page_grid(page, &grid);
     tables_write_rest(page, shown, table.count, "more rank");
     vec_free(&table);
@@ -108,7 +111,8 @@ void tables_write_ranks(struct page *page, const struct findings *findings)
 
 void tables_write_phases(struct page *page, const struct findings *findings)
 {
-    static const char *const states[] = {[PHASE_RUNNING] = "running", [PHASE_DONE] = "", [PHASE_FAILED] = "failed", [PHASE_CUT_SHORT] = "cut short"};
+    static const char *const states[] = {
+        [PHASE_RUNNING] = "running", [PHASE_DONE] = "", [PHASE_FAILED] = "failed", [PHASE_CUT_SHORT] = "cut short"};
     const struct run *run = findings->run;
     struct grid grid = {"<phase>time<"};
     if (!run->first_time || run->phases.count < 2)
@@ -138,14 +142,16 @@ static void write_classes(struct page *page, const struct neff_ranking *ranking)
     if (ranking->population == (double)ranking->rows.count)
         page_heading(page, "Time by class, of %s", words_count(ranking->rows.count, "NEFF").text);
     else
-        page_heading(page, "Time by class, of %.0f NEFFs in %s, weighted by population", ranking->population, words_count(ranking->rows.count, "row").text);
+        page_heading(page, "Time by class, of %.0f NEFFs in %s, weighted by population", ranking->population,
+                     words_count(ranking->rows.count, "row").text);
     page_grid(page, &grid);
 }
 
 static void write_priorities(struct page *page, const struct neff_ranking *ranking, bool safe, const char *heading)
 {
     bool weighted = ranking->population != (double)ranking->rows.count;
-    struct grid grid = {weighted ? "<<NEFF>pop>time us>share %>cum %<class<busiest" : "<<NEFF>time us>share %>cum %<class<busiest"};
+    struct grid grid = {weighted ? "<<NEFF>pop>time us>share %>cum %<class<busiest"
+                                 : "<<NEFF>time us>share %>cum %<class<busiest"};
     for (size_t at = 0; at < MIN_OF(ranking->rows.count, NEFF_PRIORITIES); at++) {
         const struct ranked_neff *row = &ranking->rows.items[at];
         enum engine engine = neff_dominant(row->neff);
@@ -159,7 +165,10 @@ static void write_priorities(struct page *page, const struct neff_ranking *ranki
         grid_number(&grid, row->share_percent, 1);
         grid_number(&grid, row->cumulative_percent, 1);
         grid_printf(&grid, "%-8s", neff_class_names[row->neff->class]);
-        grid_text(&grid, engine == ENGINES ? NULL : words_printf("%s %.0f%%", engine_names[engine], neff_engine_percent(row->neff, engine)).text);
+        grid_text(&grid,
+                  engine == ENGINES
+                      ? NULL
+                      : words_printf("%s %.0f%%", engine_names[engine], neff_engine_percent(row->neff, engine)).text);
     }
     if (grid.cells.count)
         page_heading(page, "%s", heading);
@@ -171,8 +180,10 @@ void tables_write_neffs(struct page *page, const struct findings *findings)
     if (!findings->neffs.rows.count)
         return;
     write_classes(page, &findings->neffs);
-    write_priorities(page, &findings->neffs, true, "Priorities: the safe targets, overhead-bound (a layout or kernel fix)");
-    write_priorities(page, &findings->neffs, false, "Priorities: the rest (these may need another algorithm or precision)");
+    write_priorities(page, &findings->neffs, true,
+                     "Priorities: the safe targets, overhead-bound (a layout or kernel fix)");
+    write_priorities(page, &findings->neffs, false,
+                     "Priorities: the rest (these may need another algorithm or precision)");
 }
 
 void tables_write_metrics(struct page *page, const struct findings *findings)

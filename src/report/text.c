@@ -39,7 +39,8 @@ static void write_failure(struct page *page, const struct findings *findings)
     if (*diagnosis->advice)
         page_fact(page, "Try", "%s", diagnosis->advice);
     if (place.line)
-        page_fact(page, "Where", "line %u of %s", place.line, place.stream ? words_name(findings->run->streams.items[place.stream], SIZE_MAX).text : "the log");
+        page_fact(page, "Where", "line %u of %s", place.line,
+                  place.stream ? words_name(findings->run->streams.items[place.stream], SIZE_MAX).text : "the log");
     if (*diagnosis->repeats)
         page_fact(page, "Seen", "%s", diagnosis->repeats);
     if (*diagnosis->victims)
@@ -57,9 +58,11 @@ static void write_answer(struct page *page, const struct findings *findings)
     double trained = metrics_time_to_train(findings->run);
     if (isfinite(findings->fps)) {
         const char *unit = pass->info.latent_fps ? "latent fps" : "fps";
-        struct words which = pass->info.kind == PASS_OTHER ? words_printf("%s", "") : words_printf(" in the %s pass", pass_label(pass).text);
+        struct words which = pass->info.kind == PASS_OTHER ? words_printf("%s", "")
+                                                           : words_printf(" in the %s pass", pass_label(pass).text);
         if (findings->stats.steady_blocks)
-            page_title(page, "%.2f %s, the median of %s%s", findings->fps, unit, words_count(findings->stats.steady_blocks, "steady block").text, which.text);
+            page_title(page, "%.2f %s, the median of %s%s", findings->fps, unit,
+                       words_count(findings->stats.steady_blocks, "steady block").text, which.text);
         else
             page_title(page, "%.2f %s%s, as the Job printed it", findings->fps, unit, which.text);
     } else if (isfinite(trained)) {
@@ -82,16 +85,20 @@ static struct words where_it_is(const struct run *run)
         return words_printf("%s", "");
     struct phase_progress progress = phase_progress(run, run->phases.count - 1, 0);
     bool counted = progress.unit && isfinite(progress.done) && isfinite(progress.total);
-    return words_printf(" in %s%s%s", run->phases.items[run->phases.count - 1].label,
-                        counted ? words_printf(", %.0f of %.0f %ss done", progress.done, progress.total, progress.unit).text : "",
-                        isfinite(progress.seconds_left) ? words_printf(", about %s left", units_duration(progress.seconds_left).text).text : "");
+    return words_printf(
+        " in %s%s%s", run->phases.items[run->phases.count - 1].label,
+        counted ? words_printf(", %.0f of %.0f %ss done", progress.done, progress.total, progress.unit).text : "",
+        isfinite(progress.seconds_left)
+            ? words_printf(", about %s left", units_duration(progress.seconds_left).text).text
+            : "");
 }
 
 static void write_outcome(struct page *page, const struct findings *findings)
 {
     const struct run *run = findings->run;
     double seconds = run_seconds(run, 0);
-    struct words time = isnan(seconds) ? words_printf("%s", "") : words_printf(" after %s", units_duration(seconds).text);
+    struct words time =
+        isnan(seconds) ? words_printf("%s", "") : words_printf(" after %s", units_duration(seconds).text);
     if (findings->outcome == OUTCOME_RUNNING)
         page_fact(page, "Outcome", "running%s%s", time.text, where_it_is(run).text);
     else if (findings->outcome == OUTCOME_INCOMPLETE)
@@ -99,7 +106,8 @@ static void write_outcome(struct page *page, const struct findings *findings)
     else if (findings->outcome == OUTCOME_FAILED && run->info.done)
         page_fact(page, "Outcome", "failed, although the Job went on to its end%s", time.text);
     else
-        page_fact(page, "Outcome", "%s%s%s", outcome_names[findings->outcome], run->info.closed ? "" : ", and still running", time.text);
+        page_fact(page, "Outcome", "%s%s%s", outcome_names[findings->outcome],
+                  run->info.closed ? "" : ", and still running", time.text);
     if (!findings->failed && run->info.ending.deleted)
         page_fact(page, "Pod", "deleted");
 }
@@ -110,13 +118,15 @@ static void write_identity(struct page *page, const struct findings *findings)
     const struct session_identity *identity = findings->identity;
     const struct pass_info *pass = findings->pass ? &findings->pass->info : &(struct pass_info){0};
     page_fact(page, "Source", "%s%s%s%s", words_name(identity->name, SIZE_MAX).text, identity->pod ? ", pod " : "",
-              identity->pod ? words_name(identity->pod, SIZE_MAX).text : "", identity->kind == SOURCE_DEMO ? " (generated data)" : "");
+              identity->pod ? words_name(identity->pod, SIZE_MAX).text : "",
+              identity->kind == SOURCE_DEMO ? " (generated data)" : "");
     if (identity->recording)
         page_fact(page, "Recording", "run/%s", words_name(identity->recording, SIZE_MAX).text);
     if (info->branch || info->commit)
         page_fact(page, "Commit", "%s  %s", words_revision(findings->run).text, info->subject ? info->subject : "");
     if (findings->ranks)
-        page_fact(page, "Ranks", "%d%s%s", findings->ranks, pass->tp && pass->sp ? words_printf(" (TP%d x SP%d)", pass->tp, pass->sp).text : "",
+        page_fact(page, "Ranks", "%d%s%s", findings->ranks,
+                  pass->tp && pass->sp ? words_printf(" (TP%d x SP%d)", pass->tp, pass->sp).text : "",
                   pass->sequence_length ? words_printf(", sequence length %d", pass->sequence_length).text : "");
     if (info->run_dir)
         page_fact(page, "Run dir", "%s", info->run_dir);
@@ -136,10 +146,13 @@ static void write_blocks(struct page *page, const struct findings *findings)
 {
     const struct pass_stats *stats = &findings->stats;
     double printed = findings->pass->info.reported_fps, target = findings_target_percent(findings);
-    page_fact(page, "Median", "%.2f fps%s", stats->median_fps, isfinite(printed) ? words_printf("; the Job printed %.2f", printed).text : "");
-    page_fact(page, "Range", "min %.2f, p5 %.2f, p95 %.2f, max %.2f", stats->min_fps, stats->p5_fps, stats->p95_fps, stats->max_fps);
-    page_fact(page, "Stages", "DiT %s ms, VAE %s ms, T5 %s ms; DiT alone gives %s fps", units_number(stats->median_dit_ms, 1).text,
-              units_number(stats->median_vae_ms, 1).text, units_number(stats->median_t5_ms, 1).text, units_number(stats->median_dit_fps, 2).text);
+    page_fact(page, "Median", "%.2f fps%s", stats->median_fps,
+              isfinite(printed) ? words_printf("; the Job printed %.2f", printed).text : "");
+    page_fact(page, "Range", "min %.2f, p5 %.2f, p95 %.2f, max %.2f", stats->min_fps, stats->p5_fps, stats->p95_fps,
+              stats->max_fps);
+    page_fact(page, "Stages", "DiT %s ms, VAE %s ms, T5 %s ms; DiT alone gives %s fps",
+              units_number(stats->median_dit_ms, 1).text, units_number(stats->median_vae_ms, 1).text,
+              units_number(stats->median_t5_ms, 1).text, units_number(stats->median_dit_fps, 2).text);
     if (target >= 0)
         page_fact(page, "Target", "%g fps is met, with %.1f%% to spare", findings->settings->target_fps, target);
     else if (target > -100)
@@ -148,13 +161,15 @@ static void write_blocks(struct page *page, const struct findings *findings)
     if (isfinite(stats->drift_percent))
         page_fact(page, "Drift", "%s from the first half to the second", words_change(stats->drift_percent).text);
     if (stats->compile_blocks)
-        page_fact(page, "Compiling", "%s lost in %s", units_duration(stats->compile_seconds).text, words_count(stats->compile_blocks, "block").text);
+        page_fact(page, "Compiling", "%s lost in %s", units_duration(stats->compile_seconds).text,
+                  words_count(stats->compile_blocks, "block").text);
 }
 
 static struct words mfu_words(double steady, double average, double peak)
 {
     return words_printf("%s%% steady%s, of %s TFLOPS", units_number(steady, 2).text,
-                        isfinite(average) ? words_printf(", %.2f%% on average", average).text : "", units_number(peak, 0).text);
+                        isfinite(average) ? words_printf(", %.2f%% on average", average).text : "",
+                        units_number(peak, 0).text);
 }
 
 static void write_figures(struct page *page, const struct findings *findings)
@@ -174,7 +189,8 @@ static void write_figures(struct page *page, const struct findings *findings)
               isfinite(mfu->avg_tflops) ? words_printf(", %.1f on average", mfu->avg_tflops).text : "");
     page_fact(page, "MFU", "%s (as printed)", mfu_words(mfu->steady_percent, mfu->avg_percent, mfu->peak_tflops).text);
     if (isfinite(mfu->given_peak_tflops))
-        page_fact(page, "MFU", "%s (at %g a core)", mfu_words(mfu->given_steady_percent, mfu->given_avg_percent, mfu->given_peak_tflops).text, core);
+        page_fact(page, "MFU", "%s (at %g a core)",
+                  mfu_words(mfu->given_steady_percent, mfu->given_avg_percent, mfu->given_peak_tflops).text, core);
     else if (isfinite(core))
         page_fact(page, "MFU", "cannot be recomputed, because the log does not say how many cores ran");
 }

@@ -69,7 +69,8 @@ static cJSON *span_new(const struct timeline *timeline, const char *name, int tr
     return event;
 }
 
-static void put_stage(struct timeline *timeline, const struct step *step, const char *name, double start_us, double length_us)
+static void put_stage(struct timeline *timeline, const struct step *step, const char *name, double start_us,
+                      double length_us)
 {
     cJSON *event = span_new(timeline, name, step->rank + 1, start_us, length_us);
     json_add_number(json_at(event, "args"), "prompt", step->prompt < 0 ? NAN : (double)step->prompt);
@@ -123,11 +124,13 @@ static steps gather_steps(const struct timeline *timeline, const struct pass *pa
 {
     steps all = {0};
     vec_each (stage, &pass->stages[pass->stages[STAGE_T5].count ? STAGE_T5 : STAGE_T5_FLOPS])
-        vec_push(&all, (struct step){stage->prompt, T5_INDEX, 0, NULL, micros(stage->ms), stamp_us(timeline, stage->time, INFINITY) - micros(stage->ms)});
+        vec_push(&all, (struct step){stage->prompt, T5_INDEX, 0, NULL, micros(stage->ms),
+                                     stamp_us(timeline, stage->time, INFINITY) - micros(stage->ms)});
     vec_each (series, &pass->series) {
         vec_each (block, &series->blocks) {
             double length_us = micros(block->dit_ms) + micros(block->vae_ms);
-            vec_push(&all, (struct step){block->prompt, block->index, series->rank, block, length_us, stamp_us(timeline, block->time, INFINITY) - length_us});
+            vec_push(&all, (struct step){block->prompt, block->index, series->rank, block, length_us,
+                                         stamp_us(timeline, block->time, INFINITY) - length_us});
         }
     }
     vec_sort(&all, compare_steps);
@@ -172,7 +175,8 @@ static void put_run(struct timeline *timeline)
         double end_us = start_us;
         for (; (int)passes <= phase->pass; passes++)
             end_us = put_pass(timeline, &run->passes.items[passes], end_us);
-        double stamped_us = stamp_us(timeline, phase == vec_last(&run->phases) ? run->last_time : phase[1].time, end_us);
+        double stamped_us =
+            stamp_us(timeline, phase == vec_last(&run->phases) ? run->last_time : phase[1].time, end_us);
         timeline->delay_us += fmax(end_us - stamped_us, 0);
         end_us = fmax(end_us, stamped_us);
         cJSON *event = span_new(timeline, phase->label, PHASE_TRACK, start_us, end_us - start_us);
@@ -187,7 +191,8 @@ static void put_run(struct timeline *timeline)
 void timeline_write(FILE *out, const struct report_subject *subjects, size_t count)
 {
     fputs("{\"displayTimeUnit\":\"ms\",\"otherData\":{\"note\":\"Stage lengths are measured; their start times are "
-          "inferred.\"},\"traceEvents\":[", out);
+          "inferred.\"},\"traceEvents\":[",
+          out);
     for (size_t at = 0; at < count; at++) {
         struct timeline timeline = {out, subjects[at].run, (int)at + 1, at > 0};
         put_name(&timeline, "process_name", PHASE_TRACK, words_name(subjects[at].identity->name, SIZE_MAX).text);

@@ -1,4 +1,5 @@
-/* The writers behind report.h, a file for each kind of output. A `compared` run is one whose findings have a baseline. */
+/* The writers behind report.h, a file for each kind of output. A `compared` run is one whose findings have a baseline.
+ */
 #ifndef RFTOP_REPORT_WRITERS_H
 #define RFTOP_REPORT_WRITERS_H
 
