@@ -28,7 +28,13 @@
     X(failure, "kind role rank pid code message advice") \
     X(note, "kind text") \
     X(progress, "done total") \
-    X(metric, "*")
+    X(metric, "*") \
+    X(mllog, "text") \
+    X(xla, "state name value text") \
+    X(sd_launch, "ranks") \
+    X(sd_clip, "kind total text") \
+    X(sd_block, "index dit_ms vae_ms frames fps") \
+    X(sd_result, "name value unit fps blocks state")
 /* clang-format on */
 
 #endif

@@ -7,7 +7,9 @@
 #include "run/run.h"
 
 #define BUILT_IN "src/parse/formats/"
-/* Its patterns look for trouble anywhere in a line, so every format that knows a line better goes first. */
+/* One takes any banner and the other looks for trouble anywhere, so every format that knows a line better goes first.
+ */
+#define MAIN_FORMAT BUILT_IN "rolling-forcing.yaml"
 #define LAST_FORMAT BUILT_IN "failures.yaml"
 
 #define EVENT_FIELDS(name, fields) fields,
@@ -215,9 +217,11 @@ struct rules *rules_load(const strings *user_files, struct error *error)
     for (size_t left = user_files ? user_files->count : 0; ok && left; left--)
         ok = read_format(rules, user_files->items[left - 1], yaml_load(user_files->items[left - 1], error), error);
     for (const struct embedded_file *file = embedded_files; ok && file->path; file++)
-        if (text_starts(file->path, BUILT_IN) && strcmp(file->path, LAST_FORMAT) != 0)
+        if (text_starts(file->path, BUILT_IN) && !text_equal(file->path, MAIN_FORMAT) &&
+            !text_equal(file->path, LAST_FORMAT))
             ok = read_built_in(rules, file, error);
-    if (ok && read_built_in(rules, embedded_find(LAST_FORMAT), error))
+    if (ok && read_built_in(rules, embedded_find(MAIN_FORMAT), error) &&
+        read_built_in(rules, embedded_find(LAST_FORMAT), error))
         return rules;
     rules_free(rules);
     return NULL;

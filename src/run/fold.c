@@ -81,7 +81,7 @@ static void take_event(void *context, const struct event *event)
     enum event_kind kind = event->rule->event;
     if (fold->observer)
         fold->observer(fold->observer_context, event->line, event->rule);
-    if (kind != EVENT_ignore && kind != EVENT_command) {
+    if (kind != EVENT_ignore && kind != EVENT_command && kind != EVENT_xla) {
         if (!fold->run->info.recognized)
             fold_edit_run(fold)->recognized = true;
         fold_tick(fold, kind == EVENT_block || kind == EVENT_stage || kind == EVENT_metric ? SECOND / 4 : 0);

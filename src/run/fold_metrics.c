@@ -3,15 +3,42 @@
 
 #include "run/fold_state.h"
 
+void *fold_extension(struct fold *fold, enum extension which, size_t size)
+{
+    if (!fold->extensions[which])
+        fold->extensions[which] = mem_alloc(size);
+    return fold->extensions[which];
+}
+
+bool fold_keeps_points(const struct fold *fold)
+{
+    return !fold->stream_number || !fold->has_log;
+}
+
+/* Formats in one log may each have a "throughput". The key lasts until the scratch buffer is next used. */
+static struct slice metric_key(struct fold *fold, const char *group, struct slice name)
+{
+    buf_truncate(&fold->scratch, 0);
+    buf_add(&fold->scratch, group, strlen(group) + 1);
+    buf_add(&fold->scratch, name.data, name.length);
+    return (struct slice){fold->scratch.data, fold->scratch.length};
+}
+
+static struct metric *find_metric(struct fold *fold, const char *group, struct slice name)
+{
+    const struct map_entry *known = map_find(&fold->metric_names, metric_key(fold, group, name));
+    return known ? &fold->run->metrics.items[known->value] : NULL;
+}
+
 struct metric *fold_metric(struct fold *fold, struct slice name, const struct metric *like)
 {
     struct run *run = fold->run;
-    const struct map_entry *known = map_find(&fold->metric_names, name);
+    struct metric *known = find_metric(fold, like->group, name);
     if (known)
-        return &run->metrics.items[known->value];
+        return known;
     if (!name.length || name.length > RUN_MAX_TEXT || !fold_has_room(fold, LIMIT_METRICS, run->metrics.count))
         return NULL;
-    map_insert(&fold->metric_names, name, run->metrics.count);
+    map_insert(&fold->metric_names, metric_key(fold, like->group, name), run->metrics.count);
     struct metric metric = {.moment = run->now,
                             .cumulative = like->cumulative,
                             .name = fold_text(fold, name),
@@ -32,8 +59,7 @@ void fold_add_point(struct fold *fold, struct metric *metric, double value, floa
 
 static void add_value(struct fold *fold, const struct event *event, struct slice name, struct slice value)
 {
-    const struct map_entry *known = map_find(&fold->metric_names, name);
-    struct metric *metric = known ? &fold->run->metrics.items[known->value] : NULL;
+    struct metric *metric = find_metric(fold, event->rule->format, name);
     if (!metric && fold_has_room(fold, LIMIT_METRICS, fold->run->metrics.count)) {
         const cJSON *unit =
             cJSON_GetObjectItemCaseSensitive(json_at(event->rule->source, "units"), fold_text(fold, name));
@@ -49,8 +75,8 @@ void fold_on_metric(struct fold *fold, const struct event *event)
 {
     const struct regex *regex = event->rule->regex;
     struct slice name = event_text(event, FIELD_name);
-    if (fold->stream_number && fold->has_log)
-        return; /* a point has no identity by which the log's copy could be recognized */
+    if (!fold_keeps_points(fold))
+        return;
     if (name.data) {
         add_value(fold, event, name, event_text(event, FIELD_value));
         return;

@@ -15,6 +15,14 @@ struct cursor {
 
 enum echo { ECHO_NO, ECHO_POSSIBLE, ECHO_EXPECTED, ECHO_YES };
 
+/* Where a launch of StreamDiffusionV2 is among its warm-up and timed clips. */
+struct clips {
+    int pass; /* that the rest, but for `ranks`, was learnt in */
+    int ranks, total;
+    enum pass_kind announced, rendering;
+    bool has_blocks;
+};
+
 #define TABLE_MAX_COLUMNS 24
 
 struct fold_stream {
@@ -39,6 +47,7 @@ struct fold_stream {
         int count;
         bool begun;
     } table;
+    struct clips clips;
     int quoted_lines; /* how many more may belong to a command that `set -x` is printing */
 };
 
@@ -73,6 +82,8 @@ enum limit {
     LIMITS
 };
 
+enum extension { EXTENSION_XLA, EXTENSION_MLLOG, EXTENSIONS };
+
 struct fold {
     struct run *run;
     struct rules *rules;
@@ -89,7 +100,7 @@ struct fold {
     struct map metric_names;
     bool limit_noted[LIMITS];
     struct buf scratch;
-    void *extensions[4]; /* for other formats' folds: one block of memory each, released with free() */
+    void *extensions[EXTENSIONS]; /* see fold_extension */
     fold_observer *observer;
     void *observer_context;
 };
@@ -141,8 +152,12 @@ bool fold_table_row(struct fold *fold, struct slice text);
 
 /* fold_metrics.c */
 
-/* The metric with that name, made if it is new from `like` (whose strings are copied, and whose name is not used).
- * NULL past the limit. The pointer lasts until the next call. */
+/* A format's own state: one block of memory, zeroed at first, which the fold frees. */
+void *fold_extension(struct fold *fold, enum extension which, size_t size);
+/* Whether this stream's points count. Beside a log a pass file's do not: the log's copies could not be told apart. */
+bool fold_keeps_points(const struct fold *fold);
+/* The group's metric with that name, made if it is new from `like` (whose strings are copied, and whose name is not
+ * used). NULL past the limit. The pointer lasts until the next call. */
 struct metric *fold_metric(struct fold *fold, struct slice name, const struct metric *like);
 /* Does nothing to a NULL metric. `time` 0 means the line's own. */
 void fold_add_point(struct fold *fold, struct metric *metric, double value, float samples, nanos time);
