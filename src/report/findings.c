@@ -5,12 +5,12 @@
 #include "analysis/sample.h"
 
 struct findings findings_of(const struct report_subject *subject, const struct report_subject *baseline,
-                            const struct settings *settings)
+                            bool newest, const struct settings *settings)
 {
     static const struct pass none;
     const struct run *run = subject->run;
     struct findings findings = {.run = run, .identity = subject->identity, .settings = settings, .baseline = baseline};
-    char *head = report_local_head(run);
+    char *head = newest && subject->identity->kind != SOURCE_DEMO ? report_local_head(run) : NULL;
     findings.outcome = run_outcome(run);
     findings.failed = run_diagnose(run, &findings.diagnosis);
     findings.headline = run_headline_pass(run);

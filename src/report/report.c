@@ -84,7 +84,7 @@ void report_write(FILE *out, enum report_format format, const struct report_subj
     }
     struct findings *runs = mem_array(count, sizeof *runs);
     for (size_t at = 0; at < count; at++)
-        runs[at] = findings_of(&subjects[at], baseline || at == 0 ? baseline : subjects, settings);
+        runs[at] = findings_of(&subjects[at], baseline || at == 0 ? baseline : subjects, at + 1 == count, settings);
     write_runs(out, format, runs, count);
     for (size_t at = 0; at < count; at++)
         findings_free(&runs[at]);
@@ -95,7 +95,7 @@ void report_write_diff(FILE *out, enum report_format format, const struct report
                        const struct report_subject *new, const struct settings *settings)
 {
     struct page page = {.out = out, .markdown = format == REPORT_MARKDOWN};
-    struct findings before = findings_of(base, NULL, settings), after = findings_of(new, base, settings);
+    struct findings before = findings_of(base, NULL, false, settings), after = findings_of(new, base, true, settings);
     switch (format) {
     case REPORT_JSON:
         json_write_diff(out, &before, &after);
