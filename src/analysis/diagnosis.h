@@ -11,6 +11,8 @@ extern const char *const outcome_names[];
 /* A run is failed from its first crash on, even while later passes go on: run.info.closed says whether it is over. */
 enum outcome run_outcome(const struct run *run);
 bool pass_crashed(const struct run *run, int pass);
+/* Whether a run that is still open stands where runs end: at an end marker, a last summary or a launcher's exit. */
+bool run_looks_finished(const struct run *run);
 
 /* The first real cause. */
 struct diagnosis {

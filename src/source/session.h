@@ -56,6 +56,8 @@ typedef void session_listener(void *context, struct session *session, enum sessi
 
 struct probe;
 struct intake;
+struct fold;
+struct rules;
 
 struct session {
     struct loop *loop;
@@ -68,6 +70,8 @@ struct session {
     char *notice;
     bool finished;      /* the source has ended and every line has been taken in */
     struct error error; /* why, if it ended badly */
+    struct rules *rules;
+    struct fold *fold; /* for fold_observe; replaced when the session restarts */
 
     /* The session's own. */
     struct intake *intake;
@@ -76,7 +80,9 @@ struct session {
     void (*close_source)(void *source);
     void *source;
     struct timer pump;
-    bool source_ended;
+    bool source_ended, snapshot;
+    struct ending ending;
+    char *ending_reason, *ending_message;
 };
 
 /* Opens a SOURCE as the command line names it. Nothing blocks: trouble that shows later finishes the session with
@@ -120,11 +126,20 @@ void session_set_spec_ranks(struct session *session, int ranks);
 /* Nothing more will come for this run. `ending` (copied) and `error` may be NULL. With neither, a run whose
  * status.state is still LINK_LIVE stays `running`: that is how a snapshot of a live pod ends. */
 void session_end(struct session *session, const struct ending *ending, const struct error *error);
+/* Takes session_end back: a file that looked finished has grown. */
+void session_resume(struct session *session);
 /* Frees the run and every stream, and starts an empty run. A finished session may be restarted. */
 void session_restart(struct session *session);
 
 /* What a source writes into the log, after a timestamp and a space, where lines may be missing. Its own words follow.
  */
 #define SESSION_GAP_MARKER "[rftop] possible gap: "
+/* And where it could not read a part of its input. */
+#define SESSION_LEFT_OUT_MARKER "[rftop] left out: "
+
+#define SESSION_EXPECTED                                                                                              \
+    "Expected a benchmark's log, with lines such as \"block  1: DiT 1158.2 ms  VAE 337.9 ms  12 frames  8.02 fps\", " \
+    "a "                                                                                                              \
+    "run directory, per_neff_mfu.txt or tflops_report.json. For another kind of log, give its rules with --format."
 
 #endif

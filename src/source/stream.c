@@ -22,8 +22,16 @@ void stream_free(struct stream *stream)
         return;
     if (stream->fd >= 0)
         close(stream->fd);
+    if (stream->head_size)
+        close(stream->head_fd);
     buf_free(&stream->unsaved);
     free(stream);
+}
+
+void stream_set_head(struct stream *stream, int fd, uint64_t size)
+{
+    stream->head_fd = fd;
+    stream->head_size = size;
 }
 
 static bool store(struct stream *stream, const void *data, size_t length)
@@ -61,26 +69,38 @@ bool stream_refresh(struct stream *stream)
 
 uint64_t stream_size(const struct stream *stream)
 {
-    return stream->stored + stream->unsaved.length;
+    return stream->head_size + stream->stored + stream->unsaved.length;
+}
+
+static size_t read_file(int fd, uint64_t size, uint64_t offset, char *into, size_t length)
+{
+    length = (size_t)MIN_OF(length, size - offset);
+    ssize_t got = pread(fd, into, length, (off_t)offset);
+    if (got > 0)
+        return (size_t)got;
+    memset(into, 0, length);
+    return length;
 }
 
 size_t stream_read(const struct stream *stream, uint64_t offset, char *into, size_t length)
 {
-    if (offset < stream->stored) {
-        ssize_t got = pread(stream->fd, into, (size_t)MIN_OF(length, stream->stored - offset), (off_t)offset);
-        return got > 0 ? (size_t)got : 0;
-    }
     if (offset >= stream_size(stream))
         return 0;
-    length = (size_t)MIN_OF(length, stream_size(stream) - offset);
-    memcpy(into, stream->unsaved.data + (offset - stream->stored), length);
+    if (offset < stream->head_size)
+        return read_file(stream->head_fd, stream->head_size, offset, into, length);
+    offset -= stream->head_size;
+    if (offset < stream->stored)
+        return read_file(stream->fd, stream->stored, offset, into, length);
+    offset -= stream->stored;
+    length = (size_t)MIN_OF(length, stream->unsaved.length - offset);
+    memcpy(into, stream->unsaved.data + offset, length);
     return length;
 }
 
 void stream_release(struct stream *stream, uint64_t offset)
 {
-    if (stream->fd >= 0 || offset <= stream->stored)
+    if (stream->fd >= 0 || offset <= stream->head_size + stream->stored)
         return;
-    buf_drop_front(&stream->unsaved, (size_t)(offset - stream->stored));
-    stream->stored = offset;
+    buf_drop_front(&stream->unsaved, (size_t)(offset - stream->head_size - stream->stored));
+    stream->stored = offset - stream->head_size;
 }

@@ -90,7 +90,7 @@ rules:
     starts: ['===== FULL TRACEBACK', '===== END TRACEBACK', '--- Logging error']
     pattern: '^'
 
-  # ---- What `set -x` prints, and rftop's own marker ----
+  # ---- What `set -x` prints, and rftop's own markers ----
   - name: traced-launch
     event: command
     starts: '+'
@@ -108,6 +108,11 @@ rules:
     starts: '[rftop] possible gap: '
     pattern: '^\[rftop\] (?<text>possible gap: .*)'
     set: {kind: gap}
+  - name: left-out
+    event: note
+    starts: '[rftop] left out: '
+    pattern: '^\[rftop\] left out: (?<text>.*)'
+    set: {kind: limit}
 
   # ---- Provenance and set-up. Without UTF-8 the box's side arrives as anything. ----
   - name: branch

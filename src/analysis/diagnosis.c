@@ -1,0 +1,297 @@
+#include "analysis/diagnosis.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+#include "analysis/faults.h"
+
+/* A pass that printed this many blocks after an error caught it and went on. */
+#define BLOCKS_THAT_SHOW_RECOVERY 8
+
+const char *const outcome_names[] = {"running", "succeeded", "failed", "incomplete", NULL};
+
+static const char *const advice_by_kind[] = {
+    [FAILURE_OTHER] = "Read the lines before this one. If the Job's grep dropped the cause, the pass file has it.",
+    [FAILURE_DEVICE_OOM] =
+        "The model does not fit in device memory. Use more ranks, a shorter sequence or fewer frames.",
+    [FAILURE_HOST_OOM] = "The container ran out of host memory. Raise the pod's memory limit, or load less per rank.",
+    [FAILURE_KILLED] = "Something killed the process, most often the kernel for want of host memory. Check the pod's "
+                       "memory limit and its events.",
+    [FAILURE_CRASHED] = "Native code crashed. Relaunch with PYTHONFAULTHANDLER=1 to see where, and check that the "
+                        "runtime and the driver match.",
+    [FAILURE_COMPILE_ERROR] =
+        "The compiler rejected a graph. Look up the error's code, and undo the last change to the "
+        "model or to NEURON_CC_FLAGS.",
+    [FAILURE_CORES_UNAVAILABLE] = "The cores are taken, or there are too few. Match the ranks to the claim, and wait "
+                                  "until the previous pod is gone.",
+    [FAILURE_COLLECTIVE_TIMEOUT] = "A rank never reached a collective. Find the one that was still compiling, hung or "
+                                   "took another branch.",
+    [FAILURE_PROFILER_CONFLICT] = "Two profilers ran at once. Set NEURON_RT_INSPECT_* and NEURON_PROFILE_ENABLE in "
+                                  "separate passes.",
+    [FAILURE_EXCEPTION] = "Read the traceback above this line, in the pass file if the Job's grep dropped it.",
+    [FAILURE_EVICTED] =
+        "The node evicted the pod. Raise the limit that the message names, or write less to local disk.",
+    [FAILURE_NOT_STARTED] = "The container never ran. Check its image, its resource claim and the pod's events.",
+};
+
+/* Whether the run went on unharmed after the error. */
+static bool survived(const struct run *run, const struct fault *fault)
+{
+    if (fault->pass == NO_PASS) {
+        /* An error between passes is the script's own. It was fatal only if nothing came of the run afterwards. */
+        const struct pass *last = vec_last(&run->passes);
+        const struct phase *phase = vec_last(&run->phases);
+        if (run->info.done || (last && last->moment > fault->moment) || (phase && phase->moment > fault->moment))
+            return true;
+        return run->info.ending.known ? run->info.ending.exit_code == 0 : !run->info.closed;
+    }
+    const struct pass *pass = &run->passes.items[fault->pass];
+    const struct series *series = pass_series(pass, 0);
+    if (pass->info.summarized)
+        return true;
+    return series &&
+           series->blocks.count - RUN_COUNT_UNTIL(&series->blocks, fault->moment) >= BLOCKS_THAT_SHOW_RECOVERY;
+}
+
+static bool proves_failure(const struct run *run, const struct fault *fault)
+{
+    return fault->role == FAULT_EXIT || fault->role == FAULT_MARKER ||
+           (fault->role != FAULT_HINT && !survived(run, fault));
+}
+
+static const struct fault *first_proof(const struct run *run)
+{
+    const struct fault *first = NULL;
+    /* A pass file may be read after the log, so the earliest pass goes before the earliest line. */
+    vec_each (fault, &run->faults)
+        if ((!first || (fault->pass != NO_PASS && fault->pass < first->pass)) && proves_failure(run, fault))
+            first = fault;
+    return first;
+}
+
+bool pass_crashed(const struct run *run, int pass)
+{
+    vec_each (fault, &run->faults)
+        if (fault->pass == pass && proves_failure(run, fault))
+            return true;
+    return false;
+}
+
+static bool pod_failed(const struct run_info *info)
+{
+    const struct ending *ending = &info->ending;
+    if (!ending->known)
+        return false;
+    if (ending->deleted && ending->exit_code <= 0)
+        return ending->exit_code < 0 && !info->done;
+    return ending->exit_code > 0 || ending->never_started || text_equal(ending->reason, "Evicted") ||
+           text_equal(ending->reason, "OOMKilled") || text_equal(ending->reason, "DeadlineExceeded");
+}
+
+/* Pass files and tables have no end marker. */
+static bool reached_summaries(const struct run *run)
+{
+    bool any = run->neff_rows.count > 0;
+    vec_each (pass, &run->passes) {
+        if (pass->info.kind != PASS_WARMUP && !pass->info.summarized)
+            return false;
+        any |= pass->info.summarized;
+    }
+    return any;
+}
+
+bool run_looks_finished(const struct run *run)
+{
+    const struct fault *fault = vec_last(&run->faults);
+    const struct phase *phase = vec_last(&run->phases);
+    bool just_crashed = fault && (fault->role == FAULT_EXIT || fault->role == FAULT_MARKER) &&
+                        (!phase || phase->moment < fault->moment);
+    return run->info.done || just_crashed || (!run->info.job_script && reached_summaries(run));
+}
+
+enum outcome run_outcome(const struct run *run)
+{
+    const struct run_info *info = &run->info;
+    if (first_proof(run) || pod_failed(info))
+        return OUTCOME_FAILED;
+    if (!info->closed)
+        return OUTCOME_RUNNING;
+    if (info->done || (info->ending.known && info->ending.exit_code == 0))
+        return OUTCOME_SUCCEEDED;
+    return !info->job_script && reached_summaries(run) ? OUTCOME_SUCCEEDED : OUTCOME_INCOMPLETE;
+}
+
+/* Whether the launcher itself ended this process, after another had failed. */
+static bool was_stopped(const struct run *run, const struct fault *exit)
+{
+    if (exit->exit_code == -SIGTERM)
+        return true;
+    vec_each (fault, &run->faults)
+        if (exit->pid && fault->pid == exit->pid && fault->role == FAULT_HINT && fault->exit_code == -SIGTERM)
+            return fault->pass == exit->pass;
+    return false;
+}
+
+/* How well a line explains the failure; of equals the first is taken. */
+static int weight_of(const struct run *run, const struct fault *fault)
+{
+    enum { NONE, MARKER, VICTIM_EXIT, EXIT, ABORT, SYMPTOM, SIGNAL, CAUSE };
+    switch (fault->role) {
+    case FAULT_CAUSE:
+        return CAUSE;
+    case FAULT_SYMPTOM:
+        /* "Connection closed by peer" says less than the abort of that peer; a watchdog's timeout says more. */
+        return fault->kind == FAILURE_EXCEPTION ? EXIT : SYMPTOM;
+    case FAULT_EXIT:
+        if (fault->exit_code == -SIGABRT)
+            return ABORT;
+        if (fault->exit_code >= 0)
+            return fault->kind == FAILURE_OTHER ? EXIT : SIGNAL;
+        return was_stopped(run, fault) ? VICTIM_EXIT : SIGNAL;
+    case FAULT_MARKER:
+        return MARKER;
+    default:
+        return NONE;
+    }
+}
+
+/* An error that the pass outlived by many blocks does not explain a later death. */
+static bool is_stale(const struct run *run, const struct fault *fault)
+{
+    if (fault->pass == NO_PASS || (fault->role != FAULT_CAUSE && fault->role != FAULT_SYMPTOM))
+        return false;
+    const struct series *series = pass_series(&run->passes.items[fault->pass], 0);
+    if (!series)
+        return false;
+    size_t before = RUN_COUNT_UNTIL(&series->blocks, fault->moment);
+    return series->blocks.count - before >= BLOCKS_THAT_SHOW_RECOVERY;
+}
+
+static bool in_log(const struct run *run, const struct fault *fault)
+{
+    return run_locate(run, fault->moment).stream == 0;
+}
+
+static bool explains_better(const struct run *run, const struct fault *fault, const struct fault *best)
+{
+    int weight = weight_of(run, fault), best_weight = best ? weight_of(run, best) : 0;
+    if (weight != best_weight || !best)
+        return weight > best_weight;
+    if (fault->role == FAULT_EXIT && best->role == FAULT_SYMPTOM)
+        return false;
+    /* A bare exception is often only Python's word for what the runtime or the compiler goes on to name. */
+    if (fault->role == FAULT_CAUSE && best->kind == FAILURE_EXCEPTION && fault->kind != FAILURE_EXCEPTION)
+        return best->rank == NO_RANK || fault_rank(run, fault) == NO_RANK || fault_rank(run, fault) == best->rank;
+    /* The log's copy of a line is the one that `kubectl logs` can show. */
+    return fault->message == best->message && !in_log(run, best) && in_log(run, fault);
+}
+
+static const struct fault *first_cause(const struct run *run, const struct fault *proof)
+{
+    enum { MOST_WEIGHED = 512 }; /* the cause is near the start, and weighing is quadratic */
+    const struct fault *best = NULL;
+    int weighed = 0;
+    vec_each (fault, &run->faults) {
+        bool related = fault->pass == proof->pass && (fault->pass != NO_PASS || fault_same_phase(run, fault, proof));
+        if (related && !is_stale(run, fault) && weighed++ < MOST_WEIGHED && explains_better(run, fault, best))
+            best = fault;
+    }
+    return best ? best : proof;
+}
+
+static enum failure_kind kind_of(const struct fault *fault)
+{
+    if (fault->kind != FAILURE_OTHER || fault->role != FAULT_EXIT || fault->exit_code >= 0)
+        return fault->kind;
+    int number = -fault->exit_code;
+    return number == SIGKILL || number == SIGTERM || number == SIGINT ? FAILURE_KILLED : FAILURE_CRASHED;
+}
+
+static void describe_pod(const struct ending *ending, char *text, size_t size)
+{
+    char code[40] = "";
+    if (!ending->known)
+        return;
+    if (ending->exit_code >= 0)
+        snprintf(code, sizeof code, " with exit code %d", ending->exit_code);
+    const char *verb = ending->never_started ? "never started" : ending->deleted ? "was deleted" : "ended";
+    if (ending->reason && *ending->reason)
+        snprintf(text, size, "the pod %s%s (%.80s)", verb, code, ending->reason);
+    else
+        snprintf(text, size, "the pod %s%s", verb, code);
+}
+
+static enum failure_kind kind_of_ending(const struct ending *ending)
+{
+    enum { SIGNALLED = 128 };
+    if (text_equal(ending->reason, "OOMKilled"))
+        return FAILURE_HOST_OOM;
+    if (text_equal(ending->reason, "Evicted"))
+        return FAILURE_EVICTED;
+    if (ending->never_started)
+        return FAILURE_NOT_STARTED;
+    if (ending->deleted || text_equal(ending->reason, "DeadlineExceeded") || ending->exit_code == SIGNALLED + SIGKILL ||
+        ending->exit_code == SIGNALLED + SIGTERM)
+        return FAILURE_KILLED;
+    return ending->exit_code > SIGNALLED && ending->exit_code < SIGNALLED + 32 ? FAILURE_CRASHED : FAILURE_OTHER;
+}
+
+static void diagnose_ending(const struct run *run, struct diagnosis *diagnosis)
+{
+    static const char *const messages[] = {
+        [FAILURE_OTHER] = "the Job's script exited with an error",
+        [FAILURE_HOST_OOM] = "the container was killed for passing its memory limit (OOMKilled)",
+        [FAILURE_KILLED] = "the container was stopped from outside",
+        [FAILURE_CRASHED] = "the container's process died of a signal",
+        [FAILURE_EVICTED] = "the pod was evicted",
+        [FAILURE_NOT_STARTED] = "the pod never started",
+    };
+    const struct ending *ending = &run->info.ending;
+    const struct phase *phase = vec_last(&run->phases);
+    diagnosis->kind = kind_of_ending(ending);
+    diagnosis->message = ending->message && *ending->message ? ending->message : messages[diagnosis->kind];
+    diagnosis->pass = phase ? phase->pass : NO_PASS;
+    diagnosis->phase = phase ? phase->label : NULL;
+    if (diagnosis->kind == FAILURE_OTHER)
+        diagnosis->advice = "Read the end of the log: under `set -e` the last command printed is the one that failed.";
+    else if (diagnosis->kind == FAILURE_KILLED && ending->deleted)
+        diagnosis->advice = "The pod was deleted while it ran. Relaunch the Job if that was not meant.";
+}
+
+static void diagnose_fault(const struct run *run, const struct fault *cause, struct diagnosis *diagnosis)
+{
+    enum failure_kind of_pod = pod_failed(&run->info) ? kind_of_ending(&run->info.ending) : FAILURE_OTHER;
+    diagnosis->kind = kind_of(cause);
+    diagnosis->rank = fault_rank(run, cause);
+    diagnosis->pass = cause->pass;
+    diagnosis->moment = cause->moment;
+    diagnosis->message = cause->message;
+    diagnosis->advice = cause->advice;
+    /* The log shows only a kill. The pod's status says by whom. */
+    if (diagnosis->kind == FAILURE_KILLED && (of_pod == FAILURE_HOST_OOM || of_pod == FAILURE_EVICTED)) {
+        diagnosis->kind = of_pod;
+        diagnosis->advice = NULL;
+    }
+    const struct phase *phase = fault_phase(run, cause);
+    diagnosis->phase = phase ? phase->label : NULL;
+    fault_describe_repeats(run, cause, diagnosis->repeats, sizeof diagnosis->repeats);
+    fault_describe_victims(run, cause, diagnosis->rank, diagnosis->victims, sizeof diagnosis->victims);
+}
+
+bool run_diagnose(const struct run *run, struct diagnosis *diagnosis)
+{
+    const struct fault *proof = first_proof(run);
+    *diagnosis = (struct diagnosis){.rank = NO_RANK, .pass = NO_PASS};
+    if (!proof && !pod_failed(&run->info))
+        return false;
+    if (proof)
+        diagnose_fault(run, first_cause(run, proof), diagnosis);
+    else
+        diagnose_ending(run, diagnosis);
+    if (!diagnosis->advice)
+        diagnosis->advice = advice_by_kind[diagnosis->kind];
+    describe_pod(&run->info.ending, diagnosis->pod, sizeof diagnosis->pod);
+    diagnosis->before_archiving = run->info.closed && !run->info.run_dir && !run->info.done &&
+                                  (run->info.job_script || run->info.ending.known) && !run->info.ending.never_started;
+    return true;
+}
