@@ -15,11 +15,12 @@ struct focus {
 
 /* Valid during one call: keep no pointer from it. */
 struct frame {
-    const struct run *run;      /* as of the moment shown; never NULL, but may be empty */
-    struct session *session;    /* NULL while no source is open. Its own run is the present one. */
-    const struct probe *probe;  /* NULL unless the present is shown and the tap is on */
-    const struct run *baseline; /* or NULL */
-    const char *baseline_name;  /* short: a pod suffix or a file's name */
+    const struct run *run;          /* as of the moment shown; never NULL, but may be empty */
+    struct session *session;        /* NULL while no source is open. Its own run is the present one. */
+    const struct probe *probe;      /* NULL unless the present is shown and the tap is on */
+    const struct run *baseline;     /* or NULL */
+    const char *baseline_name;      /* short: a pod suffix or a file's name */
+    const cJSON *baseline_manifest; /* its identity.manifest, or NULL */
     const struct settings *settings;
     struct focus *focus;
     /* The wall clock while a live source's present is shown, else the run's newest stamp; 0 if there is none. Frames

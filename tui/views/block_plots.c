@@ -1,6 +1,7 @@
 #include "tui/views/block_plots.h"
 
 #include "analysis/sample.h"
+#include "tui/views/change.h"
 #include "tui/widgets/plot.h"
 
 static const struct kind {
@@ -107,19 +108,6 @@ static struct scene scene_of(const struct block_plots *plots)
     return scene;
 }
 
-/* Writes the text and a space if there is room for all of it. */
-static void PRINTF_LIKE(4, 5)
-    add_item(struct canvas *canvas, struct rect *edge, unsigned style, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = mem_vprintf(format, arguments);
-    va_end(arguments);
-    if (canvas_measure(canvas, text) + 2 <= edge->width)
-        canvas_add(canvas, edge, style, " %s ", text);
-    free(text);
-}
-
 /* Under the cursor, block against block. Otherwise median against median as the baseline's stood at the same block,
  * which is fair from a run's first minute, when both still have their compile blocks in them. */
 static void add_delta(const struct block_plots *plots, const struct scene *scene, int which, struct canvas *canvas,
@@ -135,15 +123,11 @@ static void add_delta(const struct block_plots *plots, const struct scene *scene
     double change = percent_change(base, layers[cursor ? LINE : GUIDE][slot]);
     if (isnan(base))
         return;
-    add_item(canvas, edge, ROLE_BASELINE, "° baseline %.*f", kind->decimals, base);
+    plot_item(canvas, edge, ROLE_BASELINE, "° baseline %.*f", kind->decimals, base);
     edge->x--;
     edge->width++;
     if (isfinite(change))
-        add_item(canvas, edge,
-                 fabs(change) < 1            ? ROLE_TEXT
-                 : change * kind->better > 0 ? ROLE_GOOD
-                                             : ROLE_BAD,
-                 "%+.1f%%", change);
+        plot_item(canvas, edge, change_style(change, kind->better), "%s", change_text(change).text);
 }
 
 static void draw_title(const struct block_plots *plots, const struct scene *scene, int which, struct canvas *canvas,
@@ -153,21 +137,21 @@ static void draw_title(const struct block_plots *plots, const struct scene *scen
     double *const *layers = scene->figures[which].layers;
     canvas_add(canvas, edge, kind->style | STYLE_BOLD, " %s ", kind->title);
     if (plots->named)
-        add_item(canvas, edge, kind->style, "rank %d", plots->track->series->rank);
+        plot_item(canvas, edge, kind->style, "rank %d", plots->track->series->rank);
     if (plots->window->has_cursor)
-        add_item(canvas, edge, ROLE_CURSOR | STYLE_BOLD, "● %s",
-                 units_number(layers[LINE][scene->read], kind->decimals).text);
+        plot_item(canvas, edge, ROLE_CURSOR | STYLE_BOLD, "● %s",
+                  units_number(layers[LINE][scene->read], kind->decimals).text);
     else
-        add_item(canvas, edge, ROLE_TEXT, "last %s", units_number(layers[LINE][scene->read], kind->decimals).text);
-    add_item(canvas, edge, ROLE_MEDIAN, "%smedian %s", kind->measure == MEASURE_FPS ? "┄ running " : "",
-             units_number(layers[GUIDE][scene->read], kind->decimals).text);
+        plot_item(canvas, edge, ROLE_TEXT, "last %s", units_number(layers[LINE][scene->read], kind->decimals).text);
+    plot_item(canvas, edge, ROLE_MEDIAN, "%smedian %s", kind->measure == MEASURE_FPS ? "┄ running " : "",
+              units_number(layers[GUIDE][scene->read], kind->decimals).text);
     if (scene->baseline)
         add_delta(plots, scene, which, canvas, edge);
     if (scene->banded && plots->window->has_cursor)
-        add_item(canvas, edge, ROLE_DIM, "░ %s-%s", units_number(layers[BAND_LOW][scene->read], kind->decimals).text,
-                 units_number(layers[BAND_HIGH][scene->read], kind->decimals).text);
+        plot_item(canvas, edge, ROLE_DIM, "░ %s-%s", units_number(layers[BAND_LOW][scene->read], kind->decimals).text,
+                  units_number(layers[BAND_HIGH][scene->read], kind->decimals).text);
     else if (scene->banded && which == 0)
-        add_item(canvas, edge, ROLE_DIM, "░ all ranks");
+        plot_item(canvas, edge, ROLE_DIM, "░ all ranks");
 }
 
 static void draw_plot(const struct block_plots *plots, const struct scene *scene, int which, struct canvas *canvas,

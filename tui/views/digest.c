@@ -94,6 +94,7 @@ static void fill(struct digest *digest, const struct frame *frame)
     struct excerpt excerpt = excerpt_of(frame->run);
     if (digest->pass != NO_PASS)
         digest_pass(digest, frame, &excerpt.run);
+    digest->headline_mfu = run_mfu(&excerpt.run, frame->settings->peak_tflops);
     digest->warnings_skipped = excerpt.cut || excerpt.blocks > MOST_CHECKED_BLOCKS;
     if (!digest->warnings_skipped)
         digest->warnings = run_warnings(frame->run, &(struct warning_context){frame->settings->peak_tflops, NULL});

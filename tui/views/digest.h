@@ -19,7 +19,7 @@ struct digest {
     double compile_ms; /* pass_compile_threshold_ms */
     index_table indexes;
     rank_table ranks;
-    struct mfu mfu;
+    struct mfu mfu, headline_mfu;
     double profiler_overhead;
 
     int baseline_pass; /* the baseline's pass of the same kind, else its headline, or NO_PASS */

@@ -2,6 +2,7 @@
 
 #define MOST_OF_A_RANK 20000
 #define MOST_OF_A_PASS 64000
+#define MOST_POINTS 250000 /* of all metrics together */
 
 #define KEEP_NEWEST(vec, most) \
     ((vec)->count > (most) ? (void)((vec)->items += (vec)->count - (most), (vec)->count = (most)) : (void)0)
@@ -33,6 +34,24 @@ static void cut_pass(struct pass *pass)
         KEEP_NEWEST(&pass->stages[kind], MOST_OF_A_RANK);
 }
 
+static void cut_metrics(struct excerpt *excerpt)
+{
+    struct run *run = &excerpt->run;
+    size_t points = 0, long_ones = 0;
+    vec_each (metric, &run->metrics) {
+        points += metric->points.count;
+        long_ones += metric->points.count > MOST_POINTS / run->metrics.count;
+    }
+    if (points <= MOST_POINTS || !long_ones)
+        return;
+    run->metrics.items = copy_of(run->metrics.items, run->metrics.count, sizeof *run->metrics.items);
+    vec_push(&excerpt->copies, run->metrics.items);
+    vec_each (metric, &run->metrics) {
+        excerpt->points_cut = excerpt->points_cut || metric->points.count > MOST_POINTS / long_ones;
+        KEEP_NEWEST(&metric->points, MOST_POINTS / long_ones);
+    }
+}
+
 struct excerpt excerpt_of(const struct run *run)
 {
     struct excerpt excerpt = {.run = *run};
@@ -49,6 +68,7 @@ struct excerpt excerpt_of(const struct run *run)
         vec_each (series, &excerpt.run.passes.items[i].series)
             excerpt.blocks += series->blocks.count;
     }
+    cut_metrics(&excerpt);
     return excerpt;
 }
 

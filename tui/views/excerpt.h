@@ -1,13 +1,15 @@
-/* A run cut down to what can be analysed between two frames: a very long pass keeps only its newest blocks. */
+/* A run cut down to what can be analysed between two frames: a very long pass keeps only its newest blocks, and a
+ * very long series its newest points. */
 #ifndef RFTOP_TUI_VIEWS_EXCERPT_H
 #define RFTOP_TUI_VIEWS_EXCERPT_H
 
 #include "run/run.h"
 
 struct excerpt {
-    struct run run; /* borrows from the original, until that takes in another line */
-    bool cut;       /* some pass is shorter than it really is; whatever is shown from it must say so */
-    size_t blocks;  /* that are left, of all passes and ranks */
+    struct run run;  /* borrows from the original, until that takes in another line */
+    bool cut;        /* some pass is shorter than it really is; whatever is shown from it must say so */
+    bool points_cut; /* the same, for some metric */
+    size_t blocks;   /* that are left, of all passes and ranks */
     VEC(void *) copies;
 };
 

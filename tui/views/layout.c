@@ -9,6 +9,8 @@
 #define LIVE_LEAST_CHART 80
 #define NEFFS_SIDE 42
 #define NEFFS_LEAST_TABLE 104
+#define COMPARE_FIGURES 56
+#define COMPARE_LEAST_TABLE 72
 #define LEAST_TABLE 9
 #define LEAST_RANK_PLOT 7
 
@@ -113,5 +115,37 @@ struct panel_layout layout_neffs(struct rect area, int priority_rows)
     layout.summary = rect_take_top(&area, height < 6 ? 0 : beside || height < 10 ? 1 : 2);
     layout.below = rect_take_bottom(&area, beside || height < 12 ? 0 : MIN_OF(priority_rows + 1, height * 3 / 10));
     layout.table = area;
+    return layout;
+}
+
+struct compare_layout layout_compare(struct rect area, bool has_table, bool in_table)
+{
+    struct compare_layout layout;
+    bool both = has_table && area.width >= COMPARE_FIGURES + SIDE_GAP + COMPARE_LEAST_TABLE;
+    layout.figures = rect_take_left(&area, both ? COMPARE_FIGURES : in_table ? 0 : area.width);
+    rect_take_left(&area, both ? SIDE_GAP + 1 : 0);
+    layout.table = area;
+    return layout;
+}
+
+struct metrics_layout layout_metrics(struct rect area, int rows, int plots)
+{
+    struct metrics_layout layout;
+    layout.summary = rect_take_top(&area, area.height >= 10);
+    int most = area.height < 2 * LEAST_PLOT + 1 || !plots
+                   ? area.height
+                   : MAX_OF(MIN_OF(area.height * 2 / 5, area.height - plots * LEAST_PLOT - 1), LEAST_PLOT);
+    layout.table = rect_take_top(&area, MIN_OF(rows + 1, most));
+    layout.chart = area;
+    return layout;
+}
+
+struct scope_layout layout_trace(struct rect area, int scopes, bool in_scopes)
+{
+    struct scope_layout layout;
+    int most = area.height >= 24 ? area.height * 2 / 5 : in_scopes ? area.height : 0;
+    layout.scopes = rect_take_top(&area, MIN_OF(scopes + 2, most));
+    rect_take_top(&area, area.height >= 16 && most);
+    layout.ops = rect_take_top(&area, area.height >= LEAST_PLOT || !most ? area.height : 0);
     return layout;
 }

@@ -28,4 +28,21 @@ struct panel_layout {
 };
 struct panel_layout layout_neffs(struct rect area, int priority_rows);
 
+struct compare_layout {
+    struct rect figures, table;
+};
+/* With no room for both, the one that has the keys is shown. */
+struct compare_layout layout_compare(struct rect area, bool has_table, bool in_table);
+
+struct metrics_layout {
+    struct rect summary, table, chart;
+};
+struct metrics_layout layout_metrics(struct rect area, int rows, int plots);
+
+/* The Trace view's two tables, each with a row for its caption. */
+struct scope_layout {
+    struct rect scopes, ops;
+};
+struct scope_layout layout_trace(struct rect area, int scopes, bool in_scopes);
+
 #endif

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "tui/views/block_plots.h"
+#include "tui/views/change.h"
 #include "tui/views/layout.h"
 #include "tui/views/ranks_heat.h"
 #include "tui/views/roster.h"
@@ -30,13 +31,6 @@ struct scene {
     struct table_source source;
 };
 
-static struct units_text signed_percent(double percent)
-{
-    struct units_text result;
-    snprintf(result.text, sizeof result.text, "%+.1f%%", fabs(percent) < 0.05 ? 0 : percent);
-    return result;
-}
-
 static const struct table_column columns[COLUMNS] = {
     [RANK] = {"rank", 5},
     [TP] = {"TP", 3, .optional = 6, .numeric = true},
@@ -48,7 +42,7 @@ static const struct table_column columns[COLUMNS] = {
     [DIT] = {"DiT ms", 8, 10, .numeric = true, .decimals = 1},
     [VAE] = {"VAE ms", 7, 9, .optional = 3, .numeric = true, .decimals = 1},
     [FPS] = {"fps", 5, 7, .optional = 4, .numeric = true, .decimals = 2},
-    [SKEW] = {"skew", 7, 29, .numeric = true, .format = signed_percent, .bar_after = 7, .signed_bar = true},
+    [SKEW] = {"skew", 7, 29, .numeric = true, .format = change_text, .bar_after = 7, .signed_bar = true},
     [BLOCKS] = {"blocks", 7, .optional = 7, .numeric = true},
     [CPU] = {"CPU%", 5, 6, .optional = 2, .numeric = true},
     [MEMORY] = {"memory", 9, 10, .optional = 3, .numeric = true, .format = units_bytes},
@@ -171,7 +165,7 @@ static void add_verdict(const struct ranks *ranks, const struct roster *roster, 
                    stragglers > 1 ? "worst: " : "", worst->rank, worst->skew_percent, worst->skew_ms);
     else if (worst)
         canvas_add(canvas, line, ROLE_TEXT, "no straggler; the widest skew is %s",
-                   signed_percent(worst->skew_percent).text);
+                   change_text(worst->skew_percent).text);
     else if (roster->count > 1 && roster->members[1].position.inferred)
         canvas_add(canvas, line, ROLE_DIM, "only rank 0 prints: ~ is inferred from it");
     if (ranks->digest.partial)

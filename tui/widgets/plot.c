@@ -98,7 +98,8 @@ static void draw_line(const struct plot *plot, const struct plot_scale *scale, s
                           isnan(plot->line[slot]) ? -1 : dot_row(scale, plot->line[slot])};
         if (on_scale(scale, dot.y))
             join_dots(&raster, on_scale(scale, last.y) ? last : dot, dot);
-        last = dot;
+        if (!plot->sparse || !isnan(plot->line[slot]))
+            last = dot;
     }
     for (int cell = 0; cell < raster.width * raster.height; cell++)
         if (raster.cells[cell])
@@ -229,14 +230,29 @@ void plot_tick(struct canvas *canvas, struct rect *edge, int x, const char *labe
     rect_take_left(edge, 1);
 }
 
+static void PRINTF_LIKE(5, 0) write_on_edge(struct canvas *canvas, struct rect *edge, enum align side, unsigned style,
+                                            const char *format, va_list arguments)
+{
+    char *text = mem_vprintf(format, arguments);
+    int width = canvas_measure(canvas, text) + 2;
+    if (width <= edge->width)
+        canvas_printf(canvas, (side == ALIGN_LEFT ? rect_take_left : rect_take_right)(edge, width), ALIGN_LEFT, style,
+                      " %s ", text);
+    free(text);
+}
+
+void plot_item(struct canvas *canvas, struct rect *edge, unsigned style, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    write_on_edge(canvas, edge, ALIGN_LEFT, style, format, arguments);
+    va_end(arguments);
+}
+
 void plot_note(struct canvas *canvas, struct rect *edge, unsigned style, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = mem_vprintf(format, arguments);
+    write_on_edge(canvas, edge, ALIGN_RIGHT, style, format, arguments);
     va_end(arguments);
-    int width = canvas_measure(canvas, text) + 2;
-    if (width <= edge->width)
-        canvas_printf(canvas, rect_take_right(edge, width), ALIGN_LEFT, style, " %s ", text);
-    free(text);
 }

@@ -22,6 +22,7 @@ struct plot {
     const double *guide;   /* such as a running median */
     const double *overlay; /* the baseline */
     const double *band_low, *band_high;
+    bool sparse;          /* the line goes on across slots that have no value */
     unsigned style;       /* of the line */
     struct extent extent; /* what the scale must hold; the line's other points are marked at the edge */
     bool log;
@@ -48,7 +49,8 @@ size_t plot_slot(int column, size_t slots, int width);
 /* Writes a label into what is left of a bottom edge, starting at column x, and removes the edge up to its end. A label
  * with no room is left out. */
 void plot_tick(struct canvas *canvas, struct rect *edge, int x, const char *label);
-/* Writes at the right of what is left of an edge, if there is room for all of it, and removes what it took. */
+/* Write at the left or the right of what is left of an edge, if there is room for it all, and remove what they took. */
+void plot_item(struct canvas *canvas, struct rect *edge, unsigned style, const char *format, ...) PRINTF_LIKE(4, 5);
 void plot_note(struct canvas *canvas, struct rect *edge, unsigned style, const char *format, ...) PRINTF_LIKE(4, 5);
 
 #endif

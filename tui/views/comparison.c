@@ -1,0 +1,223 @@
+#include "tui/views/comparison.h"
+
+#include <math.h>
+
+#include "analysis/metrics.h"
+#include "tui/views/change.h"
+#include "tui/views/excerpt.h"
+#include "tui/views/neffs_panel.h"
+#include "tui/widgets/bar.h"
+
+#define NUMBER_WIDTH 8
+#define LABEL_WIDTH 16
+#define LEAST_BAR 7
+#define FULL_CHANGE_PERCENT 25 /* fills a figure's bar */
+#define MOST_ROWS 40
+
+void comparison_free(struct comparison *comparison)
+{
+    diff_free(comparison->diff);
+    vec_free(&comparison->metrics);
+    *comparison = (struct comparison){0};
+}
+
+void comparison_update(struct comparison *comparison, const struct frame *frame)
+{
+    if (comparison->diff && comparison->edition == frame->edition)
+        return;
+    comparison_free(comparison);
+    struct excerpt base = excerpt_of(frame->baseline), new = excerpt_of(frame->run);
+    comparison->diff =
+        diff_runs((struct diff_side){&base.run, frame->baseline_manifest},
+                  (struct diff_side){&new.run, frame->session ? frame->session->identity.manifest : NULL});
+    metric_changes changes = metrics_compare(&base.run, &new.run);
+    vec_each (change, &changes)
+        vec_push(&comparison->metrics, (struct compared_metric){*change->metric, change->statistic, change->base,
+                                                                change->new, change->change_percent});
+    vec_free(&changes);
+    comparison->partial = base.cut || new.cut || base.points_cut || new.points_cut;
+    comparison->edition = frame->edition;
+    excerpt_free(&base);
+    excerpt_free(&new);
+}
+
+bool comparison_draw_verdict(const struct comparison *comparison, struct canvas *canvas, struct rect line)
+{
+    static const struct {
+        const char *words;
+        unsigned style;
+    } verdicts[] = {
+        [VERDICT_UNKNOWN] = {"? no verdict", ROLE_WARN},
+        [VERDICT_FASTER] = {"▲ faster", ROLE_GOOD},
+        [VERDICT_SLOWER] = {"▼ slower", ROLE_BAD},
+        [VERDICT_WITHIN_NOISE] = {"= within noise", ROLE_TEXT},
+    };
+    const struct fps_change *fps = &comparison->diff->fps;
+    if (isnan(fps->base) && isnan(fps->new))
+        return false;
+    canvas_add(canvas, &line, verdicts[fps->verdict].style | STYLE_BOLD, "%s", verdicts[fps->verdict].words);
+    if (isnan(fps->base) || isnan(fps->new))
+        canvas_add(canvas, &line, ROLE_DIM, "  %s has no fps", isnan(fps->base) ? "the baseline" : "this run");
+    else if (comparison->diff->different_measure)
+        canvas_add(canvas, &line, ROLE_DIM, "  the two fps are not the same measure");
+    else
+        canvas_add(canvas, &line, ROLE_VALUE, "  %s fps", change_text(fps->change_percent).text);
+    if (isfinite(fps->low_percent) && isfinite(fps->high_percent))
+        canvas_add(canvas, &line, ROLE_DIM, "  95%% interval %s to %s, from %zu and %zu prompts",
+                   change_text(fps->low_percent).text, change_text(fps->high_percent).text, fps->base_prompts,
+                   fps->new_prompts);
+    return true;
+}
+
+static struct units_text figure_text(double value, int decimals)
+{
+    struct units_text text = units_number(value, decimals);
+    return strlen(text.text) < NUMBER_WIDTH ? text : units_number(value, 0);
+}
+
+/* Cuts a row into the label, the two values and the change. What is left is for a bar. */
+static void take_places(struct rect *line, struct rect places[4])
+{
+    places[0] = rect_take_left(line, MIN_OF(LABEL_WIDTH, line->width - 3 * NUMBER_WIDTH));
+    if (line->width < 3 * NUMBER_WIDTH + LEAST_BAR)
+        places[0].width += rect_take_left(line, line->width - 3 * NUMBER_WIDTH).width;
+    for (int i = 1; i < 4; i++)
+        places[i] = rect_take_left(line, NUMBER_WIDTH);
+    rect_take_left(line, 1);
+}
+
+static void write_rows(struct sheet *sheet, const char *heading, const diff_rows *rows, bool seconds)
+{
+    static const char *const titles[] = {"", " base ", " this ", " change"};
+    struct rect places[4];
+    if (!rows->count)
+        return;
+    struct rect line = sheet_heading(sheet, "%s", heading);
+    line = (struct rect){0, line.y, sheet->page.width, line.height};
+    take_places(&line, places);
+    for (int i = 1; i < 4; i++) {
+        places[i].x += i < 3;
+        canvas_text(&sheet->page, places[i], ALIGN_RIGHT, ROLE_HEADING, titles[i]);
+    }
+    for (const struct diff_row *row = rows->items; row < rows->items + MIN_OF(rows->count, MOST_ROWS); row++) {
+        unsigned style = change_style(row->change_percent, row->better);
+        line = sheet_row(sheet);
+        take_places(&line, places);
+        canvas_text(&sheet->page, places[0], ALIGN_LEFT, ROLE_DIM, row->label);
+        for (int side = 0; side < 2; side++) {
+            double value = side ? row->new : row->base;
+            canvas_text(&sheet->page, places[1 + side], ALIGN_RIGHT, side ? ROLE_VALUE : ROLE_TEXT,
+                        (seconds ? units_duration(value) : figure_text(value, row->decimals)).text);
+        }
+        canvas_text(&sheet->page, places[3], ALIGN_RIGHT, style, change_text(row->change_percent).text);
+        if (line.width >= LEAST_BAR - 1)
+            bar_draw_signed(&sheet->page, line, style, row->change_percent / FULL_CHANGE_PERCENT);
+    }
+    if (rows->count > MOST_ROWS)
+        sheet_pair(sheet, "", ROLE_DIM, "and %zu more", rows->count - MOST_ROWS);
+}
+
+static void write_setup(struct sheet *sheet, const struct diff *diff)
+{
+    sheet_heading(sheet, "What differs");
+    vec_each (change, &diff->setup) {
+        int most = text_equal(change->name, "commit") ? 10 : RUN_MAX_TEXT;
+        const char *absent = change->env ? "unset" : "unknown";
+        sheet_pair(sheet, change->name, ROLE_TEXT, "%.*s → %.*s", most, change->base ? change->base : absent, most,
+                   change->new ? change->new : absent);
+    }
+    if (!diff->setup.count)
+        sheet_paragraph(sheet, "", ROLE_DIM, "Nothing that the logs name.");
+    if (!diff->env_compared)
+        sheet_paragraph(sheet, "", ROLE_DIM, "Comparing env takes a Job or a recording on both sides.");
+}
+
+void comparison_write(const struct comparison *comparison, struct sheet *sheet)
+{
+    const struct diff *diff = comparison->diff;
+    write_rows(sheet, "Figures", &diff->figures, false);
+    if (diff->warnings.count || comparison->partial)
+        sheet_heading(sheet, "Warnings");
+    if (comparison->partial)
+        sheet_paragraph(sheet, "! ", ROLE_WARN,
+                        "Of so long a run only the newest part is compared here: rftop diff compares it all.");
+    vec_each (warning, &diff->warnings)
+        sheet_paragraph(sheet, "! ", ROLE_WARN, warning->message);
+    write_setup(sheet, diff);
+    write_rows(sheet, diff->phases_inferred ? "Phases, summed" : "Phases", &diff->phases, true);
+    write_rows(sheet, "NEFF us", &diff->classes, false);
+}
+
+enum { NEFF_ID, NEFF_KIND, NEFF_BASE, NEFF_NEW, NEFF_PERCENT, NEFF_DELTA, NEFF_CLASS, NEFF_COLUMNS };
+
+static void neff_cell(const void *context, size_t row, int column, struct table_cell *cell)
+{
+    const struct diff *diff = context;
+    const struct neff_change *change = &diff->neffs.items[row];
+    const double numbers[NEFF_COLUMNS] = {
+        NAN, NAN, change->base_us, change->new_us, change->change_percent, change->delta_us, NAN};
+    unsigned style = change->delta_us > 0 ? ROLE_BAD : ROLE_GOOD;
+    cell->number = numbers[column];
+    if (column == NEFF_ID) {
+        cell->text = change->id;
+    } else if (column == NEFF_KIND) {
+        cell->text = neff_change_names[change->kind];
+        cell->style = style;
+    } else if (column == NEFF_CLASS) {
+        cell->text = neff_class_names[change->class];
+        cell->style = neff_class_style(change->class);
+    } else if (column == NEFF_DELTA) {
+        table_cell_printf(cell, "%+.1f", change->delta_us);
+        cell->bar = change->delta_us / fabs(diff->neffs.items[0].delta_us);
+        cell->style = cell->bar_style = style;
+    }
+}
+
+struct table_source comparison_neffs(const struct comparison *comparison)
+{
+    static const struct table_column columns[NEFF_COLUMNS] = {
+        [NEFF_ID] = {"NEFF", 14, 15},
+        [NEFF_KIND] = {"what", 7},
+        [NEFF_BASE] = {"base us", 8, 10, .optional = 1, .numeric = true, .decimals = 1},
+        [NEFF_NEW] = {"this us", 8, 10, .optional = 1, .numeric = true, .decimals = 1},
+        [NEFF_PERCENT] = {"change", 8, .optional = 2, .numeric = true, .format = change_text},
+        [NEFF_DELTA] = {"delta", 9, 41, .numeric = true, .bar_after = 9, .signed_bar = true},
+        [NEFF_CLASS] = {"class", 8, .optional = 3},
+    };
+    return (struct table_source){columns,   NEFF_COLUMNS,     comparison->diff->neffs.count,
+                                 neff_cell, comparison->diff, comparison->edition};
+}
+
+enum { METRIC_NAME, METRIC_BY, METRIC_BASE, METRIC_NEW, METRIC_PERCENT, METRIC_COLUMNS };
+
+static void metric_cell(const void *context, size_t row, int column, struct table_cell *cell)
+{
+    const struct compared_metric *change = &((const struct comparison *)context)->metrics.items[row];
+    if (column == METRIC_NAME) {
+        cell->text = change->metric.name;
+    } else if (column == METRIC_BY) {
+        cell->text = change->statistic;
+        cell->style = ROLE_DIM;
+    } else if (column == METRIC_PERCENT) {
+        cell->number = change->change_percent;
+        cell->bar = change->change_percent / 100;
+        cell->bar_style = ROLE_ACCENT;
+    } else {
+        cell->number = column == METRIC_BASE ? change->base : change->new;
+        table_cell_printf(cell, "%s", metric_format(&change->metric, cell->number).text);
+    }
+}
+
+struct table_source comparison_metrics(const struct comparison *comparison)
+{
+    static const struct table_column columns[METRIC_COLUMNS] = {
+        [METRIC_NAME] = {"metric", 24, 44},
+        [METRIC_BY] = {"by", 6, .optional = 1},
+        [METRIC_BASE] = {"base", 11, 14, .numeric = true},
+        [METRIC_NEW] = {"this", 11, 14, .numeric = true},
+        [METRIC_PERCENT] = {"change", 8, 30, .numeric = true, .format = change_text, .bar_after = 8,
+                            .signed_bar = true},
+    };
+    return (struct table_source){columns,     METRIC_COLUMNS, comparison->metrics.count,
+                                 metric_cell, comparison,     comparison->edition};
+}

@@ -1,0 +1,36 @@
+/* The run beside its baseline, kept until either changes, and the ways of showing it. The holder zeroes it first, and
+ * calls comparison_free. */
+#ifndef RFTOP_TUI_VIEWS_COMPARISON_H
+#define RFTOP_TUI_VIEWS_COMPARISON_H
+
+#include "analysis/diff.h"
+#include "tui/widgets/sheet.h"
+#include "tui/widgets/table.h"
+
+#define COMPARISON_WIDTH 38
+
+struct compared_metric {
+    struct metric metric; /* for its name and unit */
+    const char *statistic;
+    double base, new, change_percent;
+};
+
+struct comparison {
+    struct diff *diff;
+    VEC(struct compared_metric) metrics;
+    bool partial; /* a run is very long, and only its newest blocks or points were compared */
+    unsigned long edition;
+};
+
+/* The frame must have a baseline. */
+void comparison_update(struct comparison *comparison, const struct frame *frame);
+void comparison_free(struct comparison *comparison);
+
+/* One row, or nothing if neither run has an fps. Returns whether it drew. */
+bool comparison_draw_verdict(const struct comparison *comparison, struct canvas *canvas, struct rect line);
+/* The figures, phases, set-up and time by class. */
+void comparison_write(const struct comparison *comparison, struct sheet *sheet);
+struct table_source comparison_neffs(const struct comparison *comparison);
+struct table_source comparison_metrics(const struct comparison *comparison);
+
+#endif

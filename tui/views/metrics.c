@@ -1,0 +1,335 @@
+/* The Metrics view: a table of the named series of any format, and plots of those that are picked. */
+#include <math.h>
+
+#include "tui/views/digest.h"
+#include "tui/views/excerpt.h"
+#include "tui/views/layout.h"
+#include "tui/views/metric_plots.h"
+#include "tui/views/phase_strip.h"
+#include "tui/views/views.h"
+#include "tui/widgets/plot.h"
+#include "tui/widgets/table.h"
+
+enum { PICKED, NAME, TOTAL, LAST, MEDIAN, P5, P95, P99, MIN, MAX, POINTS, COLUMNS };
+
+struct known_summary {
+    size_t points; /* that the series had: it is only appended to, so this says whether the summary still holds */
+    enum metric_reading reading;
+    struct metric_summary summary;
+};
+
+struct metrics {
+    struct table table;
+    struct plot_window window;
+    enum metric_reading reading;
+    const char *opened; /* the name of the metric whose details have rows, or NULL; the run owns it */
+    VEC(size_t) picked; /* indexes into run.metrics */
+    VEC(struct known_summary) summaries;
+    unsigned long changes; /* of the choices that the rows depend on */
+    struct rect chart;
+};
+
+/* What one call needs. */
+struct scene {
+    struct metrics *metrics;
+    const struct run *run;
+    struct excerpt excerpt;
+    VEC(size_t) rows; /* indexes into run.metrics */
+    struct table_column columns[COLUMNS];
+    struct table_source source;
+    struct metric_plots plots;
+    size_t selected; /* an index into run.metrics, or TABLE_NO_ROW */
+};
+
+static const struct table_column columns[COLUMNS] = {
+    [PICKED] = {"", 1},
+    [NAME] = {"metric", 12},
+    [TOTAL] = {"total", 10, 13, .optional = 1, .numeric = true},
+    [LAST] = {"last", 10, 13, .numeric = true},
+    [MEDIAN] = {"median", 10, 13, .numeric = true},
+    [P5] = {"p5", 10, 13, .optional = 3, .numeric = true},
+    [P95] = {"p95", 10, 13, .optional = 2, .numeric = true},
+    [P99] = {"p99", 10, 13, .optional = 6, .numeric = true},
+    [MIN] = {"min", 10, 13, .optional = 5, .numeric = true},
+    [MAX] = {"max", 10, 13, .optional = 5, .numeric = true},
+    [POINTS] = {"points", 7, .optional = 4, .numeric = true},
+};
+
+static const struct metric_summary *summary_of(const struct scene *scene, size_t index)
+{
+    struct metrics *metrics = scene->metrics;
+    while (metrics->summaries.count <= index)
+        vec_push(&metrics->summaries, (struct known_summary){0});
+    struct known_summary *known = &metrics->summaries.items[index];
+    size_t points = scene->run->metrics.items[index].points.count;
+    if (known->points != points || known->reading != metrics->reading)
+        *known = (struct known_summary){points, metrics->reading,
+                                        metric_summarize(&scene->excerpt.run.metrics.items[index], metrics->reading)};
+    return &known->summary;
+}
+
+static int pick_of(const struct metrics *metrics, size_t index)
+{
+    for (size_t i = 0; i < metrics->picked.count; i++)
+        if (metrics->picked.items[i] == index)
+            return (int)i;
+    return -1;
+}
+
+static double statistic(const struct scene *scene, size_t index, int column)
+{
+    const struct metric *metric = &scene->run->metrics.items[index];
+    if (column == TOTAL)
+        return metric->cumulative ? metric_value(metric, metric->points.count - 1, METRIC_AS_LOGGED) : NAN;
+    const struct metric_summary *summary = summary_of(scene, index);
+    const double values[COLUMNS] = {
+        [LAST] = summary->last, [MEDIAN] = summary->median, [P5] = summary->p5,  [P95] = summary->p95,
+        [P99] = summary->p99,   [MIN] = summary->min,       [MAX] = summary->max};
+    return values[column];
+}
+
+static void fill_cell(const void *context, size_t row, int column, struct table_cell *cell)
+{
+    const struct scene *scene = context;
+    size_t index = scene->rows.items[row];
+    const struct metric *metric = &scene->run->metrics.items[index];
+    int pick = pick_of(scene->metrics, index);
+    if (column == PICKED || column == NAME) {
+        cell->text = column == NAME ? metric->name : pick < 0 ? "" : "●";
+        cell->style = pick >= 0 ? metric_plots_style(pick) : ROLE_TEXT;
+        if (column == NAME && metric->of)
+            table_cell_printf(cell, "  %s", metric->name);
+    } else if (column == POINTS) {
+        cell->number = (double)metric->points.count;
+        cell->style = ROLE_DIM;
+    } else if (isfinite(cell->number = statistic(scene, index, column))) {
+        table_cell_printf(cell, "%s", metric_format(metric, cell->number).text);
+        cell->style = column == LAST ? ROLE_VALUE : ROLE_TEXT;
+    }
+}
+
+static void list_rows(struct scene *scene)
+{
+    const struct metric *all = scene->run->metrics.items;
+    size_t count = scene->run->metrics.count;
+    for (size_t i = 0; i < count; i++) {
+        if (all[i].of || !all[i].points.count)
+            continue;
+        vec_push(&scene->rows, i);
+        for (size_t detail = 0; text_equal(all[i].name, scene->metrics->opened) && detail < count; detail++)
+            if (text_equal(all[detail].of, all[i].name) && all[detail].points.count)
+                vec_push(&scene->rows, detail);
+    }
+}
+
+static void choose_columns(struct scene *scene)
+{
+    bool totals = false;
+    int longest = 0;
+    vec_each (index, &scene->rows) {
+        const struct metric *metric = &scene->run->metrics.items[*index];
+        totals = totals || metric->cumulative;
+        longest = MAX_OF(longest, (int)strnlen(metric->name, 48) + (metric->of ? 2 : 0));
+    }
+    memcpy(scene->columns, columns, sizeof columns);
+    scene->columns[NAME].width = MIN_OF(MAX_OF(longest, 7), 28);
+    scene->columns[NAME].most = longest;
+    if (!totals || scene->metrics->reading == METRIC_AS_LOGGED)
+        scene->columns[TOTAL].width = 0;
+}
+
+/* The picked series come first, so that each keeps its colour as the selection moves. */
+static void choose_plots(struct scene *scene, const struct frame *frame)
+{
+    struct metrics *metrics = scene->metrics;
+    struct metric_plots *plots = &scene->plots;
+    *plots = (struct metric_plots){.reading = metrics->reading, .baseline = frame->baseline};
+    vec_each (index, &metrics->picked)
+        if (*index < scene->run->metrics.count && scene->run->metrics.items[*index].points.count)
+            plots->metrics[plots->count++] = &scene->run->metrics.items[*index];
+    if (scene->selected != TABLE_NO_ROW && pick_of(metrics, scene->selected) < 0 && plots->count < METRIC_PLOTS)
+        plots->metrics[plots->count++] = &scene->run->metrics.items[scene->selected];
+    metric_plots_place(plots, &metrics->window, !scene->run->info.closed);
+}
+
+static void scene_open(struct scene *scene, struct metrics *metrics, const struct frame *frame)
+{
+    *scene = (struct scene){metrics, frame->run, excerpt_of(frame->run)};
+    list_rows(scene);
+    choose_columns(scene);
+    scene->source = (struct table_source){scene->columns, COLUMNS, scene->rows.count,
+                                          fill_cell,      scene,   frame->edition + (metrics->changes << 24)};
+    size_t row = table_selected(&metrics->table, &scene->source);
+    scene->selected = row == TABLE_NO_ROW ? row : scene->rows.items[row];
+    choose_plots(scene, frame);
+}
+
+static void scene_close(struct scene *scene)
+{
+    excerpt_free(&scene->excerpt);
+    vec_free(&scene->rows);
+}
+
+static void *create(const struct view_host *host)
+{
+    struct metrics *metrics = mem_alloc(sizeof *metrics);
+    (void)host;
+    metrics->reading = METRIC_PER_REPORT;
+    return metrics;
+}
+
+static void destroy(void *state)
+{
+    struct metrics *metrics = state;
+    table_free(&metrics->table);
+    vec_free(&metrics->picked);
+    vec_free(&metrics->summaries);
+    free(metrics);
+}
+
+static bool beside_benchmark(const struct frame *frame)
+{
+    return frame->run->metrics.count && has_benchmark(frame);
+}
+
+static void draw_summary(struct scene *scene, struct canvas *canvas, struct rect line)
+{
+    struct buf text = {0};
+    double time_to_train = metrics_time_to_train(scene->run);
+    table_describe(&scene->metrics->table, &scene->source, scene->rows.count == 1 ? "metric" : "metrics", &text);
+    canvas_add(canvas, &line, ROLE_TITLE, "%s", buf_text(&text));
+    buf_free(&text);
+    if (isfinite(time_to_train))
+        canvas_add(canvas, &line, ROLE_VALUE, "  time to train %s", units_duration(time_to_train).text);
+    if (scene->columns[TOTAL].width)
+        canvas_add(canvas, &line, ROLE_DIM, "  those with a total are shown per report");
+    if (scene->excerpt.points_cut)
+        canvas_add(canvas, &line, ROLE_WARN, "  statistics of the newest points only");
+}
+
+/* Each finding has a row to itself, and more where there is room. */
+static void draw_findings(const struct run *run, struct canvas *canvas, struct rect *area)
+{
+    metrics_findings findings = metrics_xla_findings(run);
+    int each = area->height >= 30 ? 3 : area->height >= 12;
+    vec_each (finding, &findings) {
+        int rows = canvas_wrap(canvas, (struct rect){0, 0, area->width - 2, 0}, ROLE_WARN, finding->message);
+        struct rect place = rect_take_top(area, MIN_OF(rows, each));
+        canvas_text(canvas, rect_take_left(&place, 2), ALIGN_LEFT, ROLE_WARN, "!");
+        canvas_wrap(canvas, place, ROLE_WARN, finding->message);
+    }
+    vec_free(&findings);
+}
+
+static void draw(void *state, const struct frame *frame, struct canvas *canvas, struct rect area)
+{
+    struct metrics *metrics = state;
+    struct scene scene;
+    scene_open(&scene, metrics, frame);
+    if (only_metrics(frame) && frame->run->phases.count > 1 && area.height >= 12)
+        phase_strip_draw(frame, NO_PASS, canvas, rect_take_top(&area, 1));
+    draw_findings(&scene.excerpt.run, canvas, &area);
+    struct metrics_layout layout = layout_metrics(area, (int)scene.rows.count, scene.plots.count);
+    draw_summary(&scene, canvas, layout.summary);
+    table_draw(&metrics->table, &scene.source, canvas, layout.table);
+    metric_plots_draw(&scene.plots, &metrics->window, canvas, layout.chart);
+    metrics->chart = plot_parts(layout.chart).inside;
+    scene_close(&scene);
+}
+
+static void pick(struct metrics *metrics, size_t index, struct request *request)
+{
+    int at = pick_of(metrics, index);
+    if (at >= 0)
+        vec_remove(&metrics->picked, (size_t)at);
+    else if (metrics->picked.count < METRIC_PLOTS)
+        vec_push(&metrics->picked, index);
+    else
+        request->notice = "Four series are the most that fit. Unpick one first.";
+}
+
+static bool toggle_details(struct scene *scene)
+{
+    const struct metric *metric = &scene->run->metrics.items[scene->selected];
+    const char *name = metric->of ? metric->of : metric->name;
+    bool has_details = false;
+    vec_each (other, &scene->run->metrics)
+        has_details = has_details || text_equal(other->of, name);
+    if (!has_details)
+        return false;
+    scene->metrics->opened = text_equal(scene->metrics->opened, name) ? NULL : name;
+    scene->rows.count = 0;
+    list_rows(scene);
+    scene->source.rows = scene->rows.count;
+    scene->metrics->changes++;
+    for (size_t row = 0; row < scene->rows.count; row++)
+        if (text_equal(scene->run->metrics.items[scene->rows.items[row]].name, name))
+            table_select(&scene->metrics->table, &scene->source, row);
+    return true;
+}
+
+static bool act_in(struct scene *scene, enum action action, struct request *request)
+{
+    struct metrics *metrics = scene->metrics;
+    if (action == ACTION_VARIANT) {
+        metrics->reading = metrics->reading == METRIC_AS_LOGGED ? METRIC_PER_REPORT : METRIC_AS_LOGGED;
+        metrics->changes++;
+        return true;
+    }
+    if (action == ACTION_PICK && scene->selected != TABLE_NO_ROW) {
+        pick(metrics, scene->selected, request);
+        return true;
+    }
+    if (action == ACTION_SELECT && metrics->window.has_cursor) {
+        request->show_line = metric_plots_lead(&scene->plots)->points.items[metrics->window.cursor].moment;
+        return true;
+    }
+    if (action == ACTION_SELECT)
+        return scene->selected != TABLE_NO_ROW && toggle_details(scene);
+    bool for_cursor = metrics->window.has_cursor && action != ACTION_UP && action != ACTION_DOWN;
+    return (for_cursor && plot_window_act(&metrics->window, action)) ||
+           table_act(&metrics->table, &scene->source, action, request) || plot_window_act(&metrics->window, action);
+}
+
+static bool act(void *state, const struct frame *frame, enum action action, struct request *request)
+{
+    struct scene scene;
+    scene_open(&scene, state, frame);
+    bool taken = act_in(&scene, action, request);
+    scene_close(&scene);
+    return taken;
+}
+
+static void typed(void *state, const struct frame *frame, enum typing typing, const char *text, struct request *request)
+{
+    (void)frame;
+    (void)request;
+    table_typed(&((struct metrics *)state)->table, typing, text);
+}
+
+static void click(void *state, const struct frame *frame, int x, int y)
+{
+    struct metrics *metrics = state;
+    struct scene scene;
+    scene_open(&scene, metrics, frame);
+    table_click(&metrics->table, &scene.source, x, y);
+    if (rect_holds(metrics->chart, x, y))
+        plot_window_point_at(&metrics->window,
+                             plot_slot(x - metrics->chart.x, metrics->window.slots, metrics->chart.width));
+    scene_close(&scene);
+}
+
+static const struct hint hints[] = {
+    {ACTION_PICK},
+    {ACTION_LEFT, ACTION_RIGHT, "inspect"},
+    {ACTION_VARIANT, ACTION_NONE, "totals"},
+    {ACTION_FILTER},
+    {ACTION_SELECT, ACTION_NONE, "details"},
+    {ACTION_SORT},
+    {ACTION_LOG_SCALE},
+    {ACTION_ZOOM_IN},
+    {0},
+};
+
+const struct view metrics_first_view = {"Metrics", hints, create, destroy, only_metrics, draw, act, typed, click};
+const struct view metrics_view = {"Metrics", hints, create, destroy, beside_benchmark, draw, act, typed, click};

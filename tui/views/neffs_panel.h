@@ -1,0 +1,29 @@
+/* What the NEFF table comes to: the priorities, with the safe targets set apart, and the time by class. */
+#ifndef RFTOP_TUI_VIEWS_NEFFS_PANEL_H
+#define RFTOP_TUI_VIEWS_NEFFS_PANEL_H
+
+#include "analysis/neffs.h"
+#include "tui/widgets/sheet.h"
+
+#define NEFFS_PANEL_WIDTH 38
+
+static inline unsigned neff_class_style(enum neff_class class)
+{
+    return ROLE_MIXED + (unsigned)class;
+}
+
+static inline unsigned engine_style(enum engine engine)
+{
+    return engine == ENGINES ? ROLE_DIM : ROLE_TENSOR + (unsigned)engine;
+}
+
+void neffs_write_priorities(struct sheet *sheet, const struct neff_ranking *ranking);
+void neffs_write_classes(struct sheet *sheet, const struct neff_ranking *ranking);
+
+/* The same, for where there is no room for a sheet: the classes in one row, and the priorities in two columns. */
+void neffs_draw_classes(const struct neff_ranking *ranking, struct canvas *canvas, struct rect line);
+void neffs_draw_priorities(const struct neff_ranking *ranking, struct canvas *canvas, struct rect area);
+/* The rows that the longer of those columns has below its heading. */
+int neffs_priority_rows(const struct neff_ranking *ranking);
+
+#endif
