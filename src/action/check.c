@@ -277,7 +277,7 @@ findings check_job(const struct check_rules *rules, const struct check_subject *
     return checker.findings;
 }
 
-void findings_free(findings *list)
+void check_findings_free(findings *list)
 {
     vec_each (finding, list) {
         free(finding->reason);

@@ -26,7 +26,7 @@ struct check_subject {
 
 /* Gives the findings in the order of their lines. They borrow from the rules. */
 findings check_job(const struct check_rules *rules, const struct check_subject *subject);
-void findings_free(findings *list);
+void check_findings_free(findings *list);
 size_t findings_count(const findings *list, enum check_level level);
 
 /* Appends "job.yaml:12", or for a Job with no file "job/NAME, script line 3". */

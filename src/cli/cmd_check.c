@@ -65,7 +65,7 @@ static enum status check(struct invocation *invocation, const struct check_rules
     else
         print_text(&list, manifest);
     enum status status = findings_count(&list, CHECK_ERROR) ? STATUS_FAILED : STATUS_OK;
-    findings_free(&list);
+    check_findings_free(&list);
     return status;
 }
 
