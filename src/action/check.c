@@ -23,7 +23,7 @@ struct checker {
     const struct check_subject *subject;
     struct progress *progress; /* for each case */
     struct buf banner;
-    findings findings;
+    check_findings findings;
 };
 
 static struct slice fact_text(const struct step *step, int kind)
@@ -221,7 +221,8 @@ static char *fill_in(const struct checker *checker, const struct check_rule *rul
 static void add_finding(struct checker *checker, const struct check_rule *rule, const struct suspect *suspect)
 {
     struct spot spot = suspect->spot;
-    struct finding finding = {.rule = rule, .line = manifest_line(checker->subject->manifest, spot.value, spot.line)};
+    struct check_finding finding = {.rule = rule,
+                                    .line = manifest_line(checker->subject->manifest, spot.value, spot.line)};
     /* A member of an object has a name; an item of `command` or `args` has none. */
     finding.script_line = cJSON_IsString(spot.value) && !spot.value->string ? spot.line + 1 : 0;
     vec_each (earlier, &checker->findings)
@@ -258,14 +259,14 @@ static void check_container(struct checker *checker, const cJSON *container)
 
 static int compare_findings(const void *left, const void *right)
 {
-    const struct finding *a = left, *b = right;
+    const struct check_finding *a = left, *b = right;
     return a->line != b->line                 ? a->line - b->line
            : a->script_line != b->script_line ? a->script_line - b->script_line
            : a->rule != b->rule               ? (int)(a->rule - b->rule)
                                               : strcmp(a->reason, b->reason);
 }
 
-findings check_job(const struct check_rules *rules, const struct check_subject *subject)
+check_findings check_job(const struct check_rules *rules, const struct check_subject *subject)
 {
     struct checker checker = {.rules = rules, .subject = subject};
     const cJSON *container;
@@ -277,7 +278,7 @@ findings check_job(const struct check_rules *rules, const struct check_subject *
     return checker.findings;
 }
 
-void check_findings_free(findings *list)
+void check_findings_free(check_findings *list)
 {
     vec_each (finding, list) {
         free(finding->reason);
@@ -286,7 +287,7 @@ void check_findings_free(findings *list)
     vec_free(list);
 }
 
-size_t findings_count(const findings *list, enum check_level level)
+size_t check_findings_count(const check_findings *list, enum check_level level)
 {
     size_t count = 0;
     vec_each (finding, list)
@@ -294,7 +295,7 @@ size_t findings_count(const findings *list, enum check_level level)
     return count;
 }
 
-void finding_add_place(struct buf *out, const struct manifest *manifest, const struct finding *finding)
+void check_add_place(struct buf *out, const struct manifest *manifest, const struct check_finding *finding)
 {
     redact_add_safe(out, slice_of(manifest->origin));
     if (finding->line)
@@ -303,11 +304,11 @@ void finding_add_place(struct buf *out, const struct manifest *manifest, const s
         buf_printf(out, ", script line %d", finding->script_line);
 }
 
-void findings_print(const findings *list, const struct manifest *manifest, FILE *out)
+void check_findings_print(const check_findings *list, const struct manifest *manifest, FILE *out)
 {
     vec_each (finding, list) {
         struct buf place = {0};
-        finding_add_place(&place, manifest, finding);
+        check_add_place(&place, manifest, finding);
         fprintf(out, "%s: %s: %s [%s]\n    fix: %s\n", buf_text(&place), check_level_names[finding->rule->level],
                 finding->reason, finding->rule->id, finding->fix);
         buf_free(&place);

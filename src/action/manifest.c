@@ -9,6 +9,8 @@
 #define LINE_SAMPLE 24    /* bytes of a script's line by which it is found in the file */
 #define SHORTEST_SECRET 6 /* masking every "1" in a message would hide nothing and spoil it */
 
+static const char *const container_lists[] = {POD_SPEC ".containers", POD_SPEC ".initContainers"};
+
 static void remove_members(cJSON *object, const char *const *names)
 {
     for (; cJSON_IsObject(object) && *names; names++)
@@ -103,26 +105,32 @@ static bool take_document(struct manifest *manifest, const cJSON *document, stru
     return true;
 }
 
-/* JSON is YAML too, and read as YAML it keeps its line numbers; but libyaml refuses escaped surrogate pairs. */
-static cJSON *parse_documents(const char *name, struct slice text, struct error *error)
+/* JSON is YAML too, and read as YAML it keeps its line numbers. But libyaml refuses escaped surrogate pairs, and takes
+ * three characters for line breaks that JSON does not. */
+static cJSON *parse_documents(struct manifest *manifest, struct error *error)
 {
-    struct error as_yaml = {0}, as_json = {0};
-    cJSON *documents = yaml_parse_all(name, text.data, text.length, &as_yaml);
-    cJSON *object =
-        documents || !slice_starts(slice_trim(text), "{") ? NULL : json_parse(text.data, text.length, &as_json);
-    if (object)
+    struct error as_yaml = {0};
+    const char *text = buf_text(&manifest->text);
+    cJSON *documents = yaml_parse_all(manifest->origin, text, manifest->text.length, &as_yaml), *object = NULL;
+    bool misread = !documents || strstr(text, "\xc2\x85") || strstr(text, "\u2028") || strstr(text, "\u2029");
+    if (misread && slice_starts(slice_trim(slice_of(text)), "{"))
+        object = json_parse(text, manifest->text.length, &(struct error){0});
+    if (object) {
+        cJSON_Delete(documents);
         cJSON_AddItemToArray(documents = cJSON_CreateArray(), object);
-    else if (!documents)
+        buf_free(&manifest->text);
+    } else if (!documents) {
         *error = as_yaml;
+    }
     return documents;
 }
 
 bool manifest_parse(struct manifest *manifest, const char *name, struct slice text, struct error *error)
 {
-    cJSON *documents = parse_documents(name, text, error);
-    bool ok = documents != NULL;
     *manifest = (struct manifest){.origin = mem_strdup(name)};
     buf_add(&manifest->text, text.data, text.length);
+    cJSON *documents = parse_documents(manifest, error);
+    bool ok = documents != NULL;
     for (const cJSON *document = ok ? documents->child : NULL; ok && document; document = document->next)
         ok = take_document(manifest, document, error);
     cJSON_Delete(documents);
@@ -142,7 +150,8 @@ bool manifest_load(struct manifest *manifest, const char *path, struct error *er
     struct buf text = {0};
     *manifest = (struct manifest){0};
     bool ok = file_read_text(path, YAML_MAX_BYTES, &text, error) &&
-              manifest_parse(manifest, path, (struct slice){buf_text(&text), text.length}, error);
+              manifest_parse(manifest, text_equal(path, "-") ? "standard input" : path,
+                             (struct slice){buf_text(&text), text.length}, error);
     buf_free(&text);
     return ok;
 }
@@ -213,7 +222,7 @@ const cJSON *manifest_find_env(const cJSON *container, const char *name)
     return last;
 }
 
-void manifest_set_env(cJSON *container, const char *name, const char *value)
+static void set_env(cJSON *container, const char *name, const char *value)
 {
     cJSON *env = cJSON_CreateArray(), *entry, *given = NULL;
     /* It keeps its place, since later entries may refer to it as $(NAME). */
@@ -228,6 +237,15 @@ void manifest_set_env(cJSON *container, const char *name, const char *value)
         json_add_text(given, "value", value);
     }
     json_set(container, "env", env);
+}
+
+void manifest_set_env(cJSON *job, const cJSON *chosen, const char *name, const char *value)
+{
+    cJSON *container;
+    for (size_t at = 0; at < COUNT_OF(container_lists); at++)
+        cJSON_ArrayForEach (container, json_at(job, container_lists[at]))
+            if ((container == chosen && value) || manifest_find_env(container, name))
+                set_env(container, name, value);
 }
 
 static const char *secret_value(const cJSON *entry)
@@ -265,12 +283,11 @@ static void mask_all(struct buf *text, const char *secret)
 
 static char *mask_own_secrets(const cJSON *job, const char *text)
 {
-    static const char *const lists[] = {POD_SPEC ".containers", POD_SPEC ".initContainers"};
     const cJSON *container, *entry;
     struct buf masked = {0};
     buf_add_text(&masked, text);
-    for (size_t at = 0; at < COUNT_OF(lists); at++)
-        cJSON_ArrayForEach (container, json_at(job, lists[at]))
+    for (size_t at = 0; at < COUNT_OF(container_lists); at++)
+        cJSON_ArrayForEach (container, json_at(job, container_lists[at]))
             cJSON_ArrayForEach (entry, json_at(container, "env"))
                 if (secret_value(entry) && strlen(secret_value(entry)) >= SHORTEST_SECRET)
                     mask_all(&masked, secret_value(entry));
@@ -282,26 +299,4 @@ void manifest_add_safe(struct buf *out, const cJSON *job, const char *text)
     char *masked = mask_own_secrets(job, text);
     redact_add_safe(out, slice_of(masked));
     free(masked);
-}
-
-static void mask_tree(const cJSON *job, cJSON *value)
-{
-    cJSON *child;
-    if (secret_value(value))
-        json_set(value, "value", cJSON_CreateString(REDACT_MASK));
-    cJSON_ArrayForEach (child, value)
-        mask_tree(job, child);
-    if (cJSON_IsString(value)) {
-        struct buf safe = {0};
-        manifest_add_safe(&safe, job, value->valuestring);
-        cJSON_SetValuestring(value, buf_text(&safe));
-        buf_free(&safe);
-    }
-}
-
-cJSON *manifest_masked(const cJSON *job)
-{
-    cJSON *copy = cJSON_Duplicate(job, true);
-    mask_tree(job, copy);
-    return copy;
 }

@@ -12,7 +12,7 @@ struct manifest {
     char *origin; /* the file's name, or "job/NAME" or "run/ID" */
     cJSON *job;
     strings others;  /* the file's other documents, as "ConfigMap/name (line 40)" */
-    struct buf text; /* of the file */
+    struct buf text; /* of the file, if the Job's values know their lines in it */
 };
 
 /* The file must hold exactly one Job. "-" is standard input. */
@@ -31,14 +31,16 @@ int manifest_line(const struct manifest *manifest, const cJSON *value, int line)
 bool manifest_is_env_name(const char *name);
 /* The entry that takes effect, or NULL. */
 const cJSON *manifest_find_env(const cJSON *container, const char *name);
-/* Replaces the variable or adds it; a NULL value removes it. */
-void manifest_set_env(cJSON *container, const char *name, const char *value);
+/* Sets the variable in one of the Job's containers, and in every other that has it: an init container may be the one
+ * that clones BRANCH. A NULL value removes it. */
+void manifest_set_env(cJSON *job, const cJSON *chosen, const char *name, const char *value);
 
 /* Appends an env entry's value, or where it comes from, with a secret masked. */
 void manifest_add_env_value(struct buf *out, const cJSON *entry);
 /* Appends any text, such as a server's complaint, safe for a terminal and with the Job's own secrets masked too. */
 void manifest_add_safe(struct buf *out, const cJSON *job, const char *text);
-/* A copy with every secret masked, for the caller to own. */
-cJSON *manifest_masked(const cJSON *job);
+/* Appends a line for each difference between two Jobs, names aside. Unless `defaulted`, the server has not filled
+ * `after` in as it has `before`, so a field that only `before` has is no difference. */
+void manifest_diff(const cJSON *before, const cJSON *after, bool defaulted, strings *changes);
 
 #endif

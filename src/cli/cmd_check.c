@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "action/check.h"
+#include "action/instrument.h"
 #include "base/checkout.h"
 #include "cli/command.h"
 #include "kube/pod.h"
@@ -11,14 +12,14 @@ static void add_line(cJSON *object, const char *name, int line)
     json_add_number(object, name, line ? (double)line : (double)NAN);
 }
 
-static void print_json(const findings *list, const struct manifest *manifest)
+static void print_json(const check_findings *list, const struct manifest *manifest)
 {
     cJSON *result = cJSON_CreateObject();
     json_add_number(result, "schema", 1);
     json_add_text(result, "file", manifest->origin);
     json_add_text(result, "job", json_text(manifest->job, "metadata.name"));
-    json_add_number(result, "errors", (double)findings_count(list, CHECK_ERROR));
-    json_add_number(result, "warnings", (double)findings_count(list, CHECK_WARNING));
+    json_add_number(result, "errors", (double)check_findings_count(list, CHECK_ERROR));
+    json_add_number(result, "warnings", (double)check_findings_count(list, CHECK_WARNING));
     cJSON *items = cJSON_AddArrayToObject(result, "findings"), *others = cJSON_AddArrayToObject(result, "not_applied");
     vec_each (finding, list) {
         cJSON *item = json_append_object(items);
@@ -35,11 +36,11 @@ static void print_json(const findings *list, const struct manifest *manifest)
     cJSON_Delete(result);
 }
 
-static void print_text(const findings *list, const struct manifest *manifest)
+static void print_text(const check_findings *list, const struct manifest *manifest)
 {
-    size_t errors = findings_count(list, CHECK_ERROR), warnings = findings_count(list, CHECK_WARNING);
+    size_t errors = check_findings_count(list, CHECK_ERROR), warnings = check_findings_count(list, CHECK_WARNING);
     struct buf text = {0}, safe = {0};
-    findings_print(list, manifest, stdout);
+    check_findings_print(list, manifest, stdout);
     vec_each (other, &manifest->others)
         buf_printf(&text, "%s: not checked, and not applied by a launch: %s\n", manifest->origin, *other);
     buf_printf(&text, "%s: %zu error%s, %zu warning%s", manifest->origin, errors, errors == 1 ? "" : "s", warnings,
@@ -55,16 +56,16 @@ static enum status check(struct invocation *invocation, const struct check_rules
 {
     struct checkout checkout;
     checkout_read(".", &checkout);
-    struct check_subject subject = {.manifest = manifest, .job = manifest->job, .branch = checkout.branch};
+    struct check_subject subject = {manifest, manifest->job, NULL, checkout.branch, instrument_present(manifest->job)};
     subject.container = pod_container(json_at(manifest->job, "spec.template"), invocation->settings.container, error);
     if (!subject.container)
         return error->status;
-    findings list = check_job(rules, &subject);
+    check_findings list = check_job(rules, &subject);
     if (text_equal(option_value(invocation, "output", "text"), "json"))
         print_json(&list, manifest);
     else
         print_text(&list, manifest);
-    enum status status = findings_count(&list, CHECK_ERROR) ? STATUS_FAILED : STATUS_OK;
+    enum status status = check_findings_count(&list, CHECK_ERROR) ? STATUS_FAILED : STATUS_OK;
     check_findings_free(&list);
     return status;
 }

@@ -1,0 +1,191 @@
+#include "cli/launching.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "cli/headless.h"
+#include "tui/app.h"
+
+#define MOST_SECONDS 86400
+
+const struct option_spec launching_options[] = {
+    {"job", 0, "NAME", NULL, "the Job that a saved log or directory is of"},
+    {"set-env", 0, "NAME=VALUE", NULL, "set a variable; NAME- removes one; repeatable"},
+    {"instrument", 0, NULL, NULL, "make the log live, and from every rank"},
+    {"no-instrument", 0, NULL, NULL, "undo an earlier --instrument"},
+    {"dry-run", 0, NULL, NULL, "show the plan, and change nothing"},
+    {"yes", 'y', NULL, NULL, "do not ask"},
+    {"force", 0, NULL, NULL, "launch even if the check finds errors"},
+    {"timeout", 0, "SECONDS", NULL, "how long to wait for the old pods to go"},
+    {"detach", 0, NULL, NULL, "exit once the Job is created"},
+    {0},
+};
+
+static const int stopping_signals[] = {SIGINT, SIGTERM, SIGHUP};
+
+static bool read_choices(const struct invocation *invocation, struct launch_choices *choices, struct error *error)
+{
+    bool on = option_given(invocation, "instrument"), off = option_given(invocation, "no-instrument");
+    double seconds = 0;
+    if (on && off)
+        return error_set(error, STATUS_USAGE, "--instrument and --no-instrument contradict each other. Give one.");
+    if (!option_number(invocation, "timeout", 1, MOST_SECONDS, &seconds, error))
+        return false;
+    *choices = (struct launch_choices){.instrument = on    ? INSTRUMENT_ON
+                                                     : off ? INSTRUMENT_OFF
+                                                           : INSTRUMENT_AS_IS,
+                                       .force = option_given(invocation, "force"),
+                                       .plan_only = option_given(invocation, "dry-run"),
+                                       .timeout = (nanos)(seconds * (double)SECOND)};
+    option_values(invocation, "set-env", &choices->env);
+    vec_each (setting, &choices->env)
+        if (!launch_check_env(*setting, error))
+            return error_wrap(error, "--set-env");
+    return true;
+}
+
+static void on_signal(void *launch)
+{
+    launch_interrupt(launch);
+}
+
+/* With a NULL launch, gives them back. One that is ignored, as under nohup, stays so. */
+static void take_signals(struct loop *loop, struct launch *launch)
+{
+    for (size_t at = 0; at < COUNT_OF(stopping_signals); at++) {
+        struct sigaction now;
+        if (sigaction(stopping_signals[at], NULL, &now) == 0 && now.sa_handler != SIG_IGN)
+            loop_on_signal(loop, stopping_signals[at], launch ? on_signal : NULL, launch);
+    }
+}
+
+static void print_plan(const struct launch *launch)
+{
+    check_findings_print(&launch->findings, &launch->manifest, stdout);
+    if (launch->findings.count && launch->plan.count)
+        putchar('\n');
+    vec_each (line, &launch->plan)
+        printf("%s%s\n",
+               line->kind == PLAN_TARGET   ? ""
+               : line->kind == PLAN_CHANGE ? "    "
+               : line->kind == PLAN_NOTE   ? "  Note: "
+                                           : "  ",
+               line->text);
+    fflush(stdout);
+}
+
+struct answer {
+    char text[64];
+    bool given;
+};
+
+static void on_answer(void *context, int fd, short revents)
+{
+    struct answer *answer = context;
+    (void)revents;
+    answer->given = read(fd, answer->text, sizeof answer->text - 1) >= 0 || (errno != EINTR && errno != EAGAIN);
+}
+
+static bool is_yes(const char *text)
+{
+    struct slice word = slice_trim(slice_of(text));
+    return (word.length == 1 || word.length == 3) && strncasecmp(word.data, "yes", word.length) == 0;
+}
+
+/* The answer comes only from a terminal: `yes | rftop launch` says nothing of having read the plan. */
+static bool confirm(struct loop *loop, const struct launch *launch, bool input_taken, struct error *error)
+{
+    struct answer answer = {0};
+    int terminal = input_taken ? open("/dev/tty", O_RDONLY | O_CLOEXEC) : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    bool possible = terminal >= 0 && isatty(terminal);
+    if (possible) {
+        vec_each (line, &launch->plan)
+            if (!isatty(STDOUT_FILENO) && line->kind <= PLAN_DANGER)
+                fprintf(stderr, "%s\n", line->text);
+        fprintf(stderr, "%s? [y/N] ",
+                launch->kills      ? "Kill the running pod and replace the Job"
+                : launch->replaces ? "Replace the Job"
+                                   : "Create the Job");
+        loop_watch(loop, terminal, POLLIN, on_answer, &answer);
+        while (!answer.given && launch->stage == LAUNCH_READY)
+            loop_turn(loop);
+        loop_unwatch(loop, terminal);
+        fputs(strchr(answer.text, '\n') ? "" : "\n", stderr);
+    }
+    if (terminal >= 0)
+        close(terminal);
+    if (!possible)
+        return error_set(error, STATUS_USAGE,
+                         "there is no terminal to ask on, so nothing was deleted or created. Add --yes to go ahead.");
+    return is_yes(answer.text) || error_set(error, STATUS_FAILED, "cancelled. Nothing was deleted or created.");
+}
+
+static void carry_out(struct loop *loop, struct launch *launch)
+{
+    launch_proceed(launch);
+    for (size_t printed = 0;; loop_turn(loop)) {
+        while (printed < launch->steps.count)
+            puts(launch->steps.items[printed++]);
+        fflush(stdout);
+        if (launch->stage >= LAUNCH_DONE)
+            return;
+    }
+}
+
+static enum status drive(struct invocation *invocation, struct launch *launch, bool input_taken, struct error *error)
+{
+    while (launch->stage < LAUNCH_REFUSED)
+        loop_turn(invocation->loop);
+    print_plan(launch);
+    if (launch->stage == LAUNCH_READY && option_given(invocation, "dry-run")) {
+        puts("That was a dry run: nothing was changed.");
+        return STATUS_OK;
+    }
+    if (launch->stage == LAUNCH_READY) {
+        if (!option_given(invocation, "yes") && !confirm(invocation->loop, launch, input_taken, error))
+            return error->status;
+        carry_out(invocation->loop, launch);
+    }
+    if (launch->error.status)
+        cli_say("%s", launch->error.message);
+    if (launch->recovery)
+        fprintf(stderr, "%s\n", launch->recovery);
+    return launch->error.status;
+}
+
+static enum status attach(struct invocation *invocation, const struct launch *launch, struct error *error)
+{
+    struct settings *settings = &invocation->settings;
+    const char *context = settings->context, *namespace = settings->namespace;
+    char *source = mem_printf("job/%s", launch->name);
+    settings->context = kube_context(launch->kube);
+    settings->namespace = kube_namespace(launch->kube);
+    enum status status = app_possible() ? app_run(invocation->loop, settings, &(struct app_options){source}, error)
+                                        : headless_follow(invocation, source, error);
+    settings->context = context;
+    settings->namespace = namespace;
+    free(source);
+    return status;
+}
+
+enum status launching_run(struct invocation *invocation, const struct launch_origin *origin, struct error *error)
+{
+    struct launch_choices choices = {0};
+    bool valid = read_choices(invocation, &choices, error);
+    struct launch *launch =
+        valid ? launch_open(invocation->loop, &invocation->settings, origin, &choices, NULL, NULL) : NULL;
+    strings_free(&choices.env);
+    if (!launch)
+        return error->status;
+    loop_turn(invocation->loop); /* reads a file, which may be a terminal, while Ctrl-C still simply ends rftop */
+    take_signals(invocation->loop, launch);
+    enum status status = drive(invocation, launch, text_equal(origin->file, "-"), error);
+    take_signals(invocation->loop, NULL);
+    if (launch->stage == LAUNCH_DONE && !option_given(invocation, "detach"))
+        status = attach(invocation, launch, error);
+    launch_close(launch);
+    return status;
+}

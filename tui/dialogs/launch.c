@@ -1,0 +1,296 @@
+#include "tui/dialogs/launch.h"
+
+#include <math.h>
+#include <stddef.h>
+#include <sys/stat.h>
+
+#include "parse/redact.h"
+#include "tui/dialogs/launch_form.h"
+
+#define TASK_NAME "relaunch"
+#define PAGE_ROWS 5
+
+struct relaunch {
+    struct dialog dialog;
+    struct task task;
+    struct app *app;
+    char *context, *namespace; /* of what was being monitored; or NULL */
+    struct launch_form form;
+    bool running; /* it is a task, and no longer a dialog */
+};
+
+static struct relaunch *of_task(struct task *task)
+{
+    return (struct relaunch *)(void *)((char *)task - offsetof(struct relaunch, task));
+}
+
+static void close_launch(struct launch_form *form)
+{
+    vec_each (variable, &form->variables) {
+        free(variable->shown);
+        field_free(&variable->field);
+    }
+    vec_free(&form->variables);
+    launch_close(form->launch);
+    form->launch = NULL;
+    form->filled = form->force = false;
+    form->first_variable = form->scroll = 0;
+}
+
+static void destroy(struct relaunch *relaunch)
+{
+    close_launch(&relaunch->form);
+    field_free(&relaunch->form.from);
+    field_free(&relaunch->form.added);
+    free(relaunch->form.opened);
+    free(relaunch->form.problem);
+    free(relaunch->context);
+    free(relaunch->namespace);
+    free(relaunch);
+}
+
+/* ---- The task ---- */
+
+static double describe(struct task *task, struct buf *text)
+{
+    const strings *steps = &of_task(task)->form.launch->steps;
+    buf_add_text(text, steps->count ? steps->items[steps->count - 1] : "");
+    return NAN;
+}
+
+static void finish(struct relaunch *relaunch)
+{
+    struct app *app = relaunch->app;
+    const struct launch *launch = relaunch->form.launch;
+    app_remove_task(app, &relaunch->task);
+    if (launch->stage == LAUNCH_DONE) {
+        struct settings there = {.context = kube_context(launch->kube), .namespace = kube_namespace(launch->kube)};
+        char *source = mem_printf("job/%s", launch->name);
+        app_open(app, source, &there);
+        app_notice(app, NOTICE_GOOD, "Created %s.%s", source, launch->replaces ? " The old run is kept in Runs." : "");
+        free(source);
+    } else if (launch->recovery) {
+        app_notice(app, NOTICE_BAD, "Relaunch: %s %s", launch->error.message, launch->recovery);
+        app_farewell(app, "%s\n%s", launch->error.message, launch->recovery);
+    } else {
+        app_notice(app, NOTICE_BAD, "Relaunch: %s", launch->error.message);
+    }
+    destroy(relaunch);
+}
+
+static void cancel(struct task *task)
+{
+    launch_interrupt(of_task(task)->form.launch);
+    finish(of_task(task));
+}
+
+static void start(struct relaunch *relaunch)
+{
+    relaunch->running = true;
+    relaunch->task = (struct task){.name = TASK_NAME, .describe = describe, .cancel = cancel};
+    launch_proceed(relaunch->form.launch);
+    app_add_task(relaunch->app, &relaunch->task);
+    app_close_dialog(relaunch->app, &relaunch->dialog);
+}
+
+/* ---- The dialog ---- */
+
+static void add_variable(struct launch_form *form, const cJSON *entry)
+{
+    struct buf shown = {0};
+    const char *value = json_text_or(entry, "value", "");
+    struct launch_variable *variable = vec_add(&form->variables);
+    manifest_add_env_value(&shown, entry);
+    *variable = (struct launch_variable){.entry = entry, .shown = buf_take(&shown)};
+    variable->hidden = redact_is_secret_name(json_text(entry, "name")) || !text_equal(variable->shown, value);
+    field_set(&variable->field, variable->hidden ? "" : value);
+}
+
+/* BRANCH is the one most often changed, so it comes first. */
+static void fill(struct launch_form *form)
+{
+    const cJSON *container = form->launch->container, *branch = manifest_find_env(container, "BRANCH"), *entry;
+    for (int others = 0; others < 2; others++) {
+        cJSON_ArrayForEach (entry, json_at(container, "env")) {
+            const char *name = json_text_or(entry, "name", "");
+            if ((entry != branch) == others && manifest_is_env_name(name) && !json_at(entry, "valueFrom") &&
+                entry == manifest_find_env(container, name))
+                add_variable(form, entry);
+        }
+    }
+    form->filled = true;
+}
+
+static void on_change(void *context)
+{
+    struct relaunch *relaunch = context;
+    struct launch_form *form = &relaunch->form;
+    app_redraw(relaunch->app);
+    if (!form->filled && form->launch->container)
+        fill(form);
+    if (form->focus == CONTROL_FORCE && !launch_form_offers_force(form))
+        form->focus = CONTROL_CANCEL;
+    if (relaunch->running && form->launch->stage >= LAUNCH_DONE)
+        finish(relaunch);
+}
+
+/* The caller frees `env`. */
+static struct launch_choices read_choices(struct launch_form *form)
+{
+    struct launch_choices choices = {.instrument = form->instrument ? INSTRUMENT_IF_POSSIBLE : INSTRUMENT_OFF,
+                                     .force = form->force};
+    struct error error = {0};
+    const char *added = buf_text(&form->added.text);
+    vec_each (variable, &form->variables) {
+        const char *typed = buf_text(&variable->field.text);
+        if (!text_equal(typed, variable->hidden ? "" : variable->shown))
+            vec_push(&choices.env, mem_printf("%s=%s", json_text(variable->entry, "name"), typed));
+    }
+    if (*added && launch_check_env(added, &error))
+        strings_add(&choices.env, added);
+    mem_replace(&form->problem, error.status ? "In \"Also set\", write NAME=value, or NAME- to remove one." : NULL);
+    return choices;
+}
+
+static void choose(struct launch_form *form)
+{
+    struct launch_choices choices = read_choices(form);
+    if (form->launch)
+        launch_choose(form->launch, &choices);
+    strings_free(&choices.env);
+    form->scroll = 0;
+}
+
+static void open_launch(struct relaunch *relaunch)
+{
+    struct launch_form *form = &relaunch->form;
+    const char *from = buf_text(&form->from.text), *home = getenv("HOME");
+    char *path = home && text_starts(from, "~/") ? mem_printf("%s%s", home, from + 1) : mem_strdup(from);
+    struct launch_origin origin = {.context = relaunch->context, .namespace = relaunch->namespace};
+    struct stat file;
+    close_launch(form);
+    mem_replace(&form->opened, from);
+    struct launch_choices choices = read_choices(form);
+    /* Reading anything but a plain file could hold up the screen. */
+    if (!text_equal(path, "-") && stat(path, &file) == 0 && S_ISREG(file.st_mode))
+        origin.file = path;
+    else if (launch_is_source(from))
+        origin.source = from;
+    else if (*from)
+        mem_replace(&form->problem, "There is no such file.");
+    if (origin.file || origin.source)
+        form->launch =
+            launch_open(app_loop(relaunch->app), app_settings(relaunch->app), &origin, &choices, on_change, relaunch);
+    strings_free(&choices.env);
+    free(path);
+}
+
+static bool move_focus(struct launch_form *form, int key)
+{
+    int count = (int)form->variables.count;
+    /* Its place in the order, where the variables follow the first control. */
+    int place = form->focus >= CONTROL_COUNT ? form->focus - CONTROL_COUNT + 1 : form->focus ? form->focus + count : 0;
+    do {
+        if (!dialog_move_focus(&place, CONTROL_COUNT + count, key))
+            return false;
+        form->focus = place > count ? place - count : place ? place - 1 + CONTROL_COUNT : 0;
+    } while (form->focus == CONTROL_FORCE && !launch_form_offers_force(form));
+    return true;
+}
+
+/* Enter in a field leads to Cancel, so that no run of Enters can ever delete a Job. */
+static void edit(struct relaunch *relaunch, struct field *field, int key)
+{
+    struct launch_form *form = &relaunch->form;
+    char *before = mem_strdup(buf_text(&field->text));
+    if (key == PRESS_ENTER && field == &form->from)
+        open_launch(relaunch);
+    if (key == PRESS_ENTER)
+        form->focus = form->launch ? CONTROL_CANCEL : CONTROL_FROM;
+    else if (field_key(field, key) && field != &form->from && !text_equal(before, buf_text(&field->text)))
+        choose(form);
+    free(before);
+}
+
+static void press(struct relaunch *relaunch)
+{
+    struct launch_form *form = &relaunch->form;
+    if (form->focus == CONTROL_CANCEL) {
+        app_close_dialog(relaunch->app, &relaunch->dialog);
+    } else if (form->focus != CONTROL_LAUNCH) {
+        bool *ticked = form->focus == CONTROL_FORCE ? &form->force : &form->instrument;
+        *ticked = !*ticked;
+        choose(form);
+    } else if (launch_form_ready(form)) {
+        start(relaunch);
+    } else if (form->launch && form->launch->stage == LAUNCH_REFUSED) {
+        choose(form); /* the cluster may have come back */
+    }
+}
+
+static void on_key(struct dialog *dialog, int key)
+{
+    struct relaunch *relaunch = (struct relaunch *)dialog;
+    struct launch_form *form = &relaunch->form;
+    int focus = form->focus;
+    if (key == PRESS_ESCAPE) {
+        app_close_dialog(relaunch->app, dialog);
+    } else if (key == PRESS_PAGE_UP || key == PRESS_PAGE_DOWN) {
+        form->scroll += key == PRESS_PAGE_UP ? -PAGE_ROWS : PAGE_ROWS;
+    } else if (move_focus(form, key)) {
+        if (focus == CONTROL_FROM && !text_equal(form->opened, buf_text(&form->from.text))) {
+            open_launch(relaunch);
+            form->focus = form->focus >= CONTROL_COUNT ? CONTROL_ADD : form->focus;
+        }
+    } else if (focus >= CONTROL_COUNT) {
+        edit(relaunch, &form->variables.items[focus - CONTROL_COUNT].field, key);
+    } else if (focus <= CONTROL_ADD) {
+        edit(relaunch, focus == CONTROL_FROM ? &form->from : &form->added, key);
+    } else if (focus >= CONTROL_CANCEL && (key == PRESS_LEFT || key == PRESS_RIGHT)) {
+        form->focus = key == PRESS_LEFT ? CONTROL_CANCEL : CONTROL_LAUNCH;
+    } else if (key == PRESS_ENTER || key == ' ') {
+        press(relaunch);
+    }
+}
+
+static void draw(struct dialog *dialog, struct canvas *canvas, struct rect area)
+{
+    launch_form_draw(&((struct relaunch *)dialog)->form, canvas, area);
+}
+
+static void on_closed(struct dialog *dialog)
+{
+    struct relaunch *relaunch = (struct relaunch *)dialog;
+    if (!relaunch->running)
+        destroy(relaunch);
+}
+
+static char *source_of(const struct session_identity *identity)
+{
+    if (identity->kind == SOURCE_RECORDING && identity->recording)
+        return mem_printf("run/%s", identity->recording);
+    if (identity->kind == SOURCE_POD)
+        return identity->job ? mem_printf("job/%s", identity->job) : mem_strdup(identity->name);
+    return NULL;
+}
+
+void launch_dialog_open(struct app *app)
+{
+    const struct session *session = app_session(app);
+    if (app_find_task(app, TASK_NAME)) {
+        app_notice(app, NOTICE_INFO, "A relaunch is already under way.");
+        return;
+    }
+    struct relaunch *relaunch = mem_alloc(sizeof *relaunch);
+    char *source = session ? source_of(&session->identity) : NULL;
+    *relaunch = (struct relaunch){
+        .dialog = {draw, on_key, on_closed, "Tab next  Space tick  Enter press  PgDn scroll  Esc cancel"},
+        .app = app,
+        .context = source ? mem_strdup(session->identity.context) : NULL,
+        .namespace = source ? mem_strdup(session->identity.namespace) : NULL,
+        .form = {.instrument = true, .focus = source ? CONTROL_CANCEL : CONTROL_FROM}};
+    field_set(&relaunch->form.from, source);
+    open_launch(relaunch);
+    app_show_dialog(app, &relaunch->dialog);
+    free(source);
+}

@@ -1,0 +1,217 @@
+#include "tui/dialogs/launch_form.h"
+
+#include "parse/redact.h"
+
+#define MOST_WIDTH 110
+#define MOST_HEIGHT 36
+#define LEAST_LABEL 10
+
+static bool from_is_opened(const struct launch_form *form)
+{
+    return text_equal(form->opened, buf_text(&form->from.text));
+}
+
+bool launch_form_ready(const struct launch_form *form)
+{
+    return form->launch && form->launch->stage == LAUNCH_READY && from_is_opened(form) && !form->problem;
+}
+
+bool launch_form_offers_force(const struct launch_form *form)
+{
+    return form->force || (form->launch && check_findings_count(&form->launch->findings, CHECK_ERROR));
+}
+
+/* Paragraphs in an area that scrolls. They are laid out twice: first with no canvas, to learn their height. */
+struct pane {
+    struct canvas *canvas;
+    struct rect area;
+    int row; /* of the next one, from the area's top */
+    bool measuring;
+};
+
+static void add_paragraph(struct pane *pane, int indent, unsigned style, const char *mark, const char *text)
+{
+    struct canvas whole = {0};
+    int hang = indent + canvas_measure(pane->canvas, mark), width = MAX_OF(pane->area.width - hang, 1);
+    int rows = canvas_wrap(pane->canvas, (struct rect){0, 0, width, 0}, style, text);
+    if (!pane->measuring && pane->row + rows > 0 && pane->row < pane->area.height) {
+        canvas_reset(&whole, hang + width, rows, pane->canvas->glyphs);
+        canvas_text(&whole, (struct rect){indent, 0, hang, 1}, ALIGN_LEFT, style, mark);
+        canvas_wrap(&whole, (struct rect){hang, 0, width, rows}, style, text);
+    }
+    for (int y = MAX_OF(-pane->row, 0); y < whole.height && pane->row + y < pane->area.height; y++) {
+        for (int x = 0; x < pane->area.width; x++) {
+            struct cell cell = canvas_at(&whole, x, y);
+            if (cell.character)
+                canvas_put(pane->canvas, pane->area.x + x, pane->area.y + pane->row + y, cell.style, cell.character);
+        }
+    }
+    canvas_free(&whole);
+    pane->row += rows;
+}
+
+static void add_findings(struct pane *pane, const struct launch *launch, enum check_level level)
+{
+    vec_each (finding, &launch->findings) {
+        if (finding->rule->level != level)
+            continue;
+        struct buf text = {0};
+        if (finding->line || finding->script_line)
+            buf_printf(&text, "%sline %d: ", finding->line ? "" : "script ",
+                       finding->line ? finding->line : finding->script_line);
+        buf_add_text(&text, finding->reason);
+        add_paragraph(pane, 0, level == CHECK_ERROR ? ROLE_BAD : ROLE_WARN,
+                      level == CHECK_ERROR ? "Error: " : "Warning: ", buf_text(&text));
+        add_paragraph(pane, 2, ROLE_DIM, "fix: ", finding->fix);
+        buf_free(&text);
+    }
+}
+
+static void add_plan(struct pane *pane, const struct launch_form *form)
+{
+    const struct launch *launch = form->launch;
+    if (form->problem)
+        add_paragraph(pane, 0, ROLE_BAD, "", form->problem);
+    if (!launch || !from_is_opened(form)) {
+        add_paragraph(pane, 0, ROLE_TEXT, "",
+                      "Say what to launch in From, and press Enter: job/NAME, run/ID or a manifest's file. A saved log "
+                      "does not say which Job it is of.");
+        return;
+    }
+    add_findings(pane, launch, CHECK_ERROR);
+    if (launch->error.status && (form->force || !check_findings_count(&launch->findings, CHECK_ERROR)))
+        add_paragraph(pane, 0, ROLE_BAD, "Cannot launch: ", launch->error.message);
+    vec_each (line, &launch->plan)
+        if (line->kind == PLAN_NOTE)
+            add_paragraph(pane, 0, ROLE_WARN, "Note: ", line->text);
+        else if (line->kind == PLAN_CHANGE)
+            add_paragraph(pane, 2, ROLE_ACCENT, "", line->text);
+        else if (line->kind == PLAN_FACT)
+            add_paragraph(pane, 0, ROLE_TEXT, "", line->text);
+    add_findings(pane, launch, CHECK_WARNING);
+}
+
+/* Returns the rows that are below the area. */
+static int draw_plan(struct launch_form *form, struct canvas *canvas, struct rect area)
+{
+    struct pane pane = {canvas, area, 0, true};
+    add_plan(&pane, form);
+    int beyond = MAX_OF(pane.row - area.height, 0);
+    form->scroll = MAX_OF(MIN_OF(form->scroll, beyond), 0);
+    add_plan(&(struct pane){canvas, area, -form->scroll, false}, form);
+    return beyond - form->scroll;
+}
+
+/* Where it acts and what it kills never scroll away. */
+static void draw_target(const struct launch_form *form, struct canvas *canvas, struct rect *rest)
+{
+    if (!form->launch || !from_is_opened(form))
+        return;
+    struct pane pane = {canvas, *rest, 0, false};
+    pane.area.height = MAX_OF(rest->height / 2, 2);
+    vec_each (line, &form->launch->plan)
+        if (line->kind <= PLAN_DANGER)
+            add_paragraph(&pane, 0, (line->kind == PLAN_TARGET ? ROLE_VALUE : ROLE_BAD) | STYLE_BOLD, "", line->text);
+    rect_take_top(rest, MIN_OF(pane.row, pane.area.height));
+}
+
+static struct rect draw_label(struct canvas *canvas, struct rect line, int width, const char *label, bool focused)
+{
+    canvas_text(canvas, rect_take_left(&line, width), ALIGN_LEFT, focused ? ROLE_SELECTION : ROLE_DIM, label);
+    rect_take_left(&line, 2);
+    return line;
+}
+
+/* Draws the field with an asterisk for each byte from `clear` on. */
+static void draw_masked(const struct field *field, size_t clear, struct canvas *canvas, struct rect line, bool focused)
+{
+    struct field masked = {.cursor = field->cursor};
+    buf_add(&masked.text, buf_text(&field->text), MIN_OF(clear, field->text.length));
+    while (masked.text.length < field->text.length)
+        buf_add_char(&masked.text, '*');
+    field_draw(&masked, canvas, line, focused);
+    field_free(&masked);
+}
+
+static void draw_variable(const struct launch_variable *variable, struct canvas *canvas, struct rect line, bool focused)
+{
+    draw_masked(&variable->field, variable->hidden ? 0 : SIZE_MAX, canvas, line, focused);
+    rect_take_left(&line, focused);
+    if (variable->hidden && !variable->field.text.length)
+        canvas_printf(canvas, line, ALIGN_LEFT, ROLE_DIM | STYLE_UNDERLINE, "%s (type to replace)", variable->shown);
+}
+
+static void draw_added(const struct field *field, struct canvas *canvas, struct rect line, bool focused)
+{
+    char *name = mem_strndup(buf_text(&field->text), strcspn(buf_text(&field->text), "="));
+    draw_masked(field, redact_is_secret_name(name) ? strlen(name) + 1 : SIZE_MAX, canvas, line, focused);
+    rect_take_left(&line, focused);
+    if (!field->text.length)
+        canvas_text(canvas, line, ALIGN_LEFT, ROLE_DIM | STYLE_UNDERLINE, "NAME=value");
+    free(name);
+}
+
+static const char *name_of(const struct launch_variable *variable)
+{
+    return json_text_or(variable->entry, "name", "");
+}
+
+static void draw_fields(struct launch_form *form, struct canvas *canvas, struct rect *rest)
+{
+    int count = (int)form->variables.count, rows = MIN_OF(count, MAX_OF(rest->height / 5, 1)), label = LEAST_LABEL;
+    int chosen = form->focus - CONTROL_COUNT;
+    vec_each (variable, &form->variables)
+        label = MAX_OF(label, MIN_OF(canvas_measure(canvas, name_of(variable)), rest->width * 2 / 5));
+    if (chosen >= 0)
+        form->first_variable = MAX_OF(MIN_OF(form->first_variable, chosen), chosen - rows + 1);
+    form->first_variable = MIN_OF(form->first_variable, count - rows);
+
+    bool focused = form->focus == CONTROL_FROM;
+    field_draw(&form->from, canvas, draw_label(canvas, rect_take_top(rest, 1), label, "From", focused), focused);
+    for (int at = form->first_variable; at < form->first_variable + rows; at++) {
+        const struct launch_variable *variable = &form->variables.items[at];
+        struct rect line = draw_label(canvas, rect_take_top(rest, 1), label, name_of(variable), at == chosen);
+        int above = at == form->first_variable ? at : 0,
+            below = at == form->first_variable + rows - 1 ? count - at - 1 : 0;
+        if (above || below)
+            canvas_printf(canvas, rect_take_right(&line, 10), ALIGN_RIGHT, ROLE_DIM, "%s %d more", below ? "↓" : "↑",
+                          below ? below : above);
+        draw_variable(variable, canvas, line, at == chosen);
+    }
+    focused = form->focus == CONTROL_ADD;
+    draw_added(&form->added, canvas, draw_label(canvas, rect_take_top(rest, 1), label, "Also set", focused), focused);
+    dialog_checkbox(canvas, rect_take_top(rest, 1), "Instrument: a live log, with blocks from every rank",
+                    form->instrument, form->focus == CONTROL_INSTRUMENT);
+    if (launch_form_offers_force(form))
+        dialog_checkbox(canvas, rect_take_top(rest, 1), "Force: launch despite the check's errors", form->force,
+                        form->focus == CONTROL_FORCE);
+}
+
+static void draw_buttons(const struct launch_form *form, struct canvas *canvas, struct rect line, int unseen)
+{
+    const struct launch *launch = form->launch;
+    size_t warnings = launch ? check_findings_count(&launch->findings, CHECK_WARNING) : 0;
+    dialog_button(canvas, &line, "Cancel", form->focus == CONTROL_CANCEL);
+    dialog_button(canvas, &line, "Relaunch", form->focus == CONTROL_LAUNCH);
+    if (launch_form_ready(form))
+        canvas_add(canvas, &line, ROLE_GOOD, "✓ dry run passed");
+    else if (launch && launch->stage < LAUNCH_REFUSED)
+        canvas_add(canvas, &line, ROLE_DIM, "checking…");
+    else
+        canvas_add(canvas, &line, ROLE_BAD, "✗ not ready");
+    if (warnings)
+        canvas_add(canvas, &line, ROLE_WARN, ", %zu warning%s", warnings, warnings == 1 ? "" : "s");
+    if (unseen)
+        canvas_printf(canvas, line, ALIGN_RIGHT, ROLE_DIM, "↓ %d more", unseen);
+}
+
+void launch_form_draw(struct launch_form *form, struct canvas *canvas, struct rect area)
+{
+    struct rect rest = dialog_box(canvas, area, "Relaunch", MOST_WIDTH, MOST_HEIGHT);
+    struct rect buttons = rect_take_bottom(&rest, 1);
+    draw_fields(form, canvas, &rest);
+    canvas_fill(canvas, rect_take_top(&rest, 1), ROLE_BORDER, 0x2500);
+    canvas_fill(canvas, rect_take_bottom(&rest, 1), ROLE_BORDER, 0x2500);
+    draw_target(form, canvas, &rest);
+    draw_buttons(form, canvas, buttons, draw_plan(form, canvas, rest));
+}
