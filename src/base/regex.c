@@ -2,11 +2,13 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-enum { MATCH_LIMIT = 200000, HEAP_LIMIT_KIB = 4096 };
+enum { MATCH_LIMIT = 200000, HEAP_LIMIT_KIB = 4096, STEPS_BETWEEN_LOOKS = 128 };
+#define MOST_CPU_SECONDS 0.02
 
 struct regex {
     pcre2_code *code;
@@ -16,7 +18,25 @@ struct regex {
     const char *subject;
     unsigned groups; /* set by the last match */
     bool jit_tried, jit;
+    unsigned long steps; /* of this search, if it is watched */
+    double deadline;
 };
+
+/* PCRE2's own limit starts afresh at each position in the text, and does not count plain scanning, so on a long line it
+ * allows minutes. The clock is the thread's own, which a busy machine does not move. */
+static int watch_step(pcre2_callout_block *block, void *context)
+{
+    struct regex *regex = context;
+    struct timespec used = {0};
+    (void)block;
+    if (++regex->steps % STEPS_BETWEEN_LOOKS)
+        return 0;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    double seconds = (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+    if (regex->steps == STEPS_BETWEEN_LOOKS)
+        regex->deadline = seconds + MOST_CPU_SECONDS;
+    return seconds > regex->deadline ? PCRE2_ERROR_CALLOUT : 0;
+}
 
 struct regex *regex_compile(const char *pattern, unsigned flags, struct error *error)
 {
@@ -24,6 +44,8 @@ struct regex *regex_compile(const char *pattern, unsigned flags, struct error *e
     PCRE2_SIZE offset;
     uint32_t options = (flags & REGEX_LITERAL ? PCRE2_LITERAL : PCRE2_DUPNAMES | PCRE2_NEVER_UTF) |
                        (flags & REGEX_CASELESS ? PCRE2_CASELESS : 0) | (flags & REGEX_MULTILINE ? PCRE2_MULTILINE : 0);
+    if (flags & REGEX_UNTRUSTED)
+        options |= PCRE2_AUTO_CALLOUT;
     pcre2_code *code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, options, &problem, &offset, NULL);
     if (!code) {
         PCRE2_UCHAR why[160];
@@ -38,6 +60,8 @@ struct regex *regex_compile(const char *pattern, unsigned flags, struct error *e
     regex->limits = pcre2_match_context_create(NULL);
     pcre2_set_match_limit(regex->limits, MATCH_LIMIT);
     pcre2_set_heap_limit(regex->limits, HEAP_LIMIT_KIB);
+    if (flags & REGEX_UNTRUSTED)
+        pcre2_set_callout(regex->limits, watch_step, regex);
     return regex;
 }
 
@@ -59,6 +83,7 @@ enum regex_result regex_search(struct regex *regex, struct slice text, size_t fr
     }
     regex->subject = text.data ? text.data : "";
     regex->groups = 0;
+    regex->steps = 0;
     if (from > text.length)
         return REGEX_NO_MATCH;
     int result = (regex->jit ? pcre2_jit_match : pcre2_match)(regex->code, (PCRE2_SPTR)regex->subject, text.length,

@@ -1,4 +1,4 @@
-/* PCRE2 patterns whose matching is bounded in time and memory, whatever the pattern and the text.
+/* PCRE2 patterns whose backtracking and memory are bounded.
  * Patterns match bytes, so text need not be valid UTF-8; write (?:─)+ rather than ─+ . */
 #ifndef RFTOP_BASE_REGEX_H
 #define RFTOP_BASE_REGEX_H
@@ -6,7 +6,13 @@
 #include "base/error.h"
 #include "base/text.h"
 
-enum regex_flags { REGEX_CASELESS = 1, REGEX_LITERAL = 2, REGEX_MULTILINE = 4 };
+enum regex_flags {
+    REGEX_CASELESS = 1,
+    REGEX_LITERAL = 2,
+    REGEX_MULTILINE = 4,
+    REGEX_UNTRUSTED =
+        8, /* for a user's pattern: slower, but a search is bounded in time whatever it and the text are */
+};
 enum regex_result { REGEX_NO_MATCH, REGEX_MATCH, REGEX_TOO_COSTLY };
 
 struct regex;

@@ -39,13 +39,13 @@ static bool check_field(const struct rule *rule, enum event_kind event, const cJ
     return found;
 }
 
-static bool read_pattern(struct rule *rule, struct error *error)
+static bool read_pattern(struct rule *rule, bool own, struct error *error)
 {
     const cJSON *pattern = json_at(rule->source, "pattern");
     if (!cJSON_IsString(pattern))
         return yaml_mistake(error, rule->file, pattern ? pattern : rule->source,
                             "a rule needs a `pattern`, in single quotes");
-    if (!(rule->regex = regex_compile(pattern->valuestring, 0, error)))
+    if (!(rule->regex = regex_compile(pattern->valuestring, own ? REGEX_UNTRUSTED : 0, error)))
         return yaml_mistake(error, rule->file, pattern, "%s", error->message);
     for (unsigned at = 0, count = regex_name_count(rule->regex), number; at < count; at++) {
         const char *name = regex_name(rule->regex, at, &number);
@@ -127,18 +127,46 @@ static bool read_keywords(struct rules *rules, const struct rule *rule, const ch
     return true;
 }
 
-static bool is_overridden(const struct rules *rules, const char *name)
+/* A metric rule that could never yield a point, or a unit that would never be used, is a mistake. */
+static bool check_metric(const struct rule *rule, struct error *error)
+{
+    const cJSON *pattern = json_at(rule->source, "pattern"), *units = json_at(rule->source, "units");
+    VEC(const char *) names = {0};
+    if (rule->event != EVENT_metric)
+        return !units || yaml_mistake(error, rule->file, units, "only a metric event takes `units`");
+    if (rule->groups[FIELD_name] || rule->constants[FIELD_name])
+        return rule->groups[FIELD_value] || rule->constants[FIELD_value] ||
+               yaml_mistake(error, rule->file, pattern, "a metric with a `name` needs a group (?<value>...) too");
+    for (unsigned at = 0, number; at < regex_name_count(rule->regex); at++)
+        if (!text_equal(regex_name(rule->regex, at, &number), "unit"))
+            vec_push(&names, regex_name(rule->regex, at, &number));
+    vec_push(&names, NULL);
+    bool ok = names.items[0] ? !units || yaml_check_keys(rule->file, units, names.items, error)
+                             : yaml_mistake(error, rule->file, pattern,
+                                            "a metric's pattern needs a named group, such as (?<loss>\\S+)");
+    vec_free(&names);
+    return ok;
+}
+
+static bool check_name(const char *path, const cJSON *owner, struct error *error)
+{
+    const cJSON *name = json_at(owner, "name");
+    return !name || *json_text_or(name, "", "") ||
+           yaml_mistake(error, path, name, "a name must be text. Put it in quotes.");
+}
+
+static const struct rule *rule_named(const struct rules *rules, const char *name)
 {
     vec_each (rule, &rules->all)
         if (name && text_equal(rule->name, name))
-            return true;
-    return false;
+            return rule;
+    return NULL;
 }
 
-static bool read_rule(struct rules *rules, const char *path, const cJSON *file, const cJSON *source,
+static bool read_rule(struct rules *rules, const char *path, const cJSON *file, const cJSON *source, bool own,
                       struct error *error)
 {
-    if (!yaml_check_keys(path, source, rule_keys, error))
+    if (!yaml_check_keys(path, source, rule_keys, error) || !check_name(path, source, error))
         return false;
     const cJSON *event = json_at(source, "event"), *continues = json_at(source, "continue");
     if (!event)
@@ -148,7 +176,11 @@ static bool read_rule(struct rules *rules, const char *path, const cJSON *file, 
     int kind = yaml_choice(path, event, event_names, error), keywords = 0;
     if (kind < 0)
         return false;
-    if (is_overridden(rules, json_text(source, "name")))
+    const struct rule *stronger = rule_named(rules, json_text(source, "name"));
+    if (stronger && stronger->file == path)
+        return yaml_mistake(error, path, json_at(source, "name"), "the rule at line %d has this name too. Rename one.",
+                            yaml_line(stronger->source));
+    if (stronger)
         return true;
     size_t number = rules->all.count;
     if (number == RULES_MAX)
@@ -161,7 +193,7 @@ static bool read_rule(struct rules *rules, const char *path, const cJSON *file, 
                           .source = source,
                           .event = (enum event_kind)kind,
                           .continues = cJSON_IsTrue(continues)};
-    if (!read_pattern(rule, error) || !read_constants(rule, error) ||
+    if (!read_pattern(rule, own, error) || !read_constants(rule, error) || !check_metric(rule, error) ||
         !read_keywords(rules, rule, "keyword", &keywords, error) ||
         !read_keywords(rules, rule, "starts", &keywords, error))
         return false;
@@ -185,7 +217,7 @@ static bool check_pass_files(const char *path, const cJSON *files, struct error 
 }
 
 /* Takes the tree, which is NULL if it could not be read. */
-static bool read_format(struct rules *rules, const char *given_path, cJSON *file, struct error *error)
+static bool read_format(struct rules *rules, const char *given_path, cJSON *file, bool own, struct error *error)
 {
     const cJSON *list = json_at(file, "rules"), *source;
     if (!file)
@@ -193,12 +225,13 @@ static bool read_format(struct rules *rules, const char *given_path, cJSON *file
     vec_push(&rules->files, file);
     char *path = mem_strdup(given_path);
     vec_push(&rules->paths, path);
-    if (!yaml_check_keys(path, file, file_keys, error) || !check_pass_files(path, json_at(file, "files"), error))
+    if (!yaml_check_keys(path, file, file_keys, error) || !check_name(path, file, error) ||
+        !check_pass_files(path, json_at(file, "files"), error))
         return false;
     if (!cJSON_IsArray(list))
         return yaml_mistake(error, path, list, "a format needs `rules:`, a list. See rftop-formats(5).");
     cJSON_ArrayForEach (source, list)
-        if (!read_rule(rules, path, file, source, error))
+        if (!read_rule(rules, path, file, source, own, error))
             return false;
     return true;
 }
@@ -206,7 +239,7 @@ static bool read_format(struct rules *rules, const char *given_path, cJSON *file
 static bool read_built_in(struct rules *rules, const struct embedded_file *file, struct error *error)
 {
     return read_format(rules, file_base_name(file->path), yaml_parse(file->path, file->text, file->length, error),
-                       error);
+                       false, error);
 }
 
 struct rules *rules_load(const strings *user_files, struct error *error)
@@ -215,7 +248,8 @@ struct rules *rules_load(const strings *user_files, struct error *error)
     bool ok = true;
     rules->keywords = keywords_new();
     for (size_t left = user_files ? user_files->count : 0; ok && left; left--)
-        ok = read_format(rules, user_files->items[left - 1], yaml_load(user_files->items[left - 1], error), error);
+        ok =
+            read_format(rules, user_files->items[left - 1], yaml_load(user_files->items[left - 1], error), true, error);
     for (const struct embedded_file *file = embedded_files; ok && file->path; file++)
         if (text_starts(file->path, BUILT_IN) && !text_equal(file->path, MAIN_FORMAT) &&
             !text_equal(file->path, LAST_FORMAT))
