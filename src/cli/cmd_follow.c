@@ -1,0 +1,266 @@
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "analysis/diagnosis.h"
+#include "analysis/silence.h"
+#include "analysis/stats.h"
+#include "cli/headless.h"
+#include "cli/outlet.h"
+#include "report/events.h"
+#include "report/report.h"
+
+#define LINES_AT_ONCE 4096
+#define SILENCE_CHECK (5 * SECOND)
+
+static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
+
+/* What is said once, and again only when it changes. */
+enum topic { TOPIC_LINK, TOPIC_POD, TOPIC_TAP, TOPIC_WARNING, TOPICS };
+
+struct follower {
+    struct session *session;
+    bool raw, stopped;
+    struct outlet out, err;
+    struct narrator narrator;
+    uint32_t lines_told;
+    char *said[TOPICS];
+    enum silence_verdict silence;
+    struct timer again, silence_check;
+};
+
+/* News of the connection is not part of the log, so --raw keeps it apart. */
+static void say(struct follower *follower, const char *kind, const char *text)
+{
+    struct outlet *outlet = follower->raw ? &follower->err : &follower->out;
+    events_add_line(&outlet->pending, clock_wall(), kind, text);
+    outlet_send(outlet);
+}
+
+static void say_if_changed(struct follower *follower, enum topic topic, const char *text)
+{
+    static const char *const kinds[] = {"link", "pod", "tap", "warning"};
+    if (text && !text_equal(follower->said[topic], text))
+        say(follower, kinds[topic], text);
+    mem_replace(&follower->said[topic], text);
+}
+
+static void say_status(struct follower *follower)
+{
+    static const char *const states[] = {"connecting", "waiting", "live", "reconnecting", "ended"};
+    const struct session_status *status = &follower->session->status;
+    const struct session_identity *identity = &follower->session->identity;
+    say_if_changed(follower, TOPIC_WARNING, status->warning);
+    if (identity->kind != SOURCE_POD)
+        return;
+    char *link =
+        mem_printf("%s%s%s", states[status->state], status->detail ? ": " : "", status->detail ? status->detail : "");
+    char *pod = identity->pod ? mem_printf("%s%s%s", identity->pod, identity->recording ? ", recorded as run/" : "",
+                                           identity->recording ? identity->recording : "")
+                              : NULL;
+    say_if_changed(follower, TOPIC_POD, pod);
+    say_if_changed(follower, TOPIC_LINK, status->state == LINK_ENDED ? NULL : link);
+    say_if_changed(follower, TOPIC_TAP, status->tap_on ? "on" : status->tap_note);
+    free(pod);
+    free(link);
+}
+
+static void check_silence(void *context)
+{
+    struct follower *follower = context;
+    const struct session *session = follower->session;
+    timer_start(&follower->silence_check, session->loop, SILENCE_CHECK, check_silence, follower);
+    if (session->status.state != LINK_LIVE || !session->status.last_line_at)
+        return;
+    struct silence silence = silence_judge(session->run, session->probe, clock_steady() - session->status.last_line_at);
+    if (silence.verdict != follower->silence && silence.verdict != SILENCE_NORMAL) {
+        if (silence.verdict == SILENCE_HUNG && !follower->raw && isatty(STDOUT_FILENO))
+            buf_add_char(&follower->out.pending, '\a');
+        say(follower, silence.verdict == SILENCE_HUNG ? "hung" : "quiet", silence.text);
+    }
+    follower->silence = silence.verdict;
+}
+
+static void on_session(void *context, struct session *session, enum session_event event)
+{
+    struct follower *follower = context;
+    if (event == SESSION_NOTICE && session->notice)
+        say(follower, "notice", session->notice);
+    if (event != SESSION_RESTARTED)
+        return;
+    follower->narrator = (struct narrator){follower->narrator.baseline, follower->narrator.baseline_fps};
+    follower->lines_told = 0;
+    say(follower, "restart", "a new run begins");
+}
+
+static void tell_lines(struct follower *follower, uint32_t count)
+{
+    struct buf line = {0};
+    for (; count; count--) {
+        if (!session_line(follower->session, (struct place){0, ++follower->lines_told}, &line, NULL))
+            continue;
+        buf_add(&follower->out.pending, buf_text(&line), line.length);
+        buf_add_char(&follower->out.pending, '\n');
+    }
+    buf_free(&line);
+}
+
+static uint32_t untold(const struct follower *follower)
+{
+    const struct run *run = follower->session->run;
+    return follower->raw ? run_line_at(run, 0, run->now) - follower->lines_told : run->now - follower->narrator.told;
+}
+
+static void do_nothing(void *context)
+{
+    (void)context;
+}
+
+/* Only as fast as the output takes it: the rest waits in the run, which costs no memory. */
+static void tell_more(struct follower *follower)
+{
+    uint32_t count = MIN_OF(untold(follower), LINES_AT_ONCE);
+    if (!count || follower->out.pending.length)
+        return;
+    if (follower->raw)
+        tell_lines(follower, count);
+    else
+        events_tell(&follower->narrator, follower->session->run, follower->narrator.told + count,
+                    &follower->out.pending);
+    outlet_send(&follower->out);
+    if (untold(follower))
+        timer_start(&follower->again, follower->session->loop, 0, do_nothing, NULL);
+}
+
+/* A file never says that it has ended, but the run in it does. */
+static bool is_over(const struct session *session)
+{
+    const struct run_info *info = &session->run->info;
+    return session->finished ||
+           (session->identity.kind == SOURCE_FILE && info->closed && !session_backlog(session, NULL));
+}
+
+/* A full disk under the output is no reason to stop recording. */
+static bool reader_has_gone(const struct follower *follower)
+{
+    return follower->out.error == EPIPE || follower->out.error == EIO;
+}
+
+static void on_stop(void *context)
+{
+    ((struct follower *)context)->stopped = true;
+}
+
+/* A signal that nohup or the shell has set aside stays so. */
+static void watch_signals(struct follower *follower, loop_callback *callback)
+{
+    for (size_t at = 0; at < COUNT_OF(stop_signals); at++) {
+        struct sigaction now;
+        if (sigaction(stop_signals[at], NULL, &now) == 0 && now.sa_handler != SIG_IGN)
+            loop_on_signal(follower->session->loop, stop_signals[at], callback, follower);
+    }
+}
+
+static void tell_until_over(struct follower *follower)
+{
+    struct session *session = follower->session;
+    session_listen(session, on_session, follower);
+    watch_signals(follower, on_stop);
+    if (session->identity.kind == SOURCE_POD)
+        check_silence(follower);
+    for (;;) {
+        say_status(follower);
+        tell_more(follower);
+        bool all_told = !untold(follower) && !follower->out.pending.length && !follower->err.pending.length;
+        if (follower->stopped || reader_has_gone(follower) || (all_told && is_over(session)))
+            break;
+        loop_turn(session->loop);
+    }
+    session_listen(session, NULL, NULL);
+    watch_signals(follower, NULL);
+    timer_stop(&follower->again);
+    timer_stop(&follower->silence_check);
+}
+
+static enum status conclude(const struct follower *follower, const struct session *baseline, struct error *error)
+{
+    const struct session *session = follower->session;
+    struct report_subject subject = report_subject_of(session), base = baseline ? report_subject_of(baseline) : subject;
+    if (reader_has_gone(follower))
+        return STATUS_FAILED;
+    if (!follower->raw && !follower->out.pending.length &&
+        (session->run->info.recognized || session->run->info.ending.known)) {
+        putchar('\n');
+        report_write(stdout, REPORT_TEXT, &subject, 1, baseline ? &base : NULL, session->settings);
+    }
+    if (session->error.status != STATUS_OK)
+        *error = session->error;
+    else if (follower->stopped)
+        error_format(error, STATUS_FAILED, "stopped before the run ended.%s",
+                     session->identity.kind == SOURCE_POD ? " The Job goes on: follow it again to continue." : "");
+    else if (follower->out.error)
+        error_format(error, STATUS_FAILED, "cannot write the output: %s. Check where it is going.",
+                     strerror(follower->out.error));
+    else
+        return run_outcome(session->run) == OUTCOME_SUCCEEDED ? STATUS_OK : STATUS_FAILED;
+    return error->status;
+}
+
+static enum status follow(struct invocation *invocation, struct session *session, bool raw, struct error *error)
+{
+    struct follower follower = {.session = session,
+                                .raw = raw,
+                                .out = {invocation->loop, STDOUT_FILENO},
+                                .err = {invocation->loop, STDERR_FILENO}};
+    struct session *baseline;
+    if (!headless_load_baseline(invocation, &baseline, error))
+        return error->status;
+    int headline = baseline ? run_headline_pass(baseline->run) : NO_PASS;
+    if (headline != NO_PASS && run_headline_fps(baseline->run) > 0)
+        follower.narrator = (struct narrator){&baseline->run->passes.items[headline], run_headline_fps(baseline->run)};
+    fflush(stdout);
+    tell_until_over(&follower);
+    enum status status = conclude(&follower, baseline, error);
+    outlet_close(&follower.out);
+    outlet_close(&follower.err);
+    for (size_t topic = 0; topic < TOPICS; topic++)
+        free(follower.said[topic]);
+    if (baseline)
+        session_close(baseline);
+    return status;
+}
+
+enum status headless_follow_session(struct invocation *invocation, struct session *session, struct error *error)
+{
+    return follow(invocation, session, false, error);
+}
+
+static enum status follow_source(struct invocation *invocation, const char *source, bool raw, struct error *error)
+{
+    unsigned flags = SESSION_FOLLOW | (raw ? SESSION_KEEP_LINES : 0);
+    struct session *session = session_open(invocation->loop, &invocation->settings, source, flags, error);
+    if (!session)
+        return error->status;
+    enum status status = follow(invocation, session, raw, error);
+    session_close(session);
+    return status;
+}
+
+enum status headless_follow(struct invocation *invocation, const char *source, struct error *error)
+{
+    return follow_source(invocation, source, false, error);
+}
+
+static enum status run(struct invocation *invocation, struct error *error)
+{
+    return follow_source(invocation, invocation->arguments.items[0], option_given(invocation, "raw"), error);
+}
+
+static const struct option_spec options[] = {
+    {"raw", 0, NULL, NULL, "print the log's own lines, and no report"},
+    {0},
+};
+
+const struct command command_follow = {
+    "follow", "SOURCE", "print a line for each event until the run ends", 30, 1, 1, options, run,
+};

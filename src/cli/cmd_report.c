@@ -1,0 +1,82 @@
+#include <math.h>
+
+#include "analysis/diagnosis.h"
+#include "analysis/stats.h"
+#include "cli/headless.h"
+#include "report/report.h"
+
+static bool meets_min_fps(const struct session *session, double least)
+{
+    enum outcome outcome = run_outcome(session->run);
+    double fps = run_headline_fps(session->run);
+    if (outcome != OUTCOME_SUCCEEDED)
+        cli_say("%s misses --min-fps: its outcome is %s.", session->identity.name, outcome_names[outcome]);
+    else if (isnan(fps))
+        cli_say("%s misses --min-fps: it has no fps.", session->identity.name);
+    else if (fps < least - GATE_SLACK)
+        cli_say("%s misses --min-fps: %g fps is below %g.", session->identity.name, fps, least);
+    else
+        return true;
+    return false;
+}
+
+bool headless_load_baseline(struct invocation *invocation, struct session **baseline, struct error *error)
+{
+    const char *source = invocation->settings.baseline;
+    *baseline = source ? session_load(invocation->loop, &invocation->settings, source, error) : NULL;
+    return !source || *baseline || error_wrap(error, "--baseline");
+}
+
+static enum status report(struct invocation *invocation, const char *const *sources, size_t count,
+                          enum report_format format, double least_fps, struct error *error)
+{
+    struct session **sessions = mem_array(count, sizeof(struct session *)), *baseline;
+    struct report_subject *subjects = mem_array(count, sizeof *subjects), base = {0};
+    size_t loaded = 0;
+    if (headless_load_baseline(invocation, &baseline, error))
+        while (loaded < count &&
+               (sessions[loaded] = session_load(invocation->loop, &invocation->settings, sources[loaded], error)))
+            loaded++;
+    enum status status = loaded == count ? STATUS_OK : error->status;
+    if (loaded == count) {
+        for (size_t at = 0; at < count; at++)
+            subjects[at] = report_subject_of(sessions[at]);
+        if (baseline)
+            base = report_subject_of(baseline);
+        report_write(stdout, format, subjects, count, baseline ? &base : NULL, &invocation->settings);
+        for (size_t at = 0; at < count && !isnan(least_fps); at++)
+            if (!meets_min_fps(sessions[at], least_fps))
+                status = STATUS_FAILED;
+    }
+    while (loaded)
+        session_close(sessions[--loaded]);
+    if (baseline)
+        session_close(baseline);
+    free(subjects);
+    free(sessions);
+    return status;
+}
+
+enum status headless_report(struct invocation *invocation, const char *source, struct error *error)
+{
+    return report(invocation, &source, 1, REPORT_TEXT, NAN, error);
+}
+
+static enum status run(struct invocation *invocation, struct error *error)
+{
+    double least_fps = NAN;
+    if (!option_number(invocation, "min-fps", 0, 1e6, &least_fps, error))
+        return error->status;
+    return report(invocation, invocation->arguments.items, invocation->arguments.count,
+                  report_format_named(option_value(invocation, "output", NULL)), least_fps, error);
+}
+
+static const struct option_spec options[] = {
+    {"output", 'o', "FORMAT", REPORT_FORMAT_CHOICES, "what to write; text unless given"},
+    {"min-fps", 0, "N", NULL, "exit 1 unless every run succeeded at N fps"},
+    {0},
+};
+
+const struct command command_report = {
+    "report", "SOURCE...", "print a run's results, or compare several", 40, 1, ANY_NUMBER, options, run,
+};
