@@ -38,8 +38,9 @@ TEST(a_scale_holds_its_values_and_labels_each_row_truly)
             struct units_text label = plot_scale_label(&scale, row);
             char *suffix;
             double value = strtod(label.text, &suffix);
-            value *= *suffix ? pow(1000, (double)(strchr("kMGT", *suffix) - "kMGT") + 1) : 1;
-            assert_near(value, plot_scale_value(&scale, row), scale.step / 2);
+            value *= *suffix ? pow(1000, (double)strcspn("pnum kMGT", suffix) - 4) : 1;
+            assert_in_range(strlen(label.text), 1, PLOT_GUTTER);
+            assert_near(value, plot_scale_value(&scale, row), scale.step / 100);
         }
     }
 }
@@ -54,7 +55,8 @@ TEST(a_point_is_in_the_same_cell_in_braille_blocks_and_ascii)
 {
     static const double values[] = {10, NAN, 20, NAN, 30, NAN, 40, 900};
     plot_values(values, 8, (struct extent){10, 40}, GLYPHS_BRAILLE);
-    assert_string_equal(drawn(), "      ┌────┐\n    40┤   ⠂│\n    30┤  ⠂ │\n    20┤ ⠂  │\n    10┤⠂   │\n      └────┘\n");
+    assert_string_equal(drawn(),
+                        "      ┌────┐\n    40┤   ⠂│\n    30┤  ⠂ │\n    20┤ ⠂  │\n    10┤⠂   │\n      └────┘\n");
     plot_values(values, 8, (struct extent){10, 40}, GLYPHS_BLOCKS);
     assert_contains(drawn(), "40┤   ▀│\n    30┤  ▀ │\n    20┤ ▀  │\n    10┤▀   │");
     plot_values(values, 8, (struct extent){10, 40}, GLYPHS_ASCII);
@@ -85,8 +87,8 @@ TEST(points_off_the_scale_are_marked_at_its_edge_and_counted)
 
 TEST(a_window_always_shows_its_cursor_or_the_newest_point)
 {
-    static const enum action actions[] = {ACTION_LEFT,  ACTION_RIGHT, ACTION_PAGE_UP, ACTION_PAGE_DOWN, ACTION_FIRST,
-                                          ACTION_LAST,  ACTION_BACK,  ACTION_BACK,    ACTION_ZOOM_IN,   ACTION_ZOOM_OUT};
+    static const enum action actions[] = {ACTION_LEFT, ACTION_RIGHT, ACTION_PAGE_UP, ACTION_PAGE_DOWN, ACTION_FIRST,
+                                          ACTION_LAST, ACTION_BACK,  ACTION_BACK,    ACTION_ZOOM_IN,   ACTION_ZOOM_OUT};
     struct plot_window window = {0};
     uint64_t seed = 2;
     size_t count = 1;
@@ -136,7 +138,11 @@ TEST(a_table_sorts_with_ties_in_order_and_unknowns_last)
     static const struct {
         enum action action;
         const char *order;
-    } steps[] = {{ACTION_NONE, "0123"}, {ACTION_SORT, "1203"}, {ACTION_SORT, "1032"}, {ACTION_REVERSE, "0312"}, {ACTION_SORT, "0123"}};
+    } steps[] = {{ACTION_NONE, "0123"},
+                 {ACTION_SORT, "1203"},
+                 {ACTION_SORT, "1032"},
+                 {ACTION_REVERSE, "0312"},
+                 {ACTION_SORT, "0123"}};
     struct table table = {0};
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         table_act(&table, &fruit, steps[i].action, &(struct request){0});

@@ -7,7 +7,6 @@
 #include "tui/canvas.h"
 #include "tui/widgets/plot_scale.h"
 
-#define PLOT_GUTTER 6 /* the columns left of the axis, for its labels */
 #define PLOT_NO_CURSOR ((size_t)-1)
 
 /* Each kind of series has a shape of its own, so that none is told by colour alone. */

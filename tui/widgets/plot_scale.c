@@ -1,12 +1,13 @@
 #include "tui/widgets/plot_scale.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "base/mem.h"
 
 /* Beyond these the arithmetic would overflow. Such values are marked at the edge like any other that does not fit. */
-#define LARGEST 1e30
-#define SMALLEST 1e-30
+#define LARGEST 1e24
+#define SMALLEST 1e-21
 
 void extent_add(struct extent *extent, double value)
 {
@@ -41,6 +42,12 @@ static bool try_step(struct plot_scale *scale, struct extent extent, double step
     return true;
 }
 
+static bool labels_fit(const struct plot_scale *scale)
+{
+    return scale->log || (strlen(plot_scale_label(scale, 0).text) <= PLOT_GUTTER &&
+                          strlen(plot_scale_label(scale, scale->rows - 1).text) <= PLOT_GUTTER);
+}
+
 struct plot_scale plot_scale_fit(struct extent extent, int rows, bool log)
 {
     static const double steps[] = {1, 1.5, 2, 2.5, 3, 4, 5, 6, 8};
@@ -58,7 +65,7 @@ struct plot_scale plot_scale_fit(struct extent extent, int rows, bool log)
     for (int power = (int)floor(log10(least_step));; power++)
         for (size_t i = 0; i < COUNT_OF(steps); i++) {
             double step = steps[i] * pow(10, power);
-            if (step >= least_step && try_step(&scale, extent, step))
+            if (step >= least_step && try_step(&scale, extent, step) && (labels_fit(&scale) || step > LARGEST))
                 return scale;
         }
 }
@@ -88,18 +95,15 @@ static int decimals_of(double step)
 
 struct units_text plot_scale_label(const struct plot_scale *scale, int row)
 {
-    static const char suffixes[][2] = {"", "k", "M", "G", "T"};
+    static const char prefixes[] = "yzafpnum kMGTPEZYR";
+    const int plain = (int)strcspn(prefixes, " ");
     double value = plot_scale_value(scale, row);
     double size = scale->log ? value : fmax(fabs(scale->bottom), fabs(plot_scale_value(scale, scale->rows - 1)));
-    struct units_text label;
-    if (size >= 1e15 || (size > 0 && size < 1e-3)) {
-        snprintf(label.text, sizeof label.text, "%.3g", value);
-        return label;
-    }
-    int thousands = size < 1e4 ? 0 : (int)(log10(size) / 3);
+    int thousands = size == 0 || (size >= 0.01 && size < 1e4) ? 0 : (int)within(floor(log10(size) / 3), -plain, plain + 1);
     double unit = pow(1000, thousands);
     int decimals = scale->log ? MAX_OF(0, 2 - (int)floor(log10(value / unit))) : decimals_of(scale->step / unit);
-    snprintf(label.text, sizeof label.text, "%.*f%s", decimals, value / unit, value == 0 ? "" : suffixes[thousands]);
+    struct units_text label;
+    snprintf(label.text, sizeof label.text, "%.*f%.*s", decimals, value / unit, thousands && value != 0, &prefixes[plain + thousands]);
     return label;
 }
 

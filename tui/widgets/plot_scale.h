@@ -10,6 +10,8 @@
 
 #include "base/units.h"
 
+#define PLOT_GUTTER 6 /* the columns left of the axis, for its labels */
+
 /* The least and the greatest of some values. Start from EXTENT_EMPTY. */
 struct extent {
     double low, high;

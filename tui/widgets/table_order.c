@@ -6,7 +6,7 @@
 #include "base/regex.h"
 
 /* A pattern that is slow on every row would hold up the screen, so after this many it is taken as plain text. */
-#define COSTLY_MATCHES 3
+#define COSTLY_MATCHES 2
 
 struct term {
     char *word;
@@ -50,7 +50,7 @@ static bool read_comparison(const struct table_source *source, const char *word,
 static struct regex *compile(const char *word, bool literal)
 {
     struct error ignored = {0};
-    struct regex *pattern = literal ? NULL : regex_compile(word, REGEX_CASELESS, &ignored);
+    struct regex *pattern = literal ? NULL : regex_compile(word, REGEX_CASELESS | REGEX_UNTRUSTED, &ignored);
     return pattern ? pattern : regex_compile(word, REGEX_CASELESS | REGEX_LITERAL, &ignored);
 }
 

@@ -39,8 +39,8 @@ void script_pass(struct script *script, struct script_pass pass)
                 char label[24] = "";
                 if (rank)
                     snprintf(label, sizeof label, "[rank%d] ", rank);
-                script_say(script, "%s  block %2d: DiT %7.1f ms  VAE  300.0 ms  12 frames  %5.2f fps", label, index, dit,
-                           12000 / (dit + 300));
+                script_say(script, "%s  block %2d: DiT %7.1f ms  VAE  300.0 ms  12 frames  %5.2f fps", label, index,
+                           dit, 12000 / (dit + 300));
             }
     }
 }
@@ -81,7 +81,8 @@ const char *view_test_draw(struct view_test *test, int width, int height)
     for (int y = 0; y < canvas->height; y++)
         for (int x = 0; x < canvas->width; x++)
             if (!rect_holds(area, x, y) && (canvas_at(canvas, x, y).character != ' ' || canvas_at(canvas, x, y).style))
-                fail_msg("%s drew at %d,%d, outside %dx%d:\n%s", test->view->name, x - MARGIN, y - MARGIN, width, height, test->text.data);
+                fail_msg("%s drew at %d,%d, outside %dx%d:\n%s", test->view->name, x - MARGIN, y - MARGIN, width,
+                         height, test->text.data);
     return buf_text(&test->text);
 }
 
