@@ -47,7 +47,7 @@ static int choose_pass(const struct frame *frame, int headline, enum pass_choice
     return between_passes && headline != NO_PASS ? headline : newest;
 }
 
-void digest_free(struct digest *digest)
+void digest_clear(struct digest *digest)
 {
     vec_free(&digest->indexes);
     vec_free(&digest->ranks);
@@ -108,7 +108,7 @@ const struct pass *digest_update(struct digest *digest, const struct frame *fram
     int headline = same_run ? digest->headline : run_headline_pass(frame->run);
     int pass = choose_pass(frame, headline, choice);
     if (!same_run || digest->pass != pass) {
-        digest_free(digest);
+        digest_clear(digest);
         *digest = (struct digest){.pass = pass, .headline = headline, .baseline_pass = NO_PASS, .filled = true};
         digest->edition = frame->edition;
         fill(digest, frame);

@@ -1,5 +1,5 @@
 /* Which pass a view shows, and the analysis of it, kept until the run changes. The holder zeroes it first, and calls
- * digest_free. */
+ * digest_clear. */
 #ifndef RFTOP_TUI_VIEWS_DIGEST_H
 #define RFTOP_TUI_VIEWS_DIGEST_H
 
@@ -41,7 +41,7 @@ enum pass_choice {
 
 /* The pass that the user chose; else the headline of a run that is over. Returns it, or NULL if there is none. */
 const struct pass *digest_update(struct digest *digest, const struct frame *frame, enum pass_choice choice);
-void digest_free(struct digest *digest);
+void digest_clear(struct digest *digest);
 
 /* ACTION_PREVIOUS_PASS and ACTION_NEXT_PASS. Returns whether the action was one of those. */
 bool digest_switch_pass(const struct digest *digest, const struct frame *frame, enum action action,

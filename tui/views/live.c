@@ -26,7 +26,7 @@ static void *create(const struct view_host *host)
 static void destroy(void *state)
 {
     struct live *live = state;
-    digest_free(&live->digest);
+    digest_clear(&live->digest);
     free(live);
 }
 

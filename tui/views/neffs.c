@@ -138,7 +138,7 @@ static void *create(const struct view_host *host)
 static void destroy(void *state)
 {
     struct neffs *neffs = state;
-    digest_free(&neffs->digest);
+    digest_clear(&neffs->digest);
     neff_ranking_free(&neffs->ranking);
     table_free(&neffs->table);
     free(neffs);

@@ -143,7 +143,7 @@ static void *create(const struct view_host *host)
 static void destroy(void *state)
 {
     struct ranks *ranks = state;
-    digest_free(&ranks->digest);
+    digest_clear(&ranks->digest);
     table_free(&ranks->table);
     free(ranks);
 }

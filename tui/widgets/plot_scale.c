@@ -99,11 +99,13 @@ struct units_text plot_scale_label(const struct plot_scale *scale, int row)
     const int plain = (int)strcspn(prefixes, " ");
     double value = plot_scale_value(scale, row);
     double size = scale->log ? value : fmax(fabs(scale->bottom), fabs(plot_scale_value(scale, scale->rows - 1)));
-    int thousands = size == 0 || (size >= 0.01 && size < 1e4) ? 0 : (int)within(floor(log10(size) / 3), -plain, plain + 1);
+    int thousands =
+        size == 0 || (size >= 0.01 && size < 1e4) ? 0 : (int)within(floor(log10(size) / 3), -plain, plain + 1);
     double unit = pow(1000, thousands);
     int decimals = scale->log ? MAX_OF(0, 2 - (int)floor(log10(value / unit))) : decimals_of(scale->step / unit);
     struct units_text label;
-    snprintf(label.text, sizeof label.text, "%.*f%.*s", decimals, value / unit, thousands && value != 0, &prefixes[plain + thousands]);
+    snprintf(label.text, sizeof label.text, "%.*f%.*s", decimals, value / unit, thousands && value != 0,
+             &prefixes[plain + thousands]);
     return label;
 }
 
