@@ -1,6 +1,9 @@
+import contextlib
+
 import pytest
 
 from support.program import Program
+from support.terminal import Screen
 
 
 @pytest.fixture
@@ -9,3 +12,18 @@ def rftop(tmp_path):
     program = Program(tmp_path)
     yield program
     program.end_all()
+
+
+@pytest.fixture
+def screen(rftop):
+    """screen(ARGUMENT..., size=(100, 30), env={...}) opens rftop in tmux; with shell="LINE", that line instead."""
+    opened = []
+
+    def open_screen(*arguments, shell=None, **options):
+        opened.append(Screen(rftop, shell or [rftop.path, *arguments], **options))
+        return opened[-1]
+
+    with contextlib.ExitStack() as closing:
+        yield open_screen
+        for one in opened:
+            closing.callback(one.close)

@@ -28,6 +28,7 @@ struct frame {
     nanos time;
     bool live;             /* the present of a source that may still grow */
     unsigned long edition; /* differs whenever `run` or `baseline` does: a key for whatever a view caches */
+    const char *baseline_source; /* the SOURCE chosen as the baseline, also while it loads; or NULL */
 };
 
 /* What a view wants done. It comes zeroed; strings must outlive the call, and are copied. */
@@ -37,7 +38,7 @@ struct request {
     const char *show;     /* open the view of this name */
     moment show_line;     /* open the Log view at this moment's line */
     const char *open;     /* monitor this SOURCE instead */
-    const char *baseline; /* load this SOURCE as the baseline */
+    const char *baseline; /* load this SOURCE as the baseline, or drop it if it is that already */
 };
 
 enum typing { TYPING_CHANGED, TYPING_ACCEPTED, TYPING_CANCELLED };
@@ -61,7 +62,7 @@ struct hint {
 struct view {
     const char *name;         /* on its tab */
     const struct hint *hints; /* most useful first, ended by a zeroed one; the footer shows those that fit */
-    /* State is made afresh for each run. */
+    /* State is made afresh for each run, and destroyed before that run's session is. */
     void *(*create)(const struct view_host *host);
     void (*destroy)(void *state);
     /* Whether it has anything to show, and so a tab. NULL means always. Called for each frame: keep it cheap. */

@@ -1,0 +1,213 @@
+#include "tui/app_state.h"
+#include "tui/footer.h"
+#include "tui/header.h"
+#include "tui/strip.h"
+#include "tui/views/log.h"
+#include "tui/views/runs.h"
+
+#define ROOMY_HEIGHT 30
+#define LEAST_VIEW_HEIGHT 6
+#define MOST_NOTICE_ROWS 6
+#define MOST_CLOCK_LAG HOUR
+
+static void on_view_changed(void *context)
+{
+    app_redraw(context);
+}
+
+static void add_tabs(struct app *app, const struct view *const *views)
+{
+    for (; *views; views++)
+        vec_push(&app->tabs, (struct tab){*views, (*views)->create(&app->host)});
+}
+
+void app_free_views(struct app *app)
+{
+    vec_each (tab, &app->tabs)
+        tab->view->destroy(tab->state);
+    vec_free(&app->tabs);
+}
+
+void app_reset_views(struct app *app)
+{
+    static const struct view *const own_views[] = {&log_view, &runs_view, NULL};
+    app_free_views(app);
+    app->host = (struct view_host){app->loop, app->settings, on_view_changed, app};
+    app->focus = (struct focus){NO_PASS, NO_RANK};
+    add_tabs(app, leading_views);
+    add_tabs(app, own_views);
+    add_tabs(app, trailing_views);
+}
+
+struct tab *app_tab(const struct app *app)
+{
+    struct tab *first = NULL;
+    vec_each (tab, &app->tabs) {
+        if (tab->number && tab->view == app->chosen)
+            return tab;
+        if (tab->number == 1)
+            first = tab;
+    }
+    return first;
+}
+
+struct tab *app_find_tab(const struct app *app, const char *name)
+{
+    vec_each (tab, &app->tabs)
+        if (tab->number && text_equal(tab->view->name, name))
+            return tab;
+    return NULL;
+}
+
+/* A file may be followed long after it was written, and the demo keeps a time of its own. */
+static nanos frame_time(const struct frame *frame)
+{
+    if (!frame->live)
+        return frame->run->last_time;
+    enum source_kind kind = frame->session->identity.kind;
+    nanos now = clock_wall(), lag = now - frame->run->last_time;
+    bool current = kind == SOURCE_POD || (kind != SOURCE_DEMO && lag >= 0 && lag < MOST_CLOCK_LAG);
+    return current ? now : frame->run->last_time;
+}
+
+static void number_tabs(struct app *app, const struct frame *frame)
+{
+    /* Tabs are those of the whole run, so that their keys stay the same while the user travels in time. */
+    struct frame present = *frame;
+    int count = 0;
+    if (frame->session)
+        present.run = frame->session->run;
+    vec_each (tab, &app->tabs) {
+        bool shown = frame->session ? !tab->view->available || tab->view->available(&present) : tab->view == &runs_view;
+        tab->number = shown ? ++count : 0;
+    }
+}
+
+struct scene app_scene(struct app *app)
+{
+    struct session *session = app_session(app);
+    const struct opening *baseline = app->baseline;
+    bool present = app->timeline.mode == TIMELINE_PRESENT;
+    struct run *made = !session  ? run_new()
+                       : present ? NULL
+                                 : run_as_of(session->run, timeline_moment(&app->timeline, session->run));
+    struct frame frame = {
+        .run = made ? made : session->run,
+        .session = session,
+        .probe = session && present ? session->probe : NULL,
+        .baseline = baseline && baseline->name ? baseline->session->run : NULL,
+        .baseline_name = baseline ? baseline->name : NULL,
+        .baseline_source = baseline ? baseline->source : NULL,
+        .baseline_manifest = baseline && baseline->name ? baseline->session->identity.manifest : NULL,
+        .settings = app->settings,
+        .focus = &app->focus,
+        .live = session && present && !session->finished && session->status.state != LINK_ENDED &&
+                !run_is_over(session->run),
+        .edition = app->edition + 1,
+    };
+    frame.time = frame_time(&frame);
+    number_tabs(app, &frame);
+    summary_update(&app->summary, &frame);
+    struct scene scene = {frame, &app->summary, &app->timeline, .made = made};
+    if (session && session->identity.kind == SOURCE_POD && session->status.state == LINK_LIVE &&
+        session->status.last_line_at)
+        scene.silence = silence_judge(session->run, session->probe, clock_steady() - session->status.last_line_at);
+    return scene;
+}
+
+/* Returns what is left of the line. When the names do not all fit, only the open view's is shown. */
+static struct rect draw_tabs(struct app *app, struct rect line)
+{
+    const struct tab *showing = app_tab(app);
+    int width = 0;
+    vec_each (tab, &app->tabs)
+        width += tab->number ? (int)strlen(tab->view->name) + 4 : 0;
+    bool named = width <= line.width;
+    vec_each (tab, &app->tabs) {
+        tab->place = line;
+        if (tab == showing) {
+            canvas_add(&app->canvas, &line, ROLE_TAB, " %d %s ", tab->number, tab->view->name);
+        } else if (tab->number) {
+            canvas_add(&app->canvas, &line, ROLE_KEY, " %d ", tab->number);
+            canvas_add(&app->canvas, &line, ROLE_TEXT, "%s%s", named ? tab->view->name : "", named ? " " : "");
+        }
+        tab->place.width = line.x - tab->place.x;
+    }
+    return line;
+}
+
+/* Messages may take what the view can spare. */
+static struct rect spare(struct rect area)
+{
+    rect_take_bottom(&area, LEAST_VIEW_HEIGHT);
+    return area;
+}
+
+static void draw_top(struct app *app, const struct scene *scene, struct rect *area)
+{
+    struct canvas *canvas = &app->canvas;
+    header_draw_identity(scene, app_read_only(app), canvas, rect_take_top(area, 1));
+    rect_take_top(area, header_draw_failure(scene, app_tab(app)->number == 1, canvas, spare(*area)));
+    struct rect beside_tabs = draw_tabs(app, rect_take_top(area, 1));
+    rect_take_top(area, header_draw_headline(scene, canvas, *area));
+    rect_take_top(area, header_draw_alerts(scene, canvas, beside_tabs, spare(*area)));
+    if (canvas->height >= ROOMY_HEIGHT)
+        canvas_fill(canvas, rect_take_top(area, 1), ROLE_BORDER, L'─');
+}
+
+static void draw_keys(struct app *app, const struct scene *scene, struct rect line)
+{
+    if (app->quitting) {
+        canvas_text(&app->canvas, line, ALIGN_LEFT, ROLE_WARN, "Winding up…");
+    } else if (app->dialog) {
+        footer_draw_listed(app->dialog->keys, &app->canvas, line);
+    } else if (app->question) {
+        canvas_add(&app->canvas, &line, ROLE_KEY, "%s: ", app->question);
+        field_draw(&app->answer, &app->canvas, line, true);
+    } else {
+        footer_draw_keys(scene, app_tab(app)->view->hints, app_read_only(app), &app->canvas, line);
+    }
+}
+
+static void draw_bottom(struct app *app, const struct scene *scene, struct rect *area)
+{
+    draw_keys(app, scene, rect_take_bottom(area, area->height > 1 ? 1 : 0));
+    app->scrub = (struct rect){0};
+    if (area->height <= LEAST_VIEW_HEIGHT)
+        return;
+    if (scene->frame.session && (app->replay || app->timeline.mode != TIMELINE_PRESENT))
+        app->scrub = footer_draw_scrub(scene, &app->canvas, rect_take_bottom(area, 1));
+    vec_each (task, &app->tasks)
+        footer_draw_task(*task, &app->canvas, rect_take_bottom(area, 1));
+}
+
+/* It covers the foot of the view rather than taking room, so that nothing moves when it comes and goes. */
+static void draw_notice(struct app *app, struct rect area)
+{
+    static const struct {
+        unsigned style;
+        const char *mark;
+    } looks[] = {{ROLE_ACCENT, "»"}, {ROLE_GOOD, "✓"}, {ROLE_BAD, "✗"}};
+    unsigned style = looks[app->notice_level].style;
+    int rows = canvas_wrap(&app->canvas, (struct rect){0, 0, area.width - 2, 0}, style, app->notice);
+    area = rect_take_bottom(&area, MIN_OF(rows, MOST_NOTICE_ROWS));
+    canvas_fill(&app->canvas, area, ROLE_TEXT, ' ');
+    canvas_text(&app->canvas, rect_take_left(&area, 2), ALIGN_LEFT, style, looks[app->notice_level].mark);
+    canvas_wrap(&app->canvas, area, style, app->notice);
+}
+
+void app_compose(struct app *app, const struct scene *scene)
+{
+    struct rect area = canvas_area(&app->canvas);
+    const struct tab *tab = app_tab(app);
+    draw_bottom(app, scene, &area);
+    struct rect below_identity = area;
+    rect_take_top(&below_identity, 1);
+    draw_top(app, scene, &area);
+    if (!rect_empty(area))
+        tab->view->draw(tab->state, &scene->frame, &app->canvas, area);
+    if (app->dialog)
+        app->dialog->draw(app->dialog, &app->canvas, below_identity);
+    if (app->notice)
+        draw_notice(app, below_identity);
+}

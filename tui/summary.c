@@ -1,0 +1,61 @@
+#include <math.h>
+
+#include "analysis/mfu.h"
+#include "analysis/stats.h"
+#include "tui/scene.h"
+
+#define MOST_BLOCKS_SORTED 50000
+
+/* A very long pass would take more than a frame to sort: its blocks carry the median so far, in single precision. */
+static double median_fps(const struct pass *pass)
+{
+    const struct series *series = pass_lead_series(pass);
+    return series->blocks.count > MOST_BLOCKS_SORTED ? vec_last(&series->blocks)->running_fps : pass_median_fps(pass);
+}
+
+/* Counts only the blocks between the last moment shown and this one. `whole` is the same pass in the present. */
+static void count_blocks(struct summary *summary, const struct pass *pass, const struct pass *whole)
+{
+    const struct series *series = pass_lead_series(pass);
+    if (series->blocks.count <= MOST_BLOCKS_SORTED || series->rank != pass_lead_series(whole)->rank ||
+        summary->blocks > pass_lead_series(whole)->blocks.count)
+        summary->blocks = summary->steady_blocks = 0;
+    while (summary->blocks < series->blocks.count)
+        summary->steady_blocks += block_is_steady(pass, &series->blocks.items[summary->blocks++]);
+    while (summary->blocks > series->blocks.count)
+        summary->steady_blocks -= block_is_steady(pass, &series->blocks.items[--summary->blocks]);
+}
+
+static void measure(struct summary *summary, const struct frame *frame)
+{
+    const struct pass *pass = &frame->run->passes.items[summary->pass];
+    const struct series *series = pass_lead_series(pass);
+    const struct block *last = vec_last(&series->blocks);
+    int base = frame->baseline ? run_headline_pass(frame->baseline) : NO_PASS;
+    count_blocks(summary, pass, &frame->session->run->passes.items[summary->pass]);
+    summary->fps = median_fps(pass);
+    summary->dit_ms = last ? last->running_dit_ms : NAN;
+    summary->vae_ms = last ? last->running_vae_ms : NAN;
+    if (series->blocks.count <= MOST_BLOCKS_SORTED)
+        summary->mfu_percent = pass_mfu(frame->run, pass, NAN).steady_percent;
+    if (base != NO_PASS) {
+        summary->baseline_fps = median_fps(&frame->baseline->passes.items[base]);
+        summary->same_measure = frame->baseline->passes.items[base].info.latent_fps == pass->info.latent_fps;
+    }
+}
+
+void summary_update(struct summary *summary, const struct frame *frame)
+{
+    if (summary->edition == frame->edition)
+        return;
+    int pass = run_headline_pass(frame->run);
+    if (pass != summary->pass)
+        summary->blocks = summary->steady_blocks = 0;
+    summary->edition = frame->edition;
+    summary->pass = pass;
+    summary->fps = summary->dit_ms = summary->vae_ms = summary->mfu_percent = summary->baseline_fps = NAN;
+    if (pass != NO_PASS)
+        measure(summary, frame);
+    summary->outcome = run_outcome(frame->run);
+    summary->failed = summary->outcome == OUTCOME_FAILED && run_diagnose(frame->run, &summary->diagnosis);
+}

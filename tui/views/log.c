@@ -1,0 +1,369 @@
+#include "tui/views/log.h"
+
+#include <time.h>
+
+#include "analysis/progress.h"
+#include "tui/scene.h"
+#include "tui/strip.h"
+#include "tui/views/log_search.h"
+
+#define LEAST_WIDTH_FOR_TIMES 110
+#define SIDE_STEP 20
+#define MOST_MARKING_TIME (5 * MILLISECOND) /* a frame */
+
+struct position {
+    struct place cursor;
+    bool held; /* it stays on its line, rather than following the end */
+};
+
+struct log {
+    const struct view_host *host;
+    struct position position, before_search;
+    uint32_t top;
+    bool jumped; /* the cursor went far, so lines after it should be in sight too */
+    int left;    /* cells scrolled off */
+    bool cut;    /* a line last drawn ran past the right edge */
+    bool reveal; /* scroll sideways to the cursor's match */
+    struct rect rows;
+    struct log_search search;
+    struct buf line;
+};
+
+void log_show(void *state, struct place place)
+{
+    struct log *log = state;
+    log->position = (struct position){place, true};
+    log->jumped = true;
+    log->left = 0;
+}
+
+static void on_search(void *context)
+{
+    struct log *log = context;
+    if (log->search.state == SEARCH_FOUND) {
+        log_show(log, log->search.at);
+        log->reveal = true;
+    }
+    log->host->redraw(log->host->context);
+}
+
+static void *create(const struct view_host *host)
+{
+    struct log *log = mem_alloc(sizeof *log);
+    log->host = host;
+    log->search = (struct log_search){.changed = on_search, .context = log};
+    return log;
+}
+
+static void destroy(void *state)
+{
+    struct log *log = state;
+    log_search_clear(&log->search);
+    buf_free(&log->line);
+    free(log);
+}
+
+static uint32_t count_lines(const struct run *run, size_t stream)
+{
+    return run_line_at(run, stream, run->now);
+}
+
+/* The next stream that has lines, or the same one if no other has. */
+static size_t next_stream(const struct run *run, size_t stream)
+{
+    for (size_t step = 1; step < run->streams.count; step++)
+        if (count_lines(run, (stream + step) % run->streams.count))
+            return (stream + step) % run->streams.count;
+    return stream;
+}
+
+/* Brings the cursor within the lines that there are, and returns how many that is. */
+static uint32_t settle(struct log *log, const struct run *run)
+{
+    struct place *cursor = &log->position.cursor;
+    if (!count_lines(run, cursor->stream))
+        cursor->stream = next_stream(run, cursor->stream);
+    uint32_t count = count_lines(run, cursor->stream);
+    cursor->line = log->position.held ? MIN_OF(MAX_OF(cursor->line, 1), count) : count;
+    return count;
+}
+
+static void scroll(struct log *log, uint32_t count, uint32_t height)
+{
+    uint32_t line = log->position.cursor.line;
+    if (log->jumped && (line < log->top || line >= log->top + height * 2 / 3))
+        log->top = line > height / 3 ? line - height / 3 : 1;
+    log->jumped = false;
+    if (line >= log->top + height)
+        log->top = line + 1 - height;
+    log->top = MAX_OF(1, MIN_OF(MIN_OF(log->top, line), count > height ? count + 1 - height : 1));
+}
+
+#define FACT_AT(vec, when) \
+    (RUN_COUNT_UNTIL(vec, when) > RUN_COUNT_UNTIL(vec, (when)-1) ? &(vec)->items[RUN_COUNT_UNTIL(vec, when) - 1] : NULL)
+
+struct emphasis {
+    unsigned style;
+    const char *mark;
+};
+
+static struct emphasis emphasis_of(const struct run *run, struct place place, const char *text)
+{
+    moment when = MAX_OF(run_moment_of(run, place), 1);
+    const struct fault *fault = FACT_AT(&run->faults, when);
+    const struct note *note = FACT_AT(&run->notes, when);
+    if (fault && fault->role != FAULT_HINT)
+        return (struct emphasis){fault->role == FAULT_CAUSE ? ROLE_BAD : ROLE_WARN, "✗"};
+    if (note && (note->kind == NOTE_GAP || note->kind == NOTE_LIMIT))
+        return (struct emphasis){ROLE_WARN, "!"};
+    if (FACT_AT(&run->phases, when) && when > 1)
+        return (struct emphasis){ROLE_ACCENT | STYLE_BOLD, "▶"};
+    return (struct emphasis){text[0] == '+' && strspn(text, "+") == strcspn(text, " ") ? ROLE_DIM : ROLE_TEXT, " "};
+}
+
+/* The cells taken by the first `length` bytes of the line. */
+static int measure_head(struct buf *line, const struct canvas *canvas, size_t length)
+{
+    char kept = line->data[length];
+    line->data[length] = '\0';
+    int width = canvas_measure(canvas, line->data);
+    line->data[length] = kept;
+    return width;
+}
+
+/* The first match that starts at or after `from` and is not empty; absent if there is none, or no time to look. */
+static struct slice find_match(const struct log *log, size_t from, nanos due)
+{
+    struct slice text = {log->line.data, log->line.length};
+    if (!log->search.regex || clock_steady() > due || regex_search(log->search.regex, text, from) != REGEX_MATCH)
+        return (struct slice){0};
+    struct slice match = regex_group(log->search.regex, 0);
+    return match.length ? match : (struct slice){0};
+}
+
+static void draw_text(struct log *log, unsigned style, nanos due, struct canvas *canvas, struct rect row)
+{
+    const char *text = buf_text(&log->line);
+    struct slice match = find_match(log, 0, due);
+    int x = -log->left;
+    size_t at = 0;
+    while (at < log->line.length && x < row.width) {
+        uint32_t character;
+        if (match.data && text + at >= match.data + match.length)
+            match = find_match(log, at, due);
+        bool matched = match.data && text + at >= match.data;
+        at += utf8_decode(text + at, log->line.length - at, &character);
+        x += canvas_put(canvas, row.x + x, x < 0 ? -1 : row.y, matched ? ROLE_MATCH : style, character);
+    }
+    if (at < log->line.length && !rect_empty(row)) {
+        canvas_put(canvas, row.x + row.width - 1, row.y, ROLE_DIM, L'›');
+        log->cut = true;
+    }
+}
+
+static void reveal_match(struct log *log, struct session *session, const struct canvas *canvas, int width)
+{
+    log->reveal = false;
+    if (!session_line(session, log->position.cursor, &log->line, NULL))
+        return;
+    struct slice match = find_match(log, 0, INT64_MAX);
+    size_t start = match.data ? (size_t)(match.data - log->line.data) : 0;
+    if (start && measure_head(&log->line, canvas, start + match.length) >= width)
+        log->left = MAX_OF(measure_head(&log->line, canvas, start) - width / 3, 0);
+}
+
+static void draw_time(nanos time, struct canvas *canvas, struct rect *row)
+{
+    time_t seconds = (time_t)(time / SECOND);
+    struct tm local;
+    char text[16] = "";
+    if (time && localtime_r(&seconds, &local))
+        strftime(text, sizeof text, "%H:%M:%S", &local);
+    canvas_add(canvas, row, ROLE_DIM, " %-8s", text);
+}
+
+static void draw_lines(struct log *log, const struct frame *frame, uint32_t count, struct canvas *canvas)
+{
+    int digits = snprintf(NULL, 0, "%u", count);
+    bool times = frame->run->first_time && log->rows.width >= LEAST_WIDTH_FOR_TIMES;
+    if (log->reveal)
+        reveal_match(log, frame->session, canvas, log->rows.width - digits - (times ? 12 : 3));
+    nanos due = clock_steady() + MOST_MARKING_TIME;
+    log->cut = false;
+    for (int y = 0; y < log->rows.height && log->top + (uint32_t)y <= count; y++) {
+        struct place place = {log->position.cursor.stream, log->top + (uint32_t)y};
+        struct rect row = rect_row(log->rows, y);
+        nanos time = 0;
+        if (!session_line(frame->session, place, &log->line, &time))
+            buf_truncate(&log->line, 0);
+        struct emphasis emphasis = emphasis_of(frame->run, place, buf_text(&log->line));
+        canvas_add(canvas, &row, ROLE_DIM, "%*u", digits, place.line);
+        if (times)
+            draw_time(time, canvas, &row);
+        canvas_add(canvas, &row, emphasis.style, " %s ", emphasis.mark);
+        draw_text(log, emphasis.style, due, canvas, row);
+        if (log->position.held && place.line == log->position.cursor.line)
+            canvas_mark(canvas, rect_row(log->rows, y), STYLE_SELECTED);
+    }
+}
+
+static void describe_search(const struct log_search *search, struct strip *strip)
+{
+    strip_add(strip, 60, ROLE_ACCENT, "/%.40s", search->pattern);
+    if (search->literal)
+        strip_add(strip, 50, ROLE_DIM, "as plain text");
+    if (search->state == SEARCH_RUNNING)
+        strip_add(strip, 90, ROLE_ACCENT, "searching %d%%", (int)(100 - 100.0 * search->left / search->count));
+    else if (search->state == SEARCH_NOT_FOUND)
+        strip_add(strip, 90, ROLE_WARN, "not found");
+    else if (search->state == SEARCH_TOO_COSTLY)
+        strip_add(strip, 90, ROLE_WARN, "too costly on line %u: simplify it", search->at.line);
+    else if (search->state == SEARCH_FOUND && search->wrapped)
+        strip_add(strip, 40, ROLE_DIM, "wrapped");
+}
+
+static void draw_caption(const struct log *log, const struct frame *frame, uint32_t count, struct canvas *canvas,
+                         struct rect line)
+{
+    const struct run *run = frame->run;
+    struct place cursor = log->position.cursor;
+    int phase = run_phase_at(run, run_moment_of(run, cursor));
+    size_t other = next_stream(run, cursor.stream);
+    struct strip strip = {0};
+    strip_add(&strip, 80, ROLE_TITLE, "%s", cursor.stream ? run->streams.items[cursor.stream] : "log");
+    strip_add(&strip, STRIP_ESSENTIAL, ROLE_TEXT, "line %u of %u", cursor.line, count);
+    if (phase >= 0)
+        strip_add(&strip, 30, ROLE_DIM, "in %s", run->phases.items[phase].label);
+    if (log->left)
+        strip_add(&strip, 35, ROLE_DIM, "from column %d", log->left + 1);
+    if (log->search.pattern)
+        describe_search(&log->search, &strip);
+    strip.right = true;
+    if (other != cursor.stream) {
+        strip_add(&strip, 20, ROLE_KEY, "%s", keys_name(ACTION_VARIANT, true).text);
+        strip_join(&strip, ROLE_DIM, " %s", other ? run->streams.items[other] : "log");
+    }
+    if (!log->position.held && !run_is_over(run))
+        strip_add(&strip, 70, ROLE_GOOD, "following");
+    strip_draw(&strip, canvas, line);
+}
+
+static void draw(void *state, const struct frame *frame, struct canvas *canvas, struct rect area)
+{
+    struct log *log = state;
+    uint32_t count = settle(log, frame->run);
+    if (!count) {
+        canvas_message(canvas, area, frame->run->info.closed ? "There are no lines" : "No lines yet", NULL);
+        return;
+    }
+    struct rect caption = rect_take_top(&area, area.height > 1 ? 1 : 0);
+    log->rows = area;
+    scroll(log, count, (uint32_t)area.height);
+    draw_lines(log, frame, count, canvas);
+    draw_caption(log, frame, count, canvas, caption);
+}
+
+static void jump_to_phase(struct log *log, const struct run *run, bool later, struct request *request)
+{
+    moment from = run_moment_of(run, log->position.cursor);
+    size_t at = RUN_COUNT_UNTIL(&run->phases, later || !from ? from : from - 1) - !later;
+    if (at < run->phases.count)
+        log_show(log, run_locate(run, run->phases.items[at].moment));
+    else
+        request->notice = later ? "There is no later phase." : "There is no earlier phase.";
+}
+
+static bool move(struct log *log, uint32_t count, enum action action)
+{
+    struct position *position = &log->position;
+    uint32_t line = position->cursor.line, page = (uint32_t)MAX_OF(log->rows.height - 1, 1);
+    if (action == ACTION_UP || action == ACTION_DOWN) {
+        line = action == ACTION_DOWN ? line + 1 : line - (line > 1);
+    } else if (action == ACTION_PAGE_UP) {
+        line -= MIN_OF(page, line);
+        log->top -= MIN_OF(page, log->top);
+    } else if (action == ACTION_PAGE_DOWN) {
+        line += page;
+        log->top += page;
+    } else if (action == ACTION_FIRST || action == ACTION_LAST) {
+        line = action == ACTION_FIRST ? 1 : count + 1;
+    } else if (action == ACTION_FOLLOW) {
+        line = position->held ? count + 1 : count;
+    } else {
+        return false;
+    }
+    *position = (struct position){{position->cursor.stream, line}, line <= count};
+    log_search_stop(&log->search);
+    return true;
+}
+
+static bool act(void *state, const struct frame *frame, enum action action, struct request *request)
+{
+    struct log *log = state;
+    uint32_t count = settle(log, frame->run);
+    switch (action) {
+    case ACTION_LEFT:
+    case ACTION_RIGHT:
+        log->left = action == ACTION_LEFT ? MAX_OF(log->left - SIDE_STEP, 0) : log->left + SIDE_STEP * log->cut;
+        return true;
+    case ACTION_PREVIOUS_PASS:
+    case ACTION_NEXT_PASS:
+        jump_to_phase(log, frame->run, action == ACTION_NEXT_PASS, request);
+        return true;
+    case ACTION_VARIANT:
+        log_search_stop(&log->search);
+        log->position = (struct position){{next_stream(frame->run, log->position.cursor.stream)}};
+        return true;
+    case ACTION_FILTER:
+        log->before_search = log->position;
+        request->ask = "Search (regex)";
+        return true;
+    case ACTION_NEXT_MATCH:
+    case ACTION_PREVIOUS_MATCH:
+        log_search_start(&log->search, frame->session, log->position.cursor, count,
+                         action == ACTION_NEXT_MATCH ? 1 : -1);
+        request->notice = log->search.pattern ? NULL : "Press / to search first.";
+        return true;
+    case ACTION_BACK:
+        log_search_clear(&log->search);
+        log->left = 0;
+        return true;
+    default:
+        return move(log, count, action);
+    }
+}
+
+/* Searches as the pattern is typed, always from where the cursor was: from the top if it was following the end. */
+static void typed(void *state, const struct frame *frame, enum typing typing, const char *text, struct request *request)
+{
+    struct log *log = state;
+    (void)request;
+    if (typing == TYPING_ACCEPTED)
+        return;
+    log->position = log->before_search;
+    log->left = 0;
+    uint32_t count = settle(log, frame->run);
+    struct place from = log->position.cursor;
+    from.line = log->position.held && from.line ? from.line - 1 : 0;
+    log_search_set(&log->search, typing == TYPING_CANCELLED ? "" : text);
+    log_search_start(&log->search, frame->session, from, count, 1);
+}
+
+static void click(void *state, const struct frame *frame, int x, int y)
+{
+    struct log *log = state;
+    (void)frame;
+    if (rect_holds(log->rows, x, y))
+        log->position = (struct position){{log->position.cursor.stream, log->top + (uint32_t)(y - log->rows.y)}, true};
+}
+
+static const struct hint hints[] = {
+    {ACTION_FILTER, ACTION_NONE, "search"},
+    {ACTION_NEXT_MATCH, ACTION_PREVIOUS_MATCH},
+    {ACTION_PREVIOUS_PASS, ACTION_NEXT_PASS, "phase"},
+    {ACTION_FOLLOW},
+    {ACTION_LEFT, ACTION_RIGHT, "pan"},
+    {0},
+};
+
+const struct view log_view = {"Log", hints, create, destroy, NULL, draw, act, typed, click};

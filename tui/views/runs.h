@@ -1,0 +1,13 @@
+/* The Runs view: the namespace's Jobs and past recordings. It asks nothing of the cluster until it is first shown. */
+#ifndef RFTOP_TUI_VIEWS_RUNS_H
+#define RFTOP_TUI_VIEWS_RUNS_H
+
+#include "source/catalog.h"
+#include "tui/view.h"
+
+extern const struct view runs_view;
+
+/* The view's own catalog, opened if need be. */
+const struct catalog *runs_catalog(void *state);
+
+#endif
