@@ -144,7 +144,6 @@ static void act(struct app *app, enum action action, int key)
     case ACTION_PULL:
         break;
     case ACTION_RELAUNCH:
-        launch_dialog_open(app);
         break;
     case ACTION_THEME:
         next_theme(app);
