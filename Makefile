@@ -1,15 +1,18 @@
 # `make` builds build/rftop. `make help` lists the rest.
 VERSION := 0.1.0
 BUILD ?= build
-PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+PREFIX ?= /usr/local
+ZSH_FUNCTIONS ?= site-functions
+# Where apt installs pytest, it is for the system's own Python.
+PYTHON ?= $(if $(wildcard /etc/debian_version),/usr/bin/python3,python3)
 
 LIBRARIES := ncursesw libcurl libcjson yaml-0.1 libpcre2-8 libcrypto expat libarchive
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wundef -Wvla -Wwrite-strings -Wpointer-arith -Wimplicit-fallthrough -Wno-missing-field-initializers \
-	-Wno-overlength-strings $(if $(findstring clang,$(shell $(CC) --version)),,-Wno-format-truncation)
+	-Wno-overlength-strings $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-Wno-format-truncation)
 WERROR ?= -Werror
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
-HARDENING := -fstack-protector-strong -fPIE
+HARDENING := -fstack-protector-strong -fPIE $(if $(filter Linux,$(shell uname)),-fstack-clash-protection)
 LINK_HARDENING := $(if $(filter Linux,$(shell uname)),-pie -Wl$(shell echo ,-z,relro,-z,now,--as-needed))
 PREPROCESS := -std=c11 -D_GNU_SOURCE -D_DARWIN_C_SOURCE -D_FILE_OFFSET_BITS=64 -DRFTOP_VERSION='"$(VERSION)"' \
 	-Isrc -I. -I$(BUILD)/generated $(CPPFLAGS) \
@@ -28,19 +31,38 @@ UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
 # Rewrites a file only when its text changes, so that what depends on it is rebuilt only then.
 update = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
 
-.PHONY: all clean unit e2e print-flags FORCE
+.PHONY: all help run test unit e2e test-sanitized test-cluster test-packages fuzz fuzzers bench lint format install \
+	uninstall deb dist clean packages print-flags FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/rftop
 
+help:
+	@echo "make                 build $(BUILD)/rftop; installs nothing"
+	@sed -n 's/^## //p' Makefile
+
+PACKAGES = CC='$(CC)' PYTHON='$(PYTHON)' sh src/packaging/packages.sh
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+# Packages may have just been installed, so the building is done by a make that starts afresh.
+AGAIN = $(MAKE) --no-print-directory $(if $(filter -j% --jobserver%,$(MAKEFLAGS)),,-j$(JOBS))
+
+packages:
+	@$(PACKAGES) check build
+
+## make run             install what is missing, build, and open the demo, or ARGS=job/NAME
+run:
+	@$(PACKAGES) install build
+	@$(AGAIN) all
+	@$(BUILD)/rftop $(or $(ARGS),demo)
+
 $(BUILD)/rftop: $(BUILD)/src/main.o $(BUILD)/librftop.a
-	$(LINK) -o $@ $^ $(LIBS)
+	@echo "  LD $@" && $(LINK) -o $@ $^ $(LIBS)
 
 $(BUILD)/librftop.a: $(OBJECTS) $(BUILD)/generated/inputs
 	@rm -f $@ && $(AR) qcs $@ $(OBJECTS)
 
-$(BUILD)/%.o: %.c
+$(BUILD)/%.o: %.c | packages
 	@mkdir -p $(@D)
 	@echo "  CC $<" && $(COMPILE) -c -o $@ $<
 
@@ -52,7 +74,7 @@ $(BUILD)/generated/command_list.h: FORCE
 
 $(BUILD)/src/cli/command.o: $(BUILD)/generated/command_list.h
 
-$(BUILD)/generated/embedded_files.o: src/base/embed.sh $(EMBEDDED) $(BUILD)/generated/inputs
+$(BUILD)/generated/embedded_files.o: src/base/embed.sh $(EMBEDDED) $(BUILD)/generated/inputs | packages
 	@sh $< $(EMBEDDED) >$(@:.o=.c) && $(COMPILE) -c -o $@ $(@:.o=.c)
 
 $(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(UNIT_SUPPORT) $(BUILD)/librftop.a
@@ -60,12 +82,91 @@ $(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(UNIT_SUPPORT) $(BUILD
 
 # No test may fall back on a default that reaches outside.
 TEST_ENV := AWS_ENDPOINT_URL=http://127.0.0.1:9 AWS_EC2_METADATA_DISABLED=true RFTOP=$(abspath $(BUILD)/rftop)
+PYTEST = $(TEST_ENV) $(PYTHON) -m pytest -q $(PYTEST_ARGS)
+SANITIZED = BUILD=$(BUILD)/sanitized CC=clang \
+	CFLAGS='-O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
+FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
+
+## make test            install what is missing, and run the unit and end-to-end tests
+test:
+	@$(PACKAGES) install build test
+	@$(AGAIN) all $(UNIT_TESTS)
+	@$(AGAIN) unit
+	@$(AGAIN) e2e
 
 unit: $(UNIT_TESTS)
 	@failed=0; for test in $^; do $(TEST_ENV) $$test || failed=1; done; exit $$failed
 
 e2e: $(BUILD)/rftop
-	$(TEST_ENV) $(PYTHON) -m pytest -q tests/e2e $(PYTEST_ARGS)
+	$(PYTEST) -n $$(($(JOBS) * 2)) tests/e2e
+
+## make test-sanitized  the same tests, built by clang with ASan and UBSan
+test-sanitized:
+	@$(AGAIN) $(SANITIZED) test
+
+## make test-cluster    the tests on a real Kubernetes node, which they start; needs root
+test-cluster: $(BUILD)/rftop
+	tests/cluster/local-cluster install
+	$(PYTEST) -n $$(($(JOBS) * 2)) tests/cluster
+
+## make test-packages   install the .deb, build the tarball, and use both; needs root
+test-packages: deb dist
+	$(PYTEST) tests/packages
+
+## make fuzz            run each fuzzer for FUZZ_SECONDS, or without that a short seeded run
+fuzz:
+	@$(AGAIN) $(SANITIZED) fuzzers
+	sh tests/fuzz/run.sh $(BUILD)/sanitized/tests/fuzz $(FUZZ_SECONDS)
+
+fuzzers: $(FUZZERS)
+
+$(BUILD)/tests/fuzz/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(UNIT_SUPPORT) $(BUILD)/librftop.a
+	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS) -lcmocka
+
+## make bench           measure speed and memory beside the peers; BENCH='report screen' picks some
+bench:
+	@$(PACKAGES) install build test bench
+	@$(AGAIN) all
+	$(TEST_ENV) $(PYTHON) tests/bench/run.py $(BENCH)
+
+## make lint            run the formatter's check and every linter
+lint: $(BUILD)/generated/command_list.h
+	@$(PACKAGES) check build test lint
+	@JOBS=$(JOBS) sh tests/lint.sh $(PREPROCESS)
+
+format:
+	find src tui tests -name '*.[ch]' -exec clang-format -i {} +
+
+DESTINATION = $(DESTDIR)$(PREFIX)
+MANUALS := $(wildcard man/*.[157])
+manual_path = share/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
+COMPLETIONS := bash:share/bash-completion/completions/rftop fish:share/fish/vendor_completions.d/rftop.fish \
+	zsh:share/zsh/$(ZSH_FUNCTIONS)/_rftop
+# Each is SOURCE:PATH under the prefix.
+DATA = $(foreach manual,$(MANUALS),$(manual):$(call manual_path,$(manual))) \
+	$(foreach each,$(COMPLETIONS),src/cli/completion.$(subst :,.in:,$(each)))
+
+## make install         install under PREFIX (/usr/local) and DESTDIR; make uninstall removes it
+install: $(BUILD)/rftop
+	install -d "$(DESTINATION)/bin"
+	install -m 755 $< "$(DESTINATION)/bin/rftop"
+	ln -sf rftop "$(DESTINATION)/bin/kubectl-rftop"
+	@for each in $(DATA); do to="$(DESTINATION)/$${each#*:}"; \
+		install -d "$${to%/*}" && install -m 644 "$${each%%:*}" "$$to" || exit 1; done
+
+uninstall:
+	@for each in :bin/rftop :bin/kubectl-rftop $(DATA); do rm -f "$(DESTINATION)/$${each#*:}" || exit 1; done
+
+## make deb             make build/rftop_VERSION_ARCH.deb
+deb: $(BUILD)/rftop
+	rm -rf $(BUILD)/deb
+	@$(MAKE) -s install DESTDIR=$(BUILD)/deb PREFIX=/usr ZSH_FUNCTIONS=vendor-completions
+	sh src/packaging/deb.sh $(BUILD)/deb $(VERSION) $(BUILD)
+
+## make dist            make build/rftop-VERSION.tar.gz from the last commit
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=rftop-$(VERSION)/ -o $(BUILD)/rftop-$(VERSION).tar.gz HEAD
 
 print-flags: $(BUILD)/generated/command_list.h
 	@echo $(PREPROCESS)
@@ -73,4 +174,4 @@ print-flags: $(BUILD)/generated/command_list.h
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d) $(BUILD)/src/main.d $(UNIT_TESTS:=.d) $(UNIT_SUPPORT:.o=.d)
+-include $(OBJECTS:.o=.d) $(BUILD)/src/main.d $(UNIT_TESTS:=.d) $(UNIT_SUPPORT:.o=.d) $(FUZZERS:=.d)

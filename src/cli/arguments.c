@@ -17,6 +17,12 @@ static const struct option_spec *match(const struct option_spec *options, const 
     return NULL;
 }
 
+const struct option_spec *arguments_find_option(const struct command *command, const char *word, const char **attached)
+{
+    const struct option_spec *spec = match(command->options, word, attached);
+    return spec ? spec : match(global_options, word, attached);
+}
+
 static bool is_option(const char *word)
 {
     return word[0] == '-' && word[1];
@@ -75,8 +81,8 @@ static bool is_choice(const char *choices, const char *value)
 static bool take_option(struct invocation *invocation, char **argv, int *at, struct error *error)
 {
     const char *word = argv[*at], *value;
-    const struct option_spec *spec = match(invocation->command->options, word, &value);
-    if (!spec && !(spec = match(global_options, word, &value)))
+    const struct option_spec *spec = arguments_find_option(invocation->command, word, &value);
+    if (!spec)
         return unknown_option(invocation->command, word, error);
     if (!spec->value && value)
         return error_set(error, STATUS_USAGE, "--%s takes no value. Give it alone.", spec->name);
