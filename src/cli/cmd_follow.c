@@ -11,12 +11,12 @@
 #include "report/report.h"
 
 #define LINES_AT_ONCE 4096
-#define SILENCE_CHECK (5 * SECOND)
+#define SILENCE_CHECK (2 * SECOND)
 
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 /* What is said once, and again only when it changes. */
-enum topic { TOPIC_LINK, TOPIC_POD, TOPIC_TAP, TOPIC_WARNING, TOPICS };
+enum topic { TOPIC_LINK, TOPIC_POD, TOPIC_TAP, TOPIC_WARNING, TOPIC_FILE, TOPICS };
 
 struct follower {
     struct session *session;
@@ -24,6 +24,7 @@ struct follower {
     struct outlet out, err;
     struct narrator narrator;
     uint32_t lines_told;
+    moment last_checked;
     char *said[TOPICS];
     enum silence_verdict silence;
     struct timer again, silence_check;
@@ -39,7 +40,7 @@ static void say(struct follower *follower, const char *kind, const char *text)
 
 static void say_if_changed(struct follower *follower, enum topic topic, const char *text)
 {
-    static const char *const kinds[] = {"link", "pod", "tap", "warning"};
+    static const char *const kinds[] = {"link", "pod", "tap", "warning", "notice"};
     if (text && !text_equal(follower->said[topic], text))
         say(follower, kinds[topic], text);
     mem_replace(&follower->said[topic], text);
@@ -65,12 +66,23 @@ static void say_status(struct follower *follower)
     free(link);
 }
 
+/* A log that was saved halfway looks just like one that is being written. */
+static void check_file(struct follower *follower)
+{
+    const struct run *run = follower->session->run;
+    if (run->now == follower->last_checked && !run->info.closed)
+        say_if_changed(follower, TOPIC_FILE, "the run has not ended: waiting for the file to grow");
+    follower->last_checked = run->now;
+}
+
 static void check_silence(void *context)
 {
     struct follower *follower = context;
     const struct session *session = follower->session;
     timer_start(&follower->silence_check, session->loop, SILENCE_CHECK, check_silence, follower);
-    if (session->status.state != LINK_LIVE || !session->status.last_line_at)
+    if (session->identity.kind == SOURCE_FILE)
+        check_file(follower);
+    if (session->identity.kind != SOURCE_POD || session->status.state != LINK_LIVE || !session->status.last_line_at)
         return;
     struct silence silence = silence_judge(session->run, session->probe, clock_steady() - session->status.last_line_at);
     if (silence.verdict != follower->silence && silence.verdict != SILENCE_NORMAL) {
@@ -132,14 +144,6 @@ static void tell_more(struct follower *follower)
         timer_start(&follower->again, follower->session->loop, 0, do_nothing, NULL);
 }
 
-/* A file never says that it has ended, but the run in it does. */
-static bool is_over(const struct session *session)
-{
-    const struct run_info *info = &session->run->info;
-    return session->finished ||
-           (session->identity.kind == SOURCE_FILE && info->closed && !session_backlog(session, NULL));
-}
-
 /* A full disk under the output is no reason to stop recording. */
 static bool reader_has_gone(const struct follower *follower)
 {
@@ -166,13 +170,12 @@ static void tell_until_over(struct follower *follower)
     struct session *session = follower->session;
     session_listen(session, on_session, follower);
     watch_signals(follower, on_stop);
-    if (session->identity.kind == SOURCE_POD)
-        check_silence(follower);
+    timer_start(&follower->silence_check, session->loop, SILENCE_CHECK, check_silence, follower);
     for (;;) {
         say_status(follower);
         tell_more(follower);
         bool all_told = !untold(follower) && !follower->out.pending.length && !follower->err.pending.length;
-        if (follower->stopped || reader_has_gone(follower) || (all_told && is_over(session)))
+        if (follower->stopped || reader_has_gone(follower) || (all_told && session->finished))
             break;
         loop_turn(session->loop);
     }

@@ -65,9 +65,13 @@ static void write_setup(struct page *page, const struct diff *diff)
         page_note(page, "Env is compared only between Jobs or recordings, which have a manifest.");
 }
 
-static void write_phases(struct page *page, const struct diff *diff)
+static void write_phases(struct page *page, const struct diff *diff, const struct run *base, const struct run *new)
 {
     struct grid grid = {"<phase>base>new>change"};
+    if (!base->first_time != !new->first_time) {
+        page_heading(page, "Phases are not compared: the %s log has no timestamps", base->first_time ? "new" : "base");
+        return;
+    }
     for (size_t at = 0; at < MIN_OF(diff->phases.count, MOST_PHASES); at++) {
         const struct diff_row *row = &diff->phases.items[at];
         grid_text(&grid, words_name(row->label, 48).text);
@@ -133,7 +137,7 @@ void compare_write_diff(struct page *page, const struct findings *base, const st
     text_write_warnings(page, &base->warnings, "the base run");
     text_write_warnings(page, &compared->warnings, "the new run");
     write_setup(page, diff);
-    write_phases(page, diff);
+    write_phases(page, diff, base->run, compared->run);
     if (diff->neffs_compared)
         write_neffs(page, diff);
     else if (base->neffs.rows.count || compared->neffs.rows.count)

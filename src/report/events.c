@@ -1,6 +1,7 @@
 #include "report/events.h"
 
 #include <math.h>
+#include <strings.h>
 
 #include "analysis/metrics.h"
 #include "analysis/ranks.h"
@@ -62,7 +63,8 @@ static void add_info(struct batch *batch)
     static const struct run_info nothing;
     const struct run *run = batch->run;
     const struct run_info *last = vec_last(&run->earlier);
-    each_new(info, &run->earlier, batch) add_info_change(batch, info == run->earlier.items ? &nothing : info - 1, info);
+    each_new (info, &run->earlier, batch)
+        add_info_change(batch, info == run->earlier.items ? &nothing : info - 1, info);
     add_info_change(batch, last ? last : &nothing, &run->info);
 }
 
@@ -98,8 +100,9 @@ static void add_result(struct batch *batch, const struct pass *pass, moment when
     size_t steady = pass_counts(pass).steady_blocks;
     if (!steady)
         return;
-    add(batch, when, "result", "%s: %s fps, the median of %s", pass_label(pass).text,
-        units_number(pass_median_fps(pass), 2).text, words_count(steady, "steady block").text);
+    add(batch, when, "result", "%s: %s fps, the median of %s%s", pass_label(pass).text,
+        units_number(pass_median_fps(pass), 2).text, words_count(steady, "steady block").text,
+        pass_crashed(batch->run, (int)(pass - batch->run->passes.items)) ? ", but it crashed" : "");
     rank_table ranks = pass_rank_stats(pass);
     vec_each (rank, &ranks)
         if (rank->straggler)
@@ -112,12 +115,20 @@ static void add_pass(struct batch *batch, const struct narrator *narrator, const
 {
     const struct series *own = pass_series(pass, 0);
     if (own)
-        each_new(block, &own->blocks, batch) add_block(batch, narrator, pass, block);
-    each_new(stage, &pass->stages[STAGE_SAVED], batch) if (!own || own->blocks.items[0].moment > stage->moment)
-        add(batch, stage->moment, "prompt", "%s saved",
-            stage->prompt < 0 ? "a video" : words_printf("prompt %d", stage->prompt).text);
+        each_new (block, &own->blocks, batch)
+            add_block(batch, narrator, pass, block);
+    each_new (stage, &pass->stages[STAGE_SAVED], batch)
+        if (!own || own->blocks.items[0].moment > stage->moment)
+            add(batch, stage->moment, "prompt", "%s saved",
+                stage->prompt < 0 ? "a video" : words_printf("prompt %d", stage->prompt).text);
     if (pass->info.moment > batch->from && is_new(batch, pass_end(pass)))
         add_result(batch, pass, pass_end(pass));
+}
+
+static void add_phase(struct batch *batch, const struct phase *phase)
+{
+    bool has_more = *phase->title && strcasecmp(phase->title, phase->label) != 0;
+    add(batch, phase->moment, "phase", "%s%s%s", phase->label, has_more ? ": " : "", has_more ? phase->title : "");
 }
 
 static double progress_step(const struct progress *progress)
@@ -127,10 +138,11 @@ static double progress_step(const struct progress *progress)
 
 static void add_progress(struct batch *batch)
 {
-    each_new(progress, &batch->run->progress, batch) if (progress == batch->run->progress.items ||
-                                                         progress_step(progress) != progress_step(progress - 1))
-        add(batch, progress->moment, "progress", "%s of %s", units_number(progress->done, 0).text,
-            units_number(progress->total, 0).text);
+    each_new (progress, &batch->run->progress, batch)
+        if (progress->done > 0 &&
+            (progress == batch->run->progress.items || progress_step(progress) != progress_step(progress - 1)))
+            add(batch, progress->moment, "progress", "%s of %s", units_number(progress->done, 0).text,
+                units_number(progress->total, 0).text);
 }
 
 /* A report of running totals has dozens of them; its first stands for it. */
@@ -141,7 +153,7 @@ static void add_metrics(struct batch *batch)
         if (metric->of || (metric->cumulative && has_total))
             continue;
         has_total = has_total || metric->cumulative;
-        each_new(point, &metric->points, batch)
+        each_new (point, &metric->points, batch)
             add(batch, point->moment, "metric", "%s %s", metric->name, metric_format(metric, point->value).text);
     }
 }
@@ -191,11 +203,11 @@ void events_tell(struct narrator *narrator, const struct run *run, moment until,
     /* A pass's result goes before the phase that the same line begins. */
     vec_each (pass, &run->passes)
         add_pass(&batch, narrator, pass);
-    each_new(phase, &run->phases, &batch) add(&batch, phase->moment, "phase", "%s%s%s", phase->label,
-                                              *phase->title && !text_equal(phase->title, phase->label) ? ": " : "",
-                                              text_equal(phase->title, phase->label) ? "" : phase->title);
+    each_new (phase, &run->phases, &batch)
+        add_phase(&batch, phase);
     add_info(&batch);
-    each_new(note, &run->notes, &batch) add(&batch, note->moment, note_kind_names[note->kind], "%s", note->text);
+    each_new (note, &run->notes, &batch)
+        add(&batch, note->moment, note_kind_names[note->kind], "%s", note->text);
     add_progress(&batch);
     add_metrics(&batch);
     add_faults(&batch, narrator);

@@ -4,8 +4,8 @@
 
 #include "analysis/sample.h"
 
-struct findings findings_of(const struct report_subject *subject, const struct report_subject *baseline,
-                            bool newest, const struct settings *settings)
+struct findings findings_of(const struct report_subject *subject, const struct report_subject *baseline, bool newest,
+                            const struct settings *settings)
 {
     static const struct pass none;
     const struct run *run = subject->run;

@@ -28,8 +28,8 @@ struct findings {
 };
 
 /* Only the `newest` of the runs being compared is expected to be of the local checkout's commit. */
-struct findings findings_of(const struct report_subject *subject, const struct report_subject *baseline,
-                            bool newest, const struct settings *settings);
+struct findings findings_of(const struct report_subject *subject, const struct report_subject *baseline, bool newest,
+                            const struct settings *settings);
 void findings_free(struct findings *findings);
 /* pass_stats, without working out the headline's again. */
 struct pass_stats findings_pass_stats(const struct findings *findings, const struct pass *pass);

@@ -35,6 +35,10 @@ static char *prepare(const struct page *page, const char *text)
         if (needs_escape(safe.data, at))
             buf_add_char(&escaped, '\\');
         buf_add_char(&escaped, safe.data[at]);
+        /* A zero-width space keeps "@name" from notifying that user. */
+        if (safe.data[at] == '@' && isalnum((unsigned char)safe.data[at + 1]) &&
+            !(at && isalnum((unsigned char)safe.data[at - 1])))
+            buf_add_text(&escaped, "&#8203;");
     }
     buf_free(&safe);
     return buf_take(&escaped);
@@ -120,6 +124,19 @@ void page_fact(struct page *page, const char *label, const char *format, ...)
     page->last = PAGE_FACT;
     free(lead);
     free(name);
+}
+
+void page_item(struct page *page, const char *name, const char *text)
+{
+    if (page->markdown) {
+        page_fact(page, name, "%s", text);
+        return;
+    }
+    char *safe = prepare(page, text);
+    int column = fprintf(page->out, "  %s: ", name);
+    put_wrapped(page->out, safe, (size_t)MAX_OF(column, 0), 4);
+    page->last = PAGE_FACT;
+    free(safe);
 }
 
 void page_quote(struct page *page, const char *text)

@@ -19,6 +19,8 @@ void page_heading(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 void page_note(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 /* One item of a list, with a short label. */
 void page_fact(struct page *page, const char *label, const char *format, ...) PRINTF_LIKE(3, 4);
+/* The same for a constant name of any length, which is not lined up with the others. */
+void page_item(struct page *page, const char *name, const char *text);
 /* A line quoted from the log. */
 void page_quote(struct page *page, const char *text);
 

@@ -23,10 +23,10 @@ static void write_line(FILE *out, const struct findings *findings)
     if (findings->failed)
         fprintf(out, " (%s)", words_failure(&findings->diagnosis).text);
     if (isfinite(findings->fps))
-        fprintf(out, ", %.2f %sfps (%s, %s)", findings->fps, findings->pass->info.latent_fps ? "latent " : "",
-                pass_label(findings->pass).text,
-                findings->stats.steady_blocks ? words_count(findings->stats.steady_blocks, "block").text
-                                              : "as printed");
+        fprintf(
+            out, ", %.2f %sfps (%s%s)", findings->fps, findings->pass->info.latent_fps ? "latent " : "",
+            findings->pass->info.kind == PASS_OTHER ? "" : words_printf("%s, ", pass_label(findings->pass).text).text,
+            findings->stats.steady_blocks ? words_count(findings->stats.steady_blocks, "block").text : "as printed");
     if (isfinite(findings->stats.median_dit_ms) && isfinite(findings->stats.median_vae_ms))
         fprintf(out, ", DiT %.1f ms, VAE %.1f ms", findings->stats.median_dit_ms, findings->stats.median_vae_ms);
     if (isfinite(findings->mfu.steady_percent))

@@ -8,23 +8,52 @@
 #include "report/writers.h"
 
 #define MOST_ERRORS 5
+#define LONGEST_ERROR 130
 #define MOST_QUALITY_LINES 40
+
+/* One failure is told by several layers in turn: the runtime, then Python. Only exceptions differ by their words. */
+static bool says_the_same(const struct fault *fault, enum failure_kind kind, int pass, const char *message)
+{
+    return fault->kind == kind && fault->pass == pass &&
+           ((kind != FAILURE_EXCEPTION && kind != FAILURE_OTHER) || text_equal(fault->message, message));
+}
+
+static void write_other_error(struct page *page, const struct findings *findings, const struct fault_group *group)
+{
+    const struct fault *fault = group->first;
+    bool again = findings->failed && text_equal(fault->message, findings->diagnosis.message);
+    struct buf text = {0};
+    buf_add_text(&text, failure_kind_names[fault->kind]);
+    if (*group->repeats)
+        buf_printf(&text, " (%s)", group->repeats);
+    else if (fault->rank != NO_RANK)
+        buf_printf(&text, " on rank %d", fault->rank);
+    if (fault->pass != NO_PASS)
+        buf_printf(&text, " during %s", pass_label(&findings->run->passes.items[fault->pass]).text);
+    if (!again)
+        buf_printf(&text, ": %.*s%s", LONGEST_ERROR, fault->message,
+                   strlen(fault->message) > LONGEST_ERROR ? "..." : "");
+    page_fact(page, again ? "Again" : findings->failed ? "Also" : "Survived", "%s", buf_text(&text));
+    buf_free(&text);
+}
 
 static void write_other_errors(struct page *page, const struct findings *findings)
 {
+    const struct diagnosis *diagnosis = &findings->diagnosis;
+    const struct fault *previous = NULL;
     fault_groups groups = run_fault_groups(findings->run);
     size_t others = 0;
     vec_each (group, &groups) {
         const struct fault *fault = group->first;
-        if (fault->role != FAULT_CAUSE || fault->moment == findings->diagnosis.moment || others++ >= MOST_ERRORS)
+        bool told = (findings->failed && says_the_same(fault, diagnosis->kind, diagnosis->pass, diagnosis->message)) ||
+                    (previous && says_the_same(fault, previous->kind, previous->pass, previous->message));
+        bool adds_ranks = findings->failed && *group->repeats && !*diagnosis->repeats && fault->pass == diagnosis->pass;
+        if (fault->role != FAULT_CAUSE || (findings->failed && fault->moment == diagnosis->moment) ||
+            (told && !adds_ranks))
             continue;
-        bool same = text_equal(fault->message, findings->diagnosis.message);
-        const char *pass = fault->pass == NO_PASS ? "" : " during ";
-        page_fact(page, same ? "Again" : "Also", "%s%s%s%s%s%s%s", failure_kind_names[fault->kind],
-                  *group->repeats ? words_printf(" (%s)", group->repeats).text : "",
-                  !*group->repeats && fault->rank != NO_RANK ? words_printf(" on rank %d", fault->rank).text : "", pass,
-                  *pass ? pass_label(&findings->run->passes.items[fault->pass]).text : "", same ? "" : ": ",
-                  same ? "" : words_printf("%.130s%s", fault->message, strlen(fault->message) > 130 ? "..." : "").text);
+        if (others++ < MOST_ERRORS)
+            write_other_error(page, findings, group);
+        previous = fault;
     }
     tables_write_rest(page, MOST_ERRORS, others, "more error");
     vec_free(&groups);
@@ -139,7 +168,7 @@ void text_write_warnings(struct page *page, const warning_list *warnings, const 
     if (warnings->count)
         page_heading(page, "Warnings%s%s", whose ? " for " : "", whose ? whose : "");
     vec_each (warning, warnings)
-        page_fact(page, warning->code, "%s", warning->message);
+        page_item(page, warning->code, warning->message);
 }
 
 static void write_blocks(struct page *page, const struct findings *findings)
@@ -178,7 +207,7 @@ static void write_figures(struct page *page, const struct findings *findings)
     double overhead = run_profiler_overhead(findings->run), core = findings->settings->peak_tflops;
     if (isnan(findings->stats.median_fps) && !mfu->known)
         return;
-    page_heading(page, "Headline pass");
+    page_heading(page, isfinite(findings->stats.median_fps) ? "Headline pass" : "Utilization");
     if (isfinite(findings->stats.median_fps))
         write_blocks(page, findings);
     if (isfinite(overhead))
@@ -215,6 +244,8 @@ void text_write_run(struct page *page, const struct findings *findings)
         write_failure(page, findings);
     write_answer(page, findings);
     write_outcome(page, findings);
+    if (!findings->failed)
+        write_other_errors(page, findings);
     write_identity(page, findings);
     text_write_warnings(page, &findings->warnings, NULL);
     if (findings->diff) {
