@@ -27,6 +27,8 @@ struct figures {
 struct scene {
     struct figures figures[BLOCK_PLOTS];
     const struct block **baseline; /* by slot; NULL without one */
+    const struct pass *baseline_pass;
+    const struct series *baseline_series;
     bool banded;
     size_t read; /* the slot that the titles speak of: the cursor's, or the newest */
 };
@@ -38,6 +40,14 @@ static double running_median(const struct block *block, enum measure measure)
     return measure == MEASURE_FPS      ? block->running_fps
            : measure == MEASURE_DIT_MS ? block->running_dit_ms
                                        : block->running_vae_ms;
+}
+
+/* A block keeps its running medians as floats, which may round the other way from the figure in the header. */
+static double median_at(const struct pass *pass, const struct series *series, const struct block *block,
+                        enum measure measure)
+{
+    bool exact = block && block == vec_last(&series->blocks) && series->blocks.count <= MOST_FOR_EXACT_MEDIAN;
+    return exact ? series_median(pass, series, measure) : running_median(block, measure);
 }
 
 static bool is_usual(const struct pass *pass, const struct block *block, double compile_ms)
@@ -81,7 +91,9 @@ static void add_baseline(struct scene *scene, const struct block_plots *plots)
     if (!pass->series.count)
         return;
     scene->baseline = mem_array(plots->track->slots, sizeof *scene->baseline);
-    track_align(plots->track, series ? series : pass_lead_series(pass), true, scene->baseline);
+    scene->baseline_pass = pass;
+    scene->baseline_series = series ? series : pass_lead_series(pass);
+    track_align(plots->track, scene->baseline_series, true, scene->baseline);
     add_blocks(scene, OVERLAY, pass, scene->baseline, plots->track->slots, plots->digest->baseline_compile_ms);
 }
 
@@ -97,7 +109,7 @@ static struct scene scene_of(const struct block_plots *plots)
         for (size_t layer = 0; layer < LAYERS; layer++)
             figures->layers[layer] = values + layer * track->slots;
         for (size_t slot = 0; slot < track->count; slot++)
-            figures->layers[GUIDE][slot] = running_median(track->blocks[slot], kinds[i].measure);
+            figures->layers[GUIDE][slot] = median_at(track->pass, track->series, track->blocks[slot], kinds[i].measure);
         figures->usual = figures->all = EXTENT_EMPTY;
     }
     add_blocks(&scene, LINE, track->pass, track->blocks, track->slots, plots->digest->compile_ms);
@@ -119,7 +131,9 @@ static void add_delta(const struct block_plots *plots, const struct scene *scene
     size_t slot = scene->read;
     while (!cursor && slot && !scene->baseline[slot])
         slot--;
-    double base = cursor ? layers[OVERLAY][slot] : running_median(scene->baseline[slot], kind->measure);
+    double base = cursor
+                      ? layers[OVERLAY][slot]
+                      : median_at(scene->baseline_pass, scene->baseline_series, scene->baseline[slot], kind->measure);
     double change = percent_change(base, layers[cursor ? LINE : GUIDE][slot]);
     if (isnan(base))
         return;

@@ -88,7 +88,7 @@ static void take_places(struct rect *line, struct rect places[4])
 
 static void write_rows(struct sheet *sheet, const char *heading, const diff_rows *rows, bool seconds)
 {
-    static const char *const titles[] = {"", " base ", " this ", " change"};
+    static const char *const titles[] = {"", " base ", " this ", " change "};
     struct rect places[4];
     if (!rows->count)
         return;
@@ -96,7 +96,7 @@ static void write_rows(struct sheet *sheet, const char *heading, const diff_rows
     line = (struct rect){0, line.y, sheet->page.width, line.height};
     take_places(&line, places);
     for (int i = 1; i < 4; i++) {
-        places[i].x += i < 3;
+        places[i].width++;
         canvas_text(&sheet->page, places[i], ALIGN_RIGHT, ROLE_HEADING, titles[i]);
     }
     for (const struct diff_row *row = rows->items; row < rows->items + MIN_OF(rows->count, MOST_ROWS); row++) {

@@ -3,10 +3,12 @@
 #include <math.h>
 
 #include "base/units.h"
+#include "tui/views/phase_strip.h"
 #include "tui/widgets/bar.h"
 
 #define MOST_INDEXES 64
 #define MOST_PASSES 8
+#define MOST_PHASES 100
 #define MOST_NOTES 12
 
 static void write_number(struct sheet *sheet, const char *label, const char *before, double value, int decimals,
@@ -118,8 +120,10 @@ static void write_passes(struct sheet *sheet, const struct run *run, const struc
     size_t end = MIN_OF(MAX_OF((size_t)digest->pass + MOST_PASSES / 2, MOST_PASSES), run->passes.count);
     for (size_t i = end - MIN_OF(end, MOST_PASSES); i < end; i++) {
         const struct pass *pass = &run->passes.items[i];
-        const struct block *last = vec_last(&pass_lead_series(pass)->blocks);
-        double fps = last ? last->running_fps : pass->info.reported_fps;
+        const struct series *series = pass_lead_series(pass);
+        double fps = series->blocks.count > MOST_FOR_EXACT_MEDIAN
+                         ? series->blocks.items[series->blocks.count - 1].running_fps
+                         : pass_median_fps(pass);
         struct rect line = sheet_row(sheet);
         bool shown = (int)i == digest->pass;
         if (isfinite(fps))
@@ -127,6 +131,20 @@ static void write_passes(struct sheet *sheet, const struct run *run, const struc
         canvas_add(&sheet->page, &line, shown ? ROLE_ACCENT : ROLE_TEXT, "%s %s", shown ? "▶" : " ",
                    pass_label(pass).text);
         canvas_add(&sheet->page, &line, ROLE_DIM, "%s", (int)i == digest->headline ? " (headline)" : "");
+    }
+}
+
+static void write_phases(struct sheet *sheet, const struct frame *frame)
+{
+    size_t count = frame->run->phases.count;
+    if (count)
+        sheet_heading(sheet, "Phases");
+    for (size_t i = count - MIN_OF(count, MOST_PHASES); i < count; i++) {
+        struct phase_progress progress = frame_phase_progress(frame, i);
+        sheet_pair(sheet, frame->run->phases.items[i].label, progress.state == PHASE_FAILED ? ROLE_BAD : ROLE_TEXT,
+                   "%s%s%s%s", progress.state == PHASE_DONE ? "" : phase_state_names[progress.state],
+                   progress.state == PHASE_DONE ? "" : ", ", progress.inferred ? "~" : "",
+                   units_duration(progress.seconds).text);
     }
 }
 
@@ -172,7 +190,7 @@ static void write_origin(struct sheet *sheet, const struct frame *frame, const s
     }
 }
 
-void details_write(struct sheet *sheet, const struct frame *frame, const struct digest *digest)
+void details_write(struct sheet *sheet, const struct frame *frame, const struct digest *digest, bool with_phases)
 {
     const struct pass *pass = digest->pass == NO_PASS ? NULL : &frame->run->passes.items[digest->pass];
     write_warnings(sheet, digest);
@@ -182,6 +200,8 @@ void details_write(struct sheet *sheet, const struct frame *frame, const struct 
         write_passes(sheet, frame->run, digest);
         write_indexes(sheet, digest);
     }
+    if (with_phases)
+        write_phases(sheet, frame);
     write_quality(sheet, frame->run);
     write_origin(sheet, frame, pass);
 }

@@ -8,7 +8,7 @@
 
 #define DETAILS_WIDTH 36
 
-void details_write(struct sheet *sheet, const struct frame *frame, const struct digest *digest);
+void details_write(struct sheet *sheet, const struct frame *frame, const struct digest *digest, bool with_phases);
 /* Writes nothing if no figure is known. */
 void details_write_mfu(struct sheet *sheet, const struct mfu *mfu);
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "report/report.h"
 #include "tui/views/excerpt.h"
 
 #define MOST_CHECKED_BLOCKS 64000
@@ -47,11 +48,17 @@ static int choose_pass(const struct frame *frame, int headline, enum pass_choice
     return between_passes && headline != NO_PASS ? headline : newest;
 }
 
-void digest_clear(struct digest *digest)
+static void drop_analysis(struct digest *digest)
 {
     vec_free(&digest->indexes);
     vec_free(&digest->ranks);
     warnings_free(&digest->warnings);
+}
+
+void digest_clear(struct digest *digest)
+{
+    drop_analysis(digest);
+    free(digest->local_head);
     *digest = (struct digest){0};
 }
 
@@ -95,9 +102,15 @@ static void fill(struct digest *digest, const struct frame *frame)
     if (digest->pass != NO_PASS)
         digest_pass(digest, frame, &excerpt.run);
     digest->headline_mfu = run_mfu(&excerpt.run, frame->settings->peak_tflops);
+    if (digest->local_head_for != frame->run->info.commit) {
+        free(digest->local_head);
+        digest->local_head = report_local_head(frame->run);
+        digest->local_head_for = frame->run->info.commit;
+    }
     digest->warnings_skipped = excerpt.cut || excerpt.blocks > MOST_CHECKED_BLOCKS;
     if (!digest->warnings_skipped)
-        digest->warnings = run_warnings(frame->run, &(struct warning_context){frame->settings->peak_tflops, NULL});
+        digest->warnings =
+            run_warnings(frame->run, &(struct warning_context){frame->settings->peak_tflops, digest->local_head});
     digest->failed = run_diagnose(frame->run, &digest->diagnosis);
     excerpt_free(&excerpt);
 }
@@ -108,8 +121,13 @@ const struct pass *digest_update(struct digest *digest, const struct frame *fram
     int headline = same_run ? digest->headline : run_headline_pass(frame->run);
     int pass = choose_pass(frame, headline, choice);
     if (!same_run || digest->pass != pass) {
-        digest_clear(digest);
-        *digest = (struct digest){.pass = pass, .headline = headline, .baseline_pass = NO_PASS, .filled = true};
+        drop_analysis(digest);
+        *digest = (struct digest){.pass = pass,
+                                  .local_head = digest->local_head,
+                                  .local_head_for = digest->local_head_for,
+                                  .headline = headline,
+                                  .baseline_pass = NO_PASS,
+                                  .filled = true};
         digest->edition = frame->edition;
         fill(digest, frame);
     }

@@ -10,6 +10,8 @@
 #include "analysis/warnings.h"
 #include "tui/view.h"
 
+#define MOST_FOR_EXACT_MEDIAN 20000 /* blocks; of more, a frame makes do with the running median */
+
 struct digest {
     int pass;    /* or NO_PASS, when the figures of a pass are all unknown */
     bool newest; /* it is the one that the probe's ranks belong with */
@@ -30,6 +32,8 @@ struct digest {
     bool failed;
     struct diagnosis diagnosis;
 
+    char *local_head;           /* report_local_head, which reads files, so it is looked up once ... */
+    const char *local_head_for; /* ... for each commit */
     bool filled;
     unsigned long edition;
 };

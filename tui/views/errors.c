@@ -46,6 +46,7 @@ static void fill_cell(const void *context, size_t row, int column, struct table_
     const struct fault_group *group = &errors->groups.items[row];
     const struct fault *fault = group->first;
     bool cause = fault->moment == errors->diagnosis.moment;
+    int rank = cause ? errors->diagnosis.rank : fault->rank;
     int phase = column == PHASE ? run_phase_at(errors->run, fault->moment) : -1;
     cell->style = cause ? ROLE_BAD : column == MESSAGE ? ROLE_TEXT : ROLE_DIM;
     if (column == LINE)
@@ -54,12 +55,12 @@ static void fill_cell(const void *context, size_t row, int column, struct table_
         cell->text = role_word(errors, fault);
     else if (column == RANKS && *group->repeats)
         cell->text = group->repeats;
-    else if (column == RANKS && fault->rank != NO_RANK)
-        table_cell_printf(cell, "rank %d", fault->rank);
+    else if (column == RANKS && rank != NO_RANK)
+        table_cell_printf(cell, "rank %d", rank);
     else if (phase >= 0)
         cell->text = errors->run->phases.items[phase].label;
-    else if (column == KIND)
-        cell->text = failure_kind_names[fault->kind];
+    else if (column == KIND && (cause || fault->kind != FAILURE_OTHER))
+        cell->text = failure_kind_names[cause ? errors->diagnosis.kind : fault->kind];
     else if (column == MESSAGE)
         cell->text = fault->message;
 }

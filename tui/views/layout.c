@@ -12,7 +12,8 @@
 #define COMPARE_FIGURES 56
 #define COMPARE_LEAST_TABLE 72
 #define LEAST_TABLE 9
-#define LEAST_RANK_PLOT 7
+#define LEAST_RANK_PLOT 6
+#define ROOMY_RANK_PLOT 9
 
 static int divide_up(int count, int by)
 {
@@ -77,10 +78,15 @@ struct live_layout layout_live(struct rect area, int phase_cells, int ranks)
     return layout;
 }
 
-/* Takes the rows if that leaves at least `kept`. */
-static struct rect take_if_room(struct rect *area, int rows, int kept)
+/* Rows for a heat map: one panel if the table and a plot still fit whole; else wide panels; else narrow ones. */
+static int heat_rows(struct rect area, int timed, int table, int least_table)
 {
-    return rect_take_bottom(area, area->height - rows >= kept ? rows : 0);
+    int wide = heatmap_height(timed, area.width - 2, true), narrow = heatmap_height(timed, area.width - 2, false);
+    if (timed < 2)
+        return 0;
+    if (timed + 2 + table + (area.height >= 28 ? LEAST_RANK_PLOT : 0) <= area.height)
+        return timed + 2;
+    return wide + 2 + least_table <= area.height ? wide + 2 : narrow + 2 + least_table <= area.height ? narrow + 2 : 0;
 }
 
 struct ranks_layout layout_ranks(struct rect area, int ranks, int timed, int groups)
@@ -88,18 +94,16 @@ struct ranks_layout layout_ranks(struct rect area, int ranks, int timed, int gro
     struct ranks_layout layout;
     layout.summary = rect_take_top(&area, area.height >= 6);
     rect_take_top(&area, area.height >= 28);
-    int table = ranks + 1, least_table = MIN_OF(table, MAX_OF(LEAST_TABLE, area.height / 3));
-    int heat = timed > 1 ? timed + 2 : 0, grid = groups > 1 ? groups + 2 : 0;
-    if (heat && heat + least_table > area.height)
-        heat = MAX_OF(heatmap_height(timed, area.width - 2),
-                      divide_up(timed, divide_up(timed, area.height - least_table - 2))) +
-               2;
-
-    struct rect rest = area;
-    heat = take_if_room(&rest, heat, least_table).height;
-    grid = take_if_room(&rest, grid, table).height;
-    int plot = timed && rest.height - table >= LEAST_RANK_PLOT ? rest.height - table : 0;
-    layout.table = rect_take_top(&area, MIN_OF(table, rest.height));
+    int table = ranks + 1, least_table = MIN_OF(table, LEAST_TABLE);
+    int heat = heat_rows(area, timed, table, least_table), rest = area.height - heat;
+    int grid = groups > 1 && groups + 2 + table + (timed ? ROOMY_RANK_PLOT : 0) <= rest ? groups + 2 : 0;
+    int plot = rest - grid - table;
+    if (plot < LEAST_RANK_PLOT)
+        plot = rest - least_table >= ROOMY_RANK_PLOT ? ROOMY_RANK_PLOT : 0;
+    plot = timed ? plot : 0;
+    bool hidden = !heat && table > rest - plot;
+    layout.strip = rect_take_top(&area, hidden && area.height >= 8 ? 2 : 0);
+    layout.table = rect_take_top(&area, MIN_OF(table, area.height - heat - grid - plot));
     layout.groups = rect_take_top(&area, grid);
     layout.heat = rect_take_top(&area, heat);
     layout.plot = rect_take_top(&area, plot);

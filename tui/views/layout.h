@@ -17,7 +17,7 @@ struct live_layout {
 struct live_layout layout_live(struct rect area, int phase_cells, int ranks);
 
 struct ranks_layout {
-    struct rect summary, table, groups, heat, plot;
+    struct rect summary, strip, table, groups, heat, plot; /* the strip is for ranks that nothing else shows */
 };
 /* `timed` ranks print timings, and the ranks form `groups` rows. */
 struct ranks_layout layout_ranks(struct rect area, int ranks, int timed, int groups);

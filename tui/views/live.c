@@ -83,8 +83,8 @@ static void describe_cursor(const struct live *live, const struct track *track, 
                             struct rect *line)
 {
     const struct block *block = track->blocks[plot_window_cursor(&live->window)];
-    canvas_add(canvas, line, ROLE_CURSOR | STYLE_BOLD, "  prompt %s block %d",
-               block->prompt < 0 ? "?" : units_number(block->prompt, 0).text, block->index);
+    canvas_add(canvas, line, ROLE_CURSOR | STYLE_BOLD, "  prompt %s block %d", track_prompt_text(block).text,
+               block->index);
     if (block->frames)
         canvas_add(canvas, line, ROLE_DIM, ", %d frames", block->frames);
     if (block_measure(block, MEASURE_TOTAL_MS) > live->digest.compile_ms)
@@ -156,7 +156,7 @@ static void draw_chart(struct live *live, const struct frame *frame, const struc
 static void draw_details(struct live *live, const struct frame *frame, struct canvas *canvas, struct rect area)
 {
     struct sheet sheet = sheet_open(canvas, area, DETAILS_WIDTH);
-    details_write(&sheet, frame, &live->digest);
+    details_write(&sheet, frame, &live->digest, live->details);
     if (!sheet.rows && live->details)
         canvas_message(canvas, area, "No statistics yet", "v goes back to the plots.");
     sheet_show(&sheet, canvas, &live->details_top);

@@ -31,8 +31,8 @@ struct neffs {
 static const struct table_column columns[COLUMNS] = {
     [PLACE] = {"#", 3},
     [ID] = {"NEFF", 7},
-    [TIME] = {"us", 8, 10, .numeric = true, .decimals = 1},
-    [COUNT] = {"count", 6, .optional = 1, .numeric = true},
+    [TIME] = {"wall us", 8, 10, .numeric = true, .decimals = 1},
+    [COUNT] = {"pop", 4, .optional = 1, .numeric = true},
     [EACH] = {"each", 8, .optional = 5, .numeric = true, .decimals = 1},
     [SHARE] = {"time%", 6, .numeric = true, .decimals = 1},
     [CUMULATIVE] = {"cum%", 5, .optional = 4, .numeric = true, .decimals = 1},
@@ -116,7 +116,7 @@ static struct table_source source_of(struct neffs *neffs, const struct frame *fr
                                                      .numeric = true,      .decimals = wide, .bar_after = wide ? 5 : 3};
     own[PLACE].width = MAX_OF((int)strlen(units_number((double)neffs->ranking.rows.count, 0).text), 3);
     own[TIME].width = MAX_OF(
-        (int)strlen(units_number(neffs->ranking.rows.count ? neffs->ranking.rows.items[0].weighted_us : 0, 1).text), 7);
+        (int)strlen(units_number(neffs->ranking.rows.count ? neffs->ranking.rows.items[0].weighted_us : 0, 1).text), 8);
     own[ID].most = neffs->id_width;
     if (wide || (neffs->table_width >= 76 && !has_populations(neffs)))
         own[ID].width = wide ? neffs->id_width : MIN_OF(neffs->id_width, 14);
@@ -187,7 +187,7 @@ static void draw_summary(struct neffs *neffs, const struct table_source *source,
     if (has_populations(neffs))
         canvas_add(canvas, &line, ROLE_TEXT, " of %.0f NEFFs", neffs->ranking.population);
     canvas_add(canvas, &line, ROLE_DIM, "  %.1f ms%s", neffs->ranking.weighted_us / 1000,
-               has_populations(neffs) && !mfu ? ", weighted by count" : "");
+               has_populations(neffs) && !mfu ? ", weighted by population" : "");
     if (!mfu || !mfu->known)
         return;
     bool given = isfinite(mfu->given_peak_tflops), brief = line.width < 52;

@@ -89,13 +89,11 @@ void neffs_write_classes(struct sheet *sheet, const struct neff_ranking *ranking
 void neffs_draw_classes(const struct neff_ranking *ranking, struct canvas *canvas, struct rect line)
 {
     canvas_add(canvas, &line, ROLE_DIM, "time by class");
-    int bar = (line.width - 2) / NEFF_CLASSES - 16;
     for (int i = 0; i < NEFF_CLASSES; i++) {
-        double share = ranking->classes[class_order[i]].share_percent;
+        const struct class_total *total = &ranking->classes[class_order[i]];
         canvas_add(canvas, &line, neff_class_style(class_order[i]), "  %s ", neff_class_names[class_order[i]]);
-        canvas_add(canvas, &line, ROLE_VALUE, "%s%%", units_number(share, 1).text);
-        rect_take_left(&line, bar >= 4);
-        bar_draw(canvas, rect_take_left(&line, bar >= 4 ? bar : 0), neff_class_style(class_order[i]), share / 100);
+        canvas_add(canvas, &line, ROLE_VALUE, "%s%%", units_number(total->share_percent, 1).text);
+        canvas_add(canvas, &line, ROLE_DIM, " (%.0f)", total->population);
     }
 }
 

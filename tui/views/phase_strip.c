@@ -16,7 +16,7 @@ struct item {
     const struct phase *phase;
     char time[40];
     struct progress_text detail;
-    int bar, width;
+    int bar, width, gap;
 };
 
 static const struct {
@@ -60,26 +60,35 @@ struct progress_text phase_progress_text(const struct phase_progress *progress)
     return result;
 }
 
-static struct item item_of(const struct frame *frame, size_t index, const struct canvas *canvas)
+/* A finished phase gives up its seconds to make room. */
+static struct units_text time_text(const struct phase_progress *progress, bool brief)
+{
+    struct units_text text = progress->seconds < 1 ? (struct units_text){"<1s"} : units_duration(progress->seconds);
+    if (brief && progress->state != PHASE_RUNNING && progress->seconds >= 60 && progress->seconds < 3600)
+        snprintf(text.text, sizeof text.text, "%.0fm", progress->seconds / 60);
+    return text;
+}
+
+static struct item item_of(const struct frame *frame, size_t index, bool brief, const struct canvas *canvas)
 {
     struct item item = {frame_phase_progress(frame, index), &frame->run->phases.items[index]};
     const struct phase_progress *progress = &item.progress;
     if (isfinite(progress->seconds))
-        snprintf(item.time, sizeof item.time, " %s%s", progress->inferred ? "~" : "",
-                 progress->seconds < 1 ? "<1s" : units_duration(progress->seconds).text);
+        snprintf(item.time, sizeof item.time, " %s%s", progress->inferred ? "~" : "", time_text(progress, brief).text);
     if (progress->state != PHASE_DONE && index + 1 == frame->run->phases.count)
         item.detail = phase_progress_text(progress);
     item.bar = progress->state == PHASE_RUNNING && isfinite(progress->fraction) ? BAR_WIDTH + 1 : 0;
     item.width = 2 + canvas_measure(canvas, item.phase->label) + canvas_measure(canvas, item.time) + item.bar +
                  (*item.detail.text ? 1 + canvas_measure(canvas, item.detail.text) : 0);
+    item.gap = brief ? 1 : GAP;
     return item;
 }
 
-static int newest_items(const struct frame *frame, const struct canvas *canvas, struct item *items)
+static int newest_items(const struct frame *frame, bool brief, const struct canvas *canvas, struct item *items)
 {
     size_t count = MIN_OF(frame->run->phases.count, MOST_PHASES);
     for (size_t i = 0; i < count; i++)
-        items[i] = item_of(frame, frame->run->phases.count - count + i, canvas);
+        items[i] = item_of(frame, frame->run->phases.count - count + i, brief, canvas);
     return (int)count;
 }
 
@@ -87,7 +96,7 @@ int phase_strip_width(const struct frame *frame, const struct canvas *canvas)
 {
     struct item items[MOST_PHASES];
     int width = 0;
-    for (int i = newest_items(frame, canvas, items); i--;)
+    for (int i = newest_items(frame, false, canvas, items); i--;)
         width += items[i].width + (i ? GAP : 0);
     return width;
 }
@@ -95,7 +104,7 @@ int phase_strip_width(const struct frame *frame, const struct canvas *canvas)
 static bool fits(const struct item *items, int count, bool left_out, struct rect area)
 {
     int rows = 1, used = left_out ? LEFT_OUT_WIDTH : 0;
-    for (int i = 0; i < count; used += items[i++].width + GAP)
+    for (int i = 0; i < count; used += items[i].width + items[i].gap, i++)
         if (i && used + items[i].width > area.width) {
             rows++;
             used = 0;
@@ -115,14 +124,16 @@ static void draw_item(const struct item *item, bool shown, struct canvas *canvas
     canvas_progress(canvas, bar, ROLE_ACCENT, item->progress.fraction);
     if (*item->detail.text)
         canvas_add(canvas, line, ROLE_TEXT, " %s", item->detail.text);
-    rect_take_left(line, GAP);
+    rect_take_left(line, item->gap);
 }
 
 void phase_strip_draw(const struct frame *frame, int pass, struct canvas *canvas, struct rect area)
 {
     struct item items[MOST_PHASES];
-    int count = newest_items(frame, canvas, items), first = 0;
+    int count = newest_items(frame, false, canvas, items), first = 0;
     bool left_out = frame->run->phases.count > MOST_PHASES;
+    if (!fits(items, count, left_out, area))
+        newest_items(frame, true, canvas, items);
     for (; first + 1 < count && !fits(items + first, count - first, left_out, area); first++)
         left_out = true;
     struct rect line = rect_take_top(&area, 1);

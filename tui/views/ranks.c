@@ -8,6 +8,7 @@
 #include "tui/views/ranks_heat.h"
 #include "tui/views/roster.h"
 #include "tui/views/views.h"
+#include "tui/widgets/plot.h"
 #include "tui/widgets/table.h"
 
 #define FULL_SKEW_PERCENT 25 /* fills the bar */
@@ -19,6 +20,7 @@ struct ranks {
     struct table table;
     struct plot_window window;
     enum page page;
+    bool steered; /* until the user moves it, the selection goes to whichever rank is in trouble */
 };
 
 enum { RANK, TP, SP, STATE, PHASE, PROMPT, BLOCK, DIT, VAE, FPS, SKEW, BLOCKS, CPU, MEMORY, FOR, PID, COLUMNS };
@@ -112,6 +114,15 @@ static void fill_cell(const void *context, size_t row, int column, struct table_
     }
 }
 
+static void select_gravest(struct ranks *ranks, const struct scene *scene)
+{
+    const struct member *members = scene->roster.members;
+    int gravest = 0;
+    for (int rank = 1; rank < scene->roster.count; rank++)
+        gravest = members[rank].shown > MAX_OF(members[gravest].shown, CONDITION_IDLE) ? rank : gravest;
+    table_select(&ranks->table, &scene->source, (size_t)gravest);
+}
+
 static void scene_open(struct scene *scene, struct ranks *ranks, const struct frame *frame)
 {
     const struct pass *pass = digest_update(&ranks->digest, frame, CHOOSE_CURRENT);
@@ -130,6 +141,8 @@ static void scene_open(struct scene *scene, struct ranks *ranks, const struct fr
                             (scene->roster.measured ? (unsigned long)frame->probe->sampled_at : 0);
     scene->source =
         (struct table_source){scene->columns, COLUMNS, (size_t)scene->roster.count, fill_cell, scene, edition};
+    if (!ranks->steered)
+        select_gravest(ranks, scene);
     if (pass)
         track_place(&ranks->window, frame, &ranks->digest, pass_lead_series(pass));
 }
@@ -205,8 +218,12 @@ static void draw_groups(const struct roster *roster, int selected, struct canvas
 {
     if (area.height < 3)
         return;
-    const char *title = roster->group ? "Groups: each is one tensor-parallel group" : "Ranks: the log names no groups";
+    const char *title = roster->group ? "Tensor-parallel groups" : "Ranks: the log names no groups";
+    int hidden = roster_grid_rows(roster, area.width - 4) - (area.height - 2);
     roster_draw_grid(roster, selected, canvas, rect_inset(canvas_box(canvas, area, title), 1, 0));
+    struct rect edge = rect_row(rect_inset(area, 1, 0), area.height - 1);
+    if (hidden > 0)
+        plot_note(canvas, &edge, ROLE_DIM, "↑↓ %d more row%s", hidden, hidden == 1 ? "" : "s");
 }
 
 static void draw_plot(const struct ranks *ranks, const struct frame *frame, const struct roster *roster, int selected,
@@ -237,12 +254,13 @@ static void draw_page(struct ranks *ranks, const struct frame *frame, const stru
     struct ranks_layout layout =
         layout_ranks(area, roster->count, (int)ranks->digest.ranks.count, telling ? groups : 0);
     draw_summary(ranks, frame, scene, canvas, layout.summary);
-    rect_take_top(&area, layout.table.y - area.y);
+    rect_take_top(&area, layout.strip.y - area.y);
     if (ranks->page == PAGE_HEAT) {
         ranks_heat_draw(roster, &ranks->window, selected, canvas, area);
     } else if (ranks->page == PAGE_GROUPS) {
         draw_groups(roster, selected, canvas, rect_take_top(&area, groups + 2));
     } else {
+        roster_draw_strip(roster, selected, canvas, layout.strip);
         table_draw(&ranks->table, &scene->source, canvas, layout.table);
         draw_groups(roster, selected, canvas, layout.groups);
         if (!rect_empty(layout.heat))
@@ -290,9 +308,10 @@ static bool act(void *state, const struct frame *frame, enum action action, stru
         ranks->page = PAGE_OVERVIEW;
     else if (action == ACTION_SELECT)
         taken = plot_selected(ranks, frame, &scene, request);
+    else if (table_act(&ranks->table, &scene.source, action, request))
+        ranks->steered = true;
     else
-        taken = table_act(&ranks->table, &scene.source, action, request) ||
-                digest_switch_pass(&ranks->digest, frame, action, request) || plot_window_act(&ranks->window, action);
+        taken = digest_switch_pass(&ranks->digest, frame, action, request) || plot_window_act(&ranks->window, action);
     roster_close(&scene.roster);
     return taken;
 }
@@ -309,6 +328,7 @@ static void click(void *state, const struct frame *frame, int x, int y)
     struct ranks *ranks = state;
     struct scene scene;
     scene_open(&scene, ranks, frame);
+    ranks->steered = true;
     if (ranks->page == PAGE_OVERVIEW)
         table_click(&ranks->table, &scene.source, x, y);
     roster_close(&scene.roster);

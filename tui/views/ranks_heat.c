@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "analysis/sample.h"
+#include "tui/views/change.h"
 #include "tui/views/track.h"
 #include "tui/widgets/heatmap.h"
 #include "tui/widgets/plot.h"
@@ -69,12 +70,19 @@ void ranks_heat_draw(const struct roster *roster, const struct plot_window *wind
     map.rows = rows;
     map.percents = percents;
 
-    area = rect_take_top(&area, map.row_count + 2);
+    int panels = area.height > 2 ? (map.row_count + area.height - 3) / (area.height - 2) : 1;
+    area = rect_take_top(
+        &area, MAX_OF((map.row_count + panels - 1) / panels, heatmap_height(map.row_count, area.width - 2, false)) + 2);
     struct rect cells = heatmap_draw(&map, canvas, canvas_box(canvas, area, NULL));
     if (!rect_empty(cells)) {
         struct rect top = rect_row(rect_inset(area, 1, 0), 0);
         struct rect bottom = {cells.x, area.y + area.height - 1, cells.width, 1};
         canvas_add(canvas, &top, ROLE_TITLE, " DiT above the ranks' median ");
+        size_t slot = plot_window_cursor(window);
+        if (slot < track.count && map.selected >= 0)
+            plot_item(canvas, &top, ROLE_CURSOR | STYLE_BOLD, "r%d, prompt %s block %d: %s", selected,
+                      track_prompt_text(track.blocks[slot]).text, track.blocks[slot]->index,
+                      change_text(percents[(size_t)map.selected * track.slots + slot]).text);
         heatmap_legend(canvas, top);
         track_draw_prompts(&track, canvas, bottom);
         if (window->has_cursor)

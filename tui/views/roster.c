@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "tui/views/change.h"
 #include "tui/views/layout.h"
 
 #define GRID_LABEL 6
@@ -118,7 +119,7 @@ static void draw_cell(const struct roster *roster, int rank, int chosen, struct 
     else if (member->probe && isfinite(member->probe->cpu_percent) && member->probe->state != RANK_EXITED)
         canvas_add(canvas, &cell, ROLE_DIM, " %3.0f%%", member->probe->cpu_percent);
     if (whole.width >= GRID_FULL_CELL - 1 && member->stats && isfinite(member->stats->skew_percent))
-        canvas_add(canvas, &cell, grave ? look->style : ROLE_DIM, " %+.1f%%", member->stats->skew_percent);
+        canvas_add(canvas, &cell, grave ? look->style : ROLE_DIM, " %s", change_text(member->stats->skew_percent).text);
     whole.width -= cell.width;
     canvas_mark(canvas, whole, rank == chosen ? STYLE_SELECTED : 0);
 }
@@ -209,7 +210,8 @@ int roster_grid_rows(const struct roster *roster, int width)
 void roster_draw_grid(const struct roster *roster, int chosen, struct canvas *canvas, struct rect area)
 {
     int across = grid_across(roster, area.width), cell = MIN_OF((area.width - GRID_LABEL) / across, GRID_MOST_CELL);
-    int first = area.height > 0 ? MAX_OF(chosen, 0) / across / area.height * area.height : 0;
+    int first =
+        MAX_OF(MIN_OF(chosen / across - area.height / 2, roster_grid_rows(roster, area.width) - area.height), 0);
     for (int row = 0; row < area.height; row++) {
         struct rect line = rect_row(area, row), label = rect_take_left(&line, GRID_LABEL);
         int start = (first + row) * across;

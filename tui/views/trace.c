@@ -151,7 +151,7 @@ static void draw_tables(struct tracing *view, struct canvas *canvas, struct rect
     struct scope_layout layout = layout_trace(area, (int)view->scopes.count, view->in_scopes);
     view->scope_table.unfocused = !view->in_scopes;
     view->op_table.unfocused = view->in_scopes;
-    draw_caption(&view->scope_table, &scopes, "scopes", "", canvas, &layout.scopes);
+    draw_caption(&view->scope_table, &scopes, "totals by process and thread", "", canvas, &layout.scopes);
     table_draw(&view->scope_table, &scopes, canvas, layout.scopes);
     draw_caption(&view->op_table, &ops, "operations", view->scopes.items[view->scope].name, canvas, &layout.ops);
     table_draw(&view->op_table, &ops, canvas, layout.ops);

@@ -110,6 +110,11 @@ static size_t longest_prompt(const struct track *track)
     return longest;
 }
 
+struct units_text track_prompt_text(const struct block *block)
+{
+    return block->prompt < 0 ? (struct units_text){"?"} : units_number(block->prompt, 0);
+}
+
 void track_draw_prompts(const struct track *track, struct canvas *canvas, struct rect edge)
 {
     struct rect rest = edge;
@@ -120,8 +125,7 @@ void track_draw_prompts(const struct track *track, struct canvas *canvas, struct
         if (slot && (block->prompt == track->blocks[slot - 1]->prompt || block->prompt < 0 || block->prompt % every))
             continue;
         char label[48];
-        int length = snprintf(label, sizeof label, "%s%s", slot ? "" : "prompt ",
-                              block->prompt < 0 ? "?" : units_number(block->prompt, 0).text);
+        int length = snprintf(label, sizeof label, "%s%s", slot ? "" : "prompt ", track_prompt_text(block).text);
         if (!slot && block->index)
             snprintf(label + length, sizeof label - (size_t)length, " block %d", block->index);
         plot_tick(canvas, &rest, edge.x + plot_column(slot, track->slots, edge.width), label);

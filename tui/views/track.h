@@ -3,6 +3,7 @@
 #ifndef RFTOP_TUI_VIEWS_TRACK_H
 #define RFTOP_TUI_VIEWS_TRACK_H
 
+#include "base/units.h"
 #include "tui/views/digest.h"
 #include "tui/widgets/plot_window.h"
 
@@ -28,6 +29,7 @@ void track_close(struct track *track);
 /* Fills `out`, which has room for track.slots, with the other series' block for each slot, or NULL. With `ahead`, its
  * later blocks go on into the slots still to come. */
 void track_align(const struct track *track, const struct series *other, bool ahead, const struct block **out);
+struct units_text track_prompt_text(const struct block *block);
 /* Marks where prompts start on the edge below cells that show the track. */
 void track_draw_prompts(const struct track *track, struct canvas *canvas, struct rect edge);
 

@@ -3,7 +3,8 @@
 #include <math.h>
 
 #define LABEL_WIDTH 5
-#define LEAST_PANEL 18
+#define LEAST_PANEL 14
+#define WIDE_PANEL 36
 
 static const struct {
     float from;
@@ -20,9 +21,9 @@ static void put_step(struct canvas *canvas, int x, int y, int step)
                canvas->glyphs == GLYPHS_ASCII ? steps[step].ascii : steps[step].shade);
 }
 
-static int most_panels(int width)
+static int most_panels(int width, int panel)
 {
-    return MAX_OF((width + 1) / (LEAST_PANEL + 1), 1);
+    return MAX_OF((width + 1) / (panel + 1), 1);
 }
 
 static int divide_up(int count, int by)
@@ -30,9 +31,9 @@ static int divide_up(int count, int by)
     return (count + by - 1) / by;
 }
 
-int heatmap_height(int row_count, int width)
+int heatmap_height(int row_count, int width, bool wide)
 {
-    return divide_up(row_count, most_panels(width));
+    return divide_up(row_count, most_panels(width, wide ? WIDE_PANEL : LEAST_PANEL));
 }
 
 static void draw_cells(const float *percents, size_t slots, struct canvas *canvas, struct rect line)
@@ -54,7 +55,7 @@ struct rect heatmap_draw(const struct heatmap *map, struct canvas *canvas, struc
 {
     if (rect_empty(area) || !map->row_count || !map->slots)
         return (struct rect){0};
-    int panels = MIN_OF(divide_up(map->row_count, area.height), most_panels(area.width));
+    int panels = MIN_OF(divide_up(map->row_count, area.height), most_panels(area.width, LEAST_PANEL));
     int height = MIN_OF(divide_up(map->row_count, panels), area.height), width = (area.width + 1) / panels - 1;
     int first = MAX_OF(map->selected, 0) / (panels * height) * panels * height;
     for (int i = 0; i < panels * height && first + i < map->row_count; i++) {

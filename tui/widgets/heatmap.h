@@ -18,8 +18,8 @@ struct heatmap {
     int selected;          /* a row, which is kept in sight; or -1 */
 };
 
-/* The least height that shows every row at this width. */
-int heatmap_height(int row_count, int width);
+/* The least height that shows every row at this width, in wide panels or in the narrowest. */
+int heatmap_height(int row_count, int width, bool wide);
 /* Returns where the first panel's cells are. */
 struct rect heatmap_draw(const struct heatmap *map, struct canvas *canvas, struct rect area);
 /* Writes at the right of an edge, if there is room. */

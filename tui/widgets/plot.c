@@ -142,7 +142,8 @@ static void draw_band(const struct plot *plot, const struct plot_scale *scale, s
         int bottom = MIN_OF(dot_row(scale, plot->band_low[slot]), scale->rows * DOTS_DOWN - 1);
         struct rect cells = slot_columns(plot, slot, inside);
         cells.y += top / DOTS_DOWN;
-        cells.height = top > bottom ? 0 : bottom / DOTS_DOWN - top / DOTS_DOWN + 1;
+        /* A band within one cell is no wider than the line. */
+        cells.height = top / DOTS_DOWN >= bottom / DOTS_DOWN ? 0 : bottom / DOTS_DOWN - top / DOTS_DOWN + 1;
         canvas_fill(canvas, cells, ROLE_BAND, PLOT_BAND);
     }
 }
