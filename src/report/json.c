@@ -136,10 +136,21 @@ static cJSON *headline(const struct findings *findings)
     return object;
 }
 
-static void add_ranks(cJSON *object, const struct pass *pass)
+/* A lone rank's medians are the pass's, which are already known. */
+static rank_table ranks_of(const struct pass *pass, const struct pass_stats *stats)
+{
+    rank_table ranks = {0};
+    if (pass->series.count != 1)
+        return pass_rank_stats(pass);
+    vec_push(&ranks, (struct rank_stats){pass->series.items[0].rank, stats->blocks, stats->steady_blocks,
+                                         stats->median_dit_ms, stats->median_vae_ms, stats->median_fps, NAN, NAN});
+    return ranks;
+}
+
+static void add_ranks(cJSON *object, const struct pass *pass, const struct pass_stats *stats)
 {
     cJSON *array = cJSON_AddArrayToObject(object, "per_rank");
-    rank_table ranks = pass_rank_stats(pass);
+    rank_table ranks = ranks_of(pass, stats);
     vec_each (row, &ranks) {
         cJSON *item = json_append_object(array);
         json_add_number(item, "rank", row->rank);
@@ -189,7 +200,7 @@ static cJSON *pass_item(const struct findings *findings, size_t at)
     cJSON_AddBoolToObject(object, "latent_fps", pass->info.latent_fps);
     add_stats(object, &stats);
     json_add_number(object, "reported_median_fps", pass->info.reported_fps);
-    add_ranks(object, pass);
+    add_ranks(object, pass, &stats);
     return object;
 }
 

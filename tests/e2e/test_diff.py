@@ -33,8 +33,8 @@ def test_the_verdict(rftop, factor, verdict):
 
 def test_figures_phases_and_set_up_side_by_side(rftop):
     new = log.whole(count=8, factor=2, tflops=76, provenance={"commit": "b" * 40})
-    new.insert(new.index(log.CLEAN) + 1, "[SEQLEN CONFIRM] latent 60x96 patch 2x2 -> frame_seq_length=1440 (config=1440)")
-    logs = pair(rftop, log.whole(), [line.replace("@ 8 cores", "@ 16 cores").replace("(8 Neu", "(16 Neu") for line in new], 1)
+    new.insert(new.index(log.CLEAN) + 1, "[SEQLEN CONFIRM] latent 60x96 patch 2x2 -> frame_seq_length=1440")
+    logs = pair(rftop, log.whole(), [re.sub(r"8( cores| NeuronCores)", r"16\1", line) for line in new], 1)
     diff = rftop.json("diff", *logs)
     assert diff["figures"]["dit_ms"] == {"base": 1300, "new": 2600, "change_percent": 100}
     assert diff["figures"]["mfu_steady_percent"] == {"base": 10, "new": 5, "change_percent": -50}
@@ -51,7 +51,8 @@ def test_figures_phases_and_set_up_side_by_side(rftop):
 def test_neffs_are_matched_by_hash(rftop):
     same, other = ("same", 100, 20, 1, 1), (1, 1, 60)
     logs = pair(rftop, log.neff_table([same, ("gone", 70, *other), ("grew", 50, *other), ("shrank", 40, 50, 1, 1)]),
-                log.neff_table([("grew", 80, *other), ("same", 101, *same[2:]), ("fresh", 9, *other), ("shrank", 30, 50, 1, 1)]))
+                log.neff_table([("grew", 80, *other), ("same", 101, *same[2:]), ("fresh", 9, *other),
+                                ("shrank", 30, 50, 1, 1)]))
     neffs = rftop.json("diff", *logs)["neffs"]
     assert [[(row["id"], row["change"]) for row in neffs[key]] for key in ("added", "removed", "changed")] == [
         [("fresh", "added")], [("gone", "removed")], [("grew", "grown"), ("shrank", "shrunk")]]

@@ -40,6 +40,8 @@ def test_the_figures_of_a_whole_run(rftop):
     for found, expected in [(result, top), (result["passes"][0], clean), (result["headline"], headline),
                             (result["mfu"], mfu), (result["provenance"], {"branch": "main", "commit": log.COMMIT})]:
         assert part(found, expected) == expected
+    assert result["passes"][0]["per_rank"] == [{"rank": 0, "blocks": 16, "median_dit_ms": 1300, "median_vae_ms": 200,
+                                                "median_fps": 8, "skew_percent": None, "straggler": False}]
     assert [row["median_fps"] for row in result["headline"]["by_index"]] == [3, 10, 8, 6]
     assert result["passes"][1]["median_fps"] == 6.4 and result["passes"][1]["reported_median_fps"] is None
     assert [(row["id"], row["class"], row["dominant"]) for row in result["neffs"]] == [
@@ -60,9 +62,9 @@ def test_the_text_gives_the_answer_first_and_fits_80_columns(rftop):
 
 
 def test_a_clustered_table_is_weighted_by_population(rftop):
-    result = report(rftop, ["neff            pop    size_B    tot_us  tensor%  gpsimd%  vector%    dma%  class",
-                            "large             1     90112     100.0     50.0      1.0      1.0    10.0  COMPUTE-BOUND",
-                            "many             30     11264      10.0      1.0      1.0      1.0    70.0  OVERHEAD-BOUND"])
+    result = report(rftop, ["neff     pop    size_B    tot_us  tensor%  gpsimd%  vector%    dma%  class",
+                            "large      1     90112     100.0     50.0      1.0      1.0    10.0  COMPUTE-BOUND",
+                            "many      30     11264      10.0      1.0      1.0      1.0    70.0  OVERHEAD-BOUND"])
     assert [(row["id"], row["share_percent"]) for row in result["priorities"]] == [("many", 75), ("large", 25)]
     assert {row["class"]: row["population"] for row in result["neff_classes"]} == {
         "overhead": 30, "compute": 1, "mixed": 0}
