@@ -41,7 +41,7 @@ parts:
   copy: '(?:cp|mv|rsync|ln|install|aws s3 (?:cp|sync|mv)|s5cmd|xargs .*?\b(?:cp|mv)|find .*?-exec (?:cp|mv)) '
   lasting: '/var/mdl|/runs?/|s3://|\$(?i:\w*(?:run_?dir|archive))'
   cache: '(?i:(?:neff|compile|compiler|neuron|neuronx|cc)[_-]cache)'
-  model: '(?:t5|umt5|text[_-]?enc(?:oder)?|encoder|vae|dit|clip|transformer|generator|model)'
+  model: '(?i:t5|umt5|text[_-]?enc(?:oder)?|encoder|vae|dit|clip|transformer|generator|model)'
   negative: '(?i:0|false|no|off|none|)'
 
 rules:
@@ -164,7 +164,7 @@ rules:
       - when: {command: '^find .*?(?<found>\*\.ntff).* (?:-printf %h|-quit|-exec dirname)'}
         unless: *also-pb
         unless-anywhere: *keyed-on-pb
-      - when: {command: '^(?:\[\[?|test|ls|compgen|find) .*?(?<found>\*\.ntff)', state: condition}
+      - when: {command: '^(?:\[\[?|test|ls|compgen|find) (?:(?!\$\().)*?(?<found>\*\.ntff)', state: condition}
         unless: *also-pb
         unless-anywhere: *keyed-on-pb
         only-before: {command: '^(?&copy).*(?i:bundle|harmony)'}

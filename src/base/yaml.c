@@ -19,7 +19,7 @@ struct anchor {
 struct reader {
     yaml_parser_t parser;
     yaml_event_t event;
-    const char *name;
+    const char *name, *text;
     struct error *error;
     struct map anchor_names;
     VEC(struct anchor) anchors;
@@ -40,13 +40,25 @@ static cJSON *refuse(struct reader *reader, const char *why)
     return NULL;
 }
 
+static size_t line_at(const char *text, size_t offset)
+{
+    size_t line = 1;
+    for (size_t at = 0; at < offset; at++)
+        line += text[at] == '\n';
+    return line;
+}
+
 static bool advance(struct reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
     yaml_event_delete(&reader->event);
     if (yaml_parser_parse(&reader->parser, &reader->event))
         return true;
-    size_t line = (parser->error == YAML_READER_ERROR ? parser->mark.line : parser->problem_mark.line) + 1;
+    if (parser->error == YAML_READER_ERROR)
+        return error_set(reader->error, STATUS_USAGE,
+                         "%s:%zu: not valid YAML: %s. Remove the character, or save the file as UTF-8.", reader->name,
+                         line_at(reader->text, parser->problem_offset), parser->problem);
+    size_t line = parser->problem_mark.line + 1;
     return error_set(reader->error, STATUS_USAGE,
                      "%s:%zu: not valid YAML: %s%s%s. Check the indentation (spaces, not tabs) and the quotes there.",
                      reader->name, line, parser->problem ? parser->problem : "unreadable", parser->context ? " " : "",
@@ -83,6 +95,8 @@ static cJSON *read_scalar(struct reader *reader, int depth)
                      : reader->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
     if (!spend(reader, (struct cost){0, reader->event.data.scalar.length}, depth))
         return NULL;
+    if (strlen(text) < reader->event.data.scalar.length || text_equal(tag, "tag:yaml.org,2002:binary"))
+        return refuse(reader, "binary data and \\0 cannot be read. Write the value as text.");
     cJSON *value = typed ? yaml_type_scalar(text) : cJSON_CreateString(text);
     return value ? value : refuse(reader, "JSON cannot hold .inf or .nan. Put it in quotes.");
 }
@@ -118,34 +132,44 @@ struct mapping {
     VEC(cJSON *) members;
 };
 
-static void put(struct mapping *mapping, const char *key, cJSON *value, bool replace)
+static void put(struct mapping *mapping, const char *key, cJSON *value)
 {
     size_t at = map_insert(&mapping->known, slice_of(key), mapping->members.count)->value;
     if (at >= mapping->members.count) {
         vec_push(&mapping->members, value);
-    } else if (replace) {
+    } else {
         cJSON_Delete(cJSON_DetachItemViaPointer(mapping->object, mapping->members.items[at]));
         mapping->members.items[at] = value;
-    } else {
-        cJSON_Delete(value);
-        return;
     }
     cJSON_AddItemToObject(mapping->object, key, value);
 }
 
-static bool merge(struct reader *reader, struct mapping *mapping, cJSON *from)
+static bool merge_one(struct reader *reader, struct mapping *mapping, cJSON *from)
 {
-    for (cJSON *part = cJSON_IsArray(from) ? from->child : from; part; part = part->next) {
-        if (!cJSON_IsObject(part))
-            return refuse(reader, "`<<` takes a mapping, or a list of mappings") != NULL;
-        while (part->child) {
-            cJSON *member = cJSON_DetachItemViaPointer(part, part->child);
-            char *key = mem_strdup(member->string);
-            put(mapping, key, member, false);
-            free(key);
-        }
+    if (!cJSON_IsObject(from))
+        return refuse(reader, "`<<` takes a mapping, or a list of mappings") != NULL;
+    while (from->child) {
+        cJSON *member = cJSON_DetachItemViaPointer(from, from->child);
+        char *key = mem_strdup(member->string);
+        put(mapping, key, member);
+        free(key);
     }
     return true;
+}
+
+/* The first of a list wins. As in kubectl, and against the standard, merged keys also replace those before the `<<`. */
+static bool merge(struct reader *reader, struct mapping *mapping, cJSON *from)
+{
+    if (!cJSON_IsArray(from))
+        return merge_one(reader, mapping, from);
+    VEC(cJSON *) parts = {0};
+    bool ok = true;
+    for (cJSON *part = from->child; part; part = part->next)
+        vec_push(&parts, part);
+    while (ok && parts.count)
+        ok = merge_one(reader, mapping, parts.items[--parts.count]);
+    vec_free(&parts);
+    return ok;
 }
 
 static bool read_member(struct reader *reader, struct mapping *mapping, int depth)
@@ -164,7 +188,7 @@ static bool read_member(struct reader *reader, struct mapping *mapping, int dept
         char *name = cJSON_IsString(key) ? mem_strdup(key->valuestring) : cJSON_PrintUnformatted(key);
         if (!at_block_scalar(reader))
             value->valueint = key->valueint;
-        put(mapping, name, value, true);
+        put(mapping, name, value);
         free(name);
     }
     cJSON_Delete(key);
@@ -242,15 +266,31 @@ static bool read_documents(struct reader *reader, cJSON *documents)
     return false;
 }
 
+/* libyaml compares each %TAG with all before it, and copies its prefix into every tag, so no limit would bound the
+ * time.
+ */
+static bool check_directives(const char *name, const char *text, size_t length, struct error *error)
+{
+    for (const char *at = text; (at = memmem(at, length - (size_t)(at - text), "%TAG", 4)); at++)
+        if (at == text || at[-1] == '\n' || at[-1] == '\r' || at[-1] & 0x80)
+            return error_set(error, STATUS_USAGE, "%s:%zu: %%TAG directives cannot be read. Remove the line.", name,
+                             line_at(text, (size_t)(at - text)));
+    return true;
+}
+
 cJSON *yaml_parse_all(const char *name, const char *text, size_t length, struct error *error)
 {
-    struct reader reader = {.name = name, .error = error};
+    size_t mark = slice_starts((struct slice){text, length}, "\xef\xbb\xbf") ? 3 : 0;
+    struct reader reader = {.name = name, .text = text + mark, .error = error};
+    if (!check_directives(name, text, length, error))
+        return NULL;
     if (length > YAML_MAX_BYTES || !yaml_parser_initialize(&reader.parser)) {
         error_format(error, STATUS_USAGE, "%s is larger than the limit of %zu MiB for YAML", name,
                      YAML_MAX_BYTES >> 20);
         return NULL;
     }
-    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, length);
+    yaml_parser_set_encoding(&reader.parser, YAML_UTF8_ENCODING);
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)reader.text, length - mark);
     cJSON *documents = cJSON_CreateArray();
     if (!read_documents(&reader, documents)) {
         cJSON_Delete(documents);

@@ -70,6 +70,6 @@ cJSON *yaml_type_scalar(const char *text)
         return cJSON_CreateFalse();
     if (is_one_of(text + (*text == '-' || *text == '+'), ".inf .Inf .INF") || is_one_of(text, ".nan .NaN .NAN"))
         return NULL;
-    cJSON *number = strchr("0123456789+-.", *text) ? as_number(text) : NULL;
+    cJSON *number = *text == '.' ? as_float(text) : strchr("0123456789+-", *text) ? as_number(text) : NULL;
     return number ? number : cJSON_CreateString(text);
 }
