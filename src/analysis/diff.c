@@ -150,6 +150,9 @@ static void check_passes(struct diff *diff, const struct pass *base, const struc
     if (isnan(diff->fps.base) || isnan(diff->fps.new))
         return;
     diff->different_measure = base->info.latent_fps != new->info.latent_fps;
+    vec_each (row, &diff->figures)
+        if (diff->different_measure && text_ends(row->key, "fps"))
+            row->change_percent = NAN;
     if (diff->different_measure)
         warnings_add(
             &diff->warnings, "different-measure", NO_PASS,

@@ -16,7 +16,7 @@ enum verdict {
 extern const char *const verdict_names[]; /* NULL for VERDICT_UNKNOWN */
 
 struct fps_change {
-    double base, new, change_percent;
+    double base, new, change_percent; /* no percentage between two measures of fps */
     double low_percent, high_percent; /* the 95% confidence interval of the change, from resampling prompts */
     size_t base_prompts, new_prompts;
     enum verdict verdict;

@@ -106,7 +106,9 @@ struct fps_change diff_fps(const struct pass *base, const struct pass *new)
     struct fps_change change = {
         before.fps,    after.fps,      percent_change(before.fps, after.fps), NAN, NAN, before.prompts,
         after.prompts, VERDICT_UNKNOWN};
-    if (!base || !new || !isfinite(before.variance + after.variance) || base->info.latent_fps != new->info.latent_fps)
+    if (base && new && base->info.latent_fps != new->info.latent_fps)
+        change.change_percent = NAN;
+    if (isnan(change.change_percent) || !isfinite(before.variance + after.variance))
         return change;
     /* The resamples' own percentiles would call noise a change too often with so few prompts; t allows for that. */
     double margin = t_quantile(MIN_OF(before.resampled, after.resampled) - 1) * sqrt(before.variance + after.variance);

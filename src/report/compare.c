@@ -22,10 +22,19 @@ static void write_rows(struct page *page, const char *columns, const diff_rows *
     page_grid(page, &grid);
 }
 
+static struct words other_words(const struct diff *diff)
+{
+    vec_each (row, &diff->figures)
+        if (text_equal(row->key, "time_to_train_seconds") && isfinite(row->change_percent))
+            return words_printf("Time to train: %s to %s, %s", units_duration(row->base).text,
+                                units_duration(row->new).text, words_change(row->change_percent).text);
+    return words_printf("Neither run has an fps");
+}
+
 static struct words fps_words(const struct diff *diff)
 {
     if (isnan(diff->fps.base) && isnan(diff->fps.new))
-        return words_printf("Neither run has an fps");
+        return other_words(diff);
     if (isnan(diff->fps.base) || isnan(diff->fps.new))
         return words_printf("The %s run has no fps", isnan(diff->fps.base) ? "base" : "new");
     return words_printf("%.2f to %.2f fps: %s", diff->fps.base, diff->fps.new,
@@ -149,15 +158,14 @@ void compare_write_diff(struct page *page, const struct findings *base, const st
 static void add_run(struct grid *grid, const struct findings *run, bool wide)
 {
     const struct diff *diff = run->diff;
-    bool comparable = diff && !diff->different_measure;
     grid_text(grid, words_name(run->identity->name, wide ? SIZE_MAX : 18).text);
     if (wide)
         grid_text(grid, words_revision(run->run).text);
     grid_text(grid, outcome_names[run->outcome]);
     grid_number(grid, run->ranks ? (double)run->ranks : NAN, 0);
     grid_number(grid, run->fps, 2);
-    grid_printf(grid, "%s%s", comparable && diff->fps.verdict == VERDICT_WITHIN_NOISE ? "~" : "",
-                words_change(comparable ? diff->fps.change_percent : NAN).text);
+    grid_printf(grid, "%s%s", diff && diff->fps.verdict == VERDICT_WITHIN_NOISE ? "~" : "",
+                words_change(diff ? diff->fps.change_percent : NAN).text);
     grid_number(grid, run->stats.median_dit_ms, 1);
     grid_number(grid, run->stats.median_vae_ms, 1);
     grid_number(grid, run->mfu.steady_percent, 2);

@@ -117,7 +117,6 @@ void csv_write_runs(FILE *out, const struct findings *runs, size_t count)
           "median_vae_ms,mfu_steady_percent,latent_fps,failure\n",
           out);
     for (const struct findings *run = runs; run < runs + count; run++) {
-        bool comparable = run->diff && !run->diff->different_measure;
         put_text(&row, words_name(run->identity->name, SIZE_MAX).text);
         put_text(&row, outcome_names[run->outcome]);
         put_text(&row, run->run->info.branch);
@@ -126,8 +125,8 @@ void csv_write_runs(FILE *out, const struct findings *runs, size_t count)
         put_text(&row, run->pass ? pass_label(run->pass).text : NULL);
         put_number(&row, (double)run->stats.steady_blocks);
         put_number(&row, run->fps);
-        put_number(&row, comparable ? run->diff->fps.change_percent : NAN);
-        put_text(&row, comparable ? verdict_names[run->diff->fps.verdict] : NULL);
+        put_number(&row, run->diff ? run->diff->fps.change_percent : NAN);
+        put_text(&row, run->diff ? verdict_names[run->diff->fps.verdict] : NULL);
         put_number(&row, run->stats.median_dit_ms);
         put_number(&row, run->stats.median_vae_ms);
         put_number(&row, run->mfu.steady_percent);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/metrics.h"
 #include "report/words.h"
 #include "report/writers.h"
 
@@ -31,11 +32,13 @@ static void write_line(FILE *out, const struct findings *findings)
         fprintf(out, ", DiT %.1f ms, VAE %.1f ms", findings->stats.median_dit_ms, findings->stats.median_vae_ms);
     if (isfinite(findings->mfu.steady_percent))
         fprintf(out, ", steady MFU %.2f%%", findings->mfu.steady_percent);
+    if (isfinite(metrics_time_to_train(run)))
+        fprintf(out, ", trained in %s", units_duration(metrics_time_to_train(run)).text);
     if (findings->ranks)
         fprintf(out, ", %s", words_count((size_t)findings->ranks, "rank").text);
     if (run->info.branch || run->info.commit)
         fprintf(out, ", %s", words_revision(run).text);
-    if (findings->diff && isfinite(findings->diff->fps.change_percent))
+    if (findings->diff && isfinite(findings->diff->fps.base) && isfinite(findings->fps))
         fprintf(out, "; against %s %s", words_name(findings->baseline->identity->name, SIZE_MAX).text,
                 findings->diff->different_measure ? "not the same measure" : words_verdict(&findings->diff->fps).text);
     vec_each (warning, &findings->warnings)

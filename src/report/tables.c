@@ -39,7 +39,7 @@ void tables_write_passes(struct page *page, const struct findings *findings)
     struct grid grid = {"<pass>ranks>steady>fps>Job's>DiT ms>VAE ms>MFU %<"};
     size_t timed = 0, shown = 0;
     vec_each (pass, &findings->run->passes) {
-        if (!pass->series.count && isnan(pass->info.reported_fps))
+        if (pass->info.kind == PASS_WARMUP || (!pass->series.count && isnan(pass->info.reported_fps)))
             continue;
         if (timed++ < MOST_PASSES || pass == findings->pass) {
             add_pass(&grid, findings, pass);
@@ -109,23 +109,43 @@ void tables_write_ranks(struct page *page, const struct findings *findings)
     vec_free(&table);
 }
 
+/* Phases with one label, such as a training run's epochs, share a row. */
+struct phase_row {
+    const char *label;
+    size_t count;
+    double seconds;
+    enum phase_state state;
+};
+
 void tables_write_phases(struct page *page, const struct findings *findings)
 {
     static const char *const states[] = {
         [PHASE_RUNNING] = "running", [PHASE_DONE] = "", [PHASE_FAILED] = "failed", [PHASE_CUT_SHORT] = "cut short"};
     const struct run *run = findings->run;
     struct grid grid = {"<phase>time<"};
+    VEC(struct phase_row) rows = {0};
+    struct map places = {0};
     if (!run->first_time || run->phases.count < 2)
         return;
-    for (size_t at = 0; at < MIN_OF(run->phases.count, MOST_PHASES); at++) {
-        struct phase_progress progress = phase_progress(run, at, 0);
-        grid_text(&grid, words_name(run->phases.items[at].label, 50).text);
-        grid_text(&grid, units_duration(progress.seconds).text);
-        grid_text(&grid, states[progress.state]);
+    vec_each (phase, &run->phases) {
+        struct phase_progress progress = phase_progress(run, (size_t)(phase - run->phases.items), 0);
+        size_t place = map_insert(&places, slice_of(phase->label), rows.count)->value;
+        struct phase_row *row = place < rows.count ? &rows.items[place] : vec_add(&rows);
+        *row = (struct phase_row){phase->label, row->count + 1, row->seconds + progress.seconds,
+                                  row->state == PHASE_FAILED ? PHASE_FAILED : progress.state};
+    }
+    for (size_t at = 0; at < MIN_OF(rows.count, MOST_PHASES); at++) {
+        const struct phase_row *row = &rows.items[at];
+        grid_printf(&grid, "%s%s", words_name(row->label, 50).text,
+                    row->count > 1 ? words_printf(" (%zu times)", row->count).text : "");
+        grid_text(&grid, units_duration(row->seconds).text);
+        grid_text(&grid, states[row->state]);
     }
     page_heading(page, "Phases");
     page_grid(page, &grid);
-    tables_write_rest(page, MOST_PHASES, run->phases.count, "more phase");
+    tables_write_rest(page, MOST_PHASES, rows.count, "more phase");
+    vec_free(&rows);
+    map_free(&places);
 }
 
 static void write_classes(struct page *page, const struct neff_ranking *ranking)
@@ -199,8 +219,8 @@ void tables_write_metrics(struct page *page, const struct findings *findings)
         grid_text(&grid, words_name(metric->name, 34).text);
         grid_number(&grid, summary.count, 0);
         grid_text(&grid, metric_format(metric, metric_value(metric, metric->points.count - 1, METRIC_AS_LOGGED)).text);
-        grid_text(&grid, metric_format(metric, summary.median).text);
-        grid_text(&grid, metric_format(metric, summary.p95).text);
+        grid_text(&grid, summary.points > 1 ? metric_format(metric, summary.median).text : "");
+        grid_text(&grid, summary.points > 1 ? metric_format(metric, summary.p95).text : "");
     }
     if (count)
         page_heading(page, "Metrics%s", totals ? " (of a running total, the median and p95 are per report)" : "");

@@ -171,6 +171,21 @@ void text_write_warnings(struct page *page, const warning_list *warnings, const 
         page_item(page, warning->code, warning->message);
 }
 
+static void write_stages(struct page *page, const struct pass_stats *stats)
+{
+    const char *const names[] = {"DiT", "VAE", "T5"};
+    const double times[] = {stats->median_dit_ms, stats->median_vae_ms, stats->median_t5_ms};
+    struct buf text = {0};
+    for (size_t at = 0; at < COUNT_OF(names); at++)
+        if (isfinite(times[at]))
+            buf_printf(&text, "%s%s %s ms", text.length ? ", " : "", names[at], units_number(times[at], 1).text);
+    if (isfinite(stats->median_dit_fps))
+        buf_printf(&text, "; DiT alone gives %s fps", units_number(stats->median_dit_fps, 2).text);
+    if (text.length)
+        page_fact(page, "Stages", "%s", buf_text(&text));
+    buf_free(&text);
+}
+
 static void write_blocks(struct page *page, const struct findings *findings)
 {
     const struct pass_stats *stats = &findings->stats;
@@ -179,9 +194,7 @@ static void write_blocks(struct page *page, const struct findings *findings)
               isfinite(printed) ? words_printf("; the Job printed %.2f", printed).text : "");
     page_fact(page, "Range", "min %.2f, p5 %.2f, p95 %.2f, max %.2f", stats->min_fps, stats->p5_fps, stats->p95_fps,
               stats->max_fps);
-    page_fact(page, "Stages", "DiT %s ms, VAE %s ms, T5 %s ms; DiT alone gives %s fps",
-              units_number(stats->median_dit_ms, 1).text, units_number(stats->median_vae_ms, 1).text,
-              units_number(stats->median_t5_ms, 1).text, units_number(stats->median_dit_fps, 2).text);
+    write_stages(page, stats);
     if (target >= 0)
         page_fact(page, "Target", "%g fps is met, with %.1f%% to spare", findings->settings->target_fps, target);
     else if (target > -100)
@@ -243,6 +256,8 @@ void text_write_run(struct page *page, const struct findings *findings)
     if (findings->failed)
         write_failure(page, findings);
     write_answer(page, findings);
+    if (isfinite(findings->fps) && findings->pass->info.latent_fps)
+        page_fact(page, "Measure", "it counts latent frames, and is not the same measure as Rolling Forcing's fps");
     write_outcome(page, findings);
     if (!findings->failed)
         write_other_errors(page, findings);

@@ -5,11 +5,10 @@ import re
 
 import pytest
 
-from support import exactlog as log
+from support import exactlog as log, genformats
 
 approx = pytest.approx
-LATENT = [f"2026-01-01 06:00:00,000 inference_neuron INFO   Block {index}: DiT=300ms VAE=75ms E2E=375ms = 8.00 fps "
-          "(3 frames)" for _ in range(3) for index in range(5)] + ["median=1875.0ms throughput=43.200 frame/s"]
+LATENT = genformats.Launch().lines
 
 
 def pair(rftop, base, new, seconds=None):
@@ -83,6 +82,17 @@ def test_streamdiffusions_fps_is_not_the_same_measure(rftop):
     for arguments in ["diff"], ["diff", "-o", "markdown"], ["report"], ["report", "--baseline"]:
         out = " ".join(rftop.run(*arguments, *logs).stdout.split())
         assert "not the same measure" in out and "latent frames" in out
+    diff = rftop.json("diff", *logs)
+    assert diff["fps"]["change_percent"] is None and diff["figures"]["p95_fps"]["change_percent"] is None
+    assert diff["figures"]["dit_ms"]["change_percent"] < -60
+    assert "not the same measure" in " ".join(rftop.run("report", logs[1]).stdout.split())
+
+
+def test_training_runs_are_compared_by_their_time_to_train(rftop):
+    logs = pair(rftop, genformats.mllog_run(), genformats.mllog_run(epoch_seconds=80))
+    assert rftop.run("diff", *logs).stdout.startswith("Time to train: 5m30s to 4m30s, -18.2%")
+    assert re.search(r"^Time to train: 5m30s.*epoch \(3 times\) +5m00s", rftop.run("report", logs[0]).stdout, re.S)
+    assert "metric   eval_accuracy 0.76\n" in rftop.run("follow", "-", input=log.text(genformats.mllog_run())).stdout
 
 
 @pytest.mark.parametrize("base, new, most, why", [
@@ -102,8 +112,7 @@ def test_max_drop(rftop, base, new, most, why):
 
 def test_metrics_are_ranked_by_percent_change(rftop):
     def metrics(execute, transfer):
-        return [f"{line}" for name, seconds in (("ExecuteTime", execute), ("TransferToServerTime", transfer))
-                for line in (f"Metric: {name}", "  TotalSamples: 40", f"  Accumulator: {seconds:02d}s000ms000.000us")]
+        return genformats.xla_report({"ExecuteTime": (40, execute), "TransferToServerTime": (40, transfer)})
     logs = pair(rftop, metrics(10, 2), metrics(11, 20))
     diff = rftop.json("diff", *logs)
     assert [(row["name"], row["change_percent"]) for row in diff["metrics"]] == [
