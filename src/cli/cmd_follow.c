@@ -175,7 +175,8 @@ static void tell_until_over(struct follower *follower)
         say_status(follower);
         tell_more(follower);
         bool all_told = !untold(follower) && !follower->out.pending.length && !follower->err.pending.length;
-        if (follower->stopped || reader_has_gone(follower) || (all_told && session->finished))
+        bool over = session->finished && !session->status.retry_due;
+        if (follower->stopped || reader_has_gone(follower) || (all_told && over))
             break;
         loop_turn(session->loop);
     }

@@ -21,6 +21,20 @@ enum job_state job_state(const cJSON *job)
     return json_true(job, "spec.suspend") ? JOB_SUSPENDED : JOB_ACTIVE;
 }
 
+const cJSON *job_failure(const cJSON *job)
+{
+    const cJSON *failed = job_condition(job, "Failed", "True");
+    return failed ? failed : job_condition(job, "FailureTarget", "True");
+}
+
+bool job_may_retry(const cJSON *job)
+{
+    if (!job || job_failure(job) || job_state(job) == JOB_COMPLETE || json_text(job, "metadata.deletionTimestamp"))
+        return false;
+    return json_int_or(job, "spec.backoffLimit", 1) > 0 || json_at(job, "spec.podFailurePolicy") ||
+           job_state(job) == JOB_SUSPENDED;
+}
+
 static void add_expression(struct buf *selector, const cJSON *expression)
 {
     const char *key = json_text_or(expression, "key", ""), *test = json_text_or(expression, "operator", "");

@@ -9,6 +9,10 @@ enum job_state { JOB_ACTIVE, JOB_SUSPENDED, JOB_COMPLETE, JOB_FAILED };
 enum job_state job_state(const cJSON *job);
 /* The condition of this type, of a Job or a pod, if its status is as given ("True" or "False"); or NULL. */
 const cJSON *job_condition(const cJSON *object, const char *type, const char *status);
+/* The condition that says that the Job has failed, or is about to; or NULL. */
+const cJSON *job_failure(const cJSON *job);
+/* Whether it would replace a pod that has failed. */
+bool job_may_retry(const cJSON *job);
 
 /* The query that lists the Job's pods, by its own selector: "labelSelector=...". The caller frees it. */
 char *job_pods_query(const cJSON *job);

@@ -1,10 +1,32 @@
+#include <unistd.h>
+
 #include "source/local.h"
+#include "source/pod_source.h"
+#include "source/recorded.h"
+
+/* With kubectl's other spellings, so that what it prints can be pasted. */
+static const struct {
+    const char *prefix;
+    bool (*open)(struct session *session, const char *name, struct error *error);
+} kinds[] = {
+    {"job/", source_open_job}, {"jobs/", source_open_job}, {"job.batch/", source_open_job},
+    {"pod/", source_open_pod}, {"pods/", source_open_pod}, {"run/", source_open_recording},
+};
+
+/* A path that exists comes first: "run/rf.log" is a likely name for a file. */
+static bool open_source(struct session *session, const char *source, struct error *error)
+{
+    for (size_t at = 0; at < COUNT_OF(kinds); at++)
+        if (text_starts(source, kinds[at].prefix) && access(source, F_OK) != 0)
+            return kinds[at].open(session, source + strlen(kinds[at].prefix), error);
+    return source_open_local(session, source, error);
+}
 
 struct session *session_open(struct loop *loop, const struct settings *settings, const char *source, unsigned flags,
                              struct error *error)
 {
     struct session *session = session_new(loop, settings, flags, error);
-    if (!session || source_open_local(session, source, error))
+    if (!session || open_source(session, source, error))
         return session;
     session_close(session);
     return NULL;

@@ -31,6 +31,7 @@ struct session_status {
     char *detail;
     nanos retry_at;     /* on the steady clock */
     nanos last_line_at; /* on the steady clock: when the newest line was written, as far as can be told; 0 before any */
+    bool retry_due;     /* the run has ended, but its Job is expected to start another */
     bool tap_on;
     char *tap_note; /* why the tap is off, and what that means */
     char *warning;  /* a standing trouble, such as a full disk */
