@@ -39,7 +39,8 @@ static int place_stage(struct fold *fold, const struct event *event, enum stage_
     int rank = MAX_OF(fold_rank(event), 0);
     if (event_is(event, FIELD_state, "summary"))
         return rank == 0 ? fold->stream->report_pass : NO_PASS;
-    if (!fold_has_room(fold, LIMIT_RANKS, (size_t)rank))
+    /* The headline reprints a pass's last three MFU lines, which after a crash are not summary rows. */
+    if (fold->stream->in_headline || !fold_has_room(fold, LIMIT_RANKS, (size_t)rank))
         return NO_PASS;
     if (kind == STAGE_T5 || kind == STAGE_T5_FLOPS)
         *prompt = fold_begin_prompt(fold, rank, *prompt);
