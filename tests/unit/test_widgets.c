@@ -35,6 +35,8 @@ TEST(a_scale_holds_its_values_and_labels_each_row_truly)
         assert_true(plot_scale_height(&scale, extent.low) > -1e-6);
         assert_true(plot_scale_height(&scale, extent.high) < rows + 1e-6);
         for (int row = 0; row < rows && !scale.log; row++) {
+            if (!plot_scale_is_labelled(&scale, row))
+                continue;
             struct units_text label = plot_scale_label(&scale, row);
             char *suffix;
             double value = strtod(label.text, &suffix);

@@ -137,7 +137,7 @@ static void add_delta(const struct block_plots *plots, const struct scene *scene
     double change = percent_change(base, layers[cursor ? LINE : GUIDE][slot]);
     if (isnan(base))
         return;
-    plot_item(canvas, edge, ROLE_BASELINE, "° baseline %.*f", kind->decimals, base);
+    plot_item(canvas, edge, ROLE_BASELINE, "%s baseline %.*f", PLOT_OVERLAY(canvas), kind->decimals, base);
     edge->x--;
     edge->width++;
     if (isfinite(change))

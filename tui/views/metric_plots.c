@@ -91,7 +91,8 @@ static void draw_title(const struct metric_plots *plots, const struct metric *me
     if (cursor)
         plot_item(canvas, edge, ROLE_DIM, "point %zu", indexes[slot] + 1);
     if (!isnan(plot->overlay[slot]))
-        plot_item(canvas, edge, ROLE_BASELINE, "° baseline %s", metric_format(metric, plot->overlay[slot]).text);
+        plot_item(canvas, edge, ROLE_BASELINE, "%s baseline %s", PLOT_OVERLAY(canvas),
+                  metric_format(metric, plot->overlay[slot]).text);
 }
 
 static void draw_plot(const struct metric_plots *plots, int which, const struct plot_window *window,

@@ -22,6 +22,7 @@ struct metrics {
     struct table table;
     struct plot_window window;
     enum metric_reading reading;
+    bool advice;        /* the findings in full, in place of the rest */
     const char *opened; /* the name of the metric whose details have rows, or NULL; the run owns it */
     VEC(size_t) picked; /* indexes into run.metrics */
     VEC(struct known_summary) summaries;
@@ -203,18 +204,20 @@ static void draw_summary(struct scene *scene, struct canvas *canvas, struct rect
         canvas_add(canvas, &line, ROLE_VALUE, "  time to train %s", units_duration(time_to_train).text);
     if (scene->columns[TOTAL].width)
         canvas_add(canvas, &line, ROLE_DIM, "  those with a total are shown per report");
+    else if (scene->metrics->reading == METRIC_AS_LOGGED)
+        canvas_add(canvas, &line, ROLE_DIM, "  as running totals");
     if (scene->excerpt.points_cut)
         canvas_add(canvas, &line, ROLE_WARN, "  statistics of the newest points only");
 }
 
 /* Each finding has a row to itself, and more where there is room. */
-static void draw_findings(const struct run *run, struct canvas *canvas, struct rect *area)
+static void draw_findings(const struct run *run, bool whole, struct canvas *canvas, struct rect *area)
 {
     metrics_findings findings = metrics_xla_findings(run);
-    int each = area->height >= 30 ? 3 : area->height >= 12;
+    int each = whole ? area->height : area->height >= 30 ? 3 : area->height >= 12;
     vec_each (finding, &findings) {
         int rows = canvas_wrap(canvas, (struct rect){0, 0, area->width - 2, 0}, ROLE_WARN, finding->message);
-        struct rect place = rect_take_top(area, MIN_OF(rows, each));
+        struct rect place = rect_take_top(area, MIN_OF(rows + whole, each));
         canvas_text(canvas, rect_take_left(&place, 2), ALIGN_LEFT, ROLE_WARN, "!");
         canvas_wrap(canvas, place, ROLE_WARN, finding->message);
     }
@@ -228,8 +231,9 @@ static void draw(void *state, const struct frame *frame, struct canvas *canvas, 
     scene_open(&scene, metrics, frame);
     if (only_metrics(frame) && frame->run->phases.count > 1 && area.height >= 12)
         phase_strip_draw(frame, NO_PASS, canvas, rect_take_top(&area, 1));
-    draw_findings(&scene.excerpt.run, canvas, &area);
-    struct metrics_layout layout = layout_metrics(area, (int)scene.rows.count, scene.plots.count);
+    draw_findings(&scene.excerpt.run, metrics->advice, canvas, &area);
+    struct metrics_layout layout =
+        layout_metrics(metrics->advice ? (struct rect){0} : area, (int)scene.rows.count, scene.plots.count);
     draw_summary(&scene, canvas, layout.summary);
     table_draw(&metrics->table, &scene.source, canvas, layout.table);
     metric_plots_draw(&scene.plots, &metrics->window, canvas, layout.chart);
@@ -268,13 +272,31 @@ static bool toggle_details(struct scene *scene)
     return true;
 }
 
+/* Per report, then running totals, then the findings if there are any. */
+static void next_variant(const struct scene *scene, struct request *request)
+{
+    struct metrics *metrics = scene->metrics;
+    metrics_findings findings = metrics_xla_findings(&scene->excerpt.run);
+    bool totals = metrics->reading == METRIC_AS_LOGGED;
+    if (!totals && !metrics->advice && !scene->columns[TOTAL].width)
+        request->notice = "None of these series is a running total.";
+    else
+        metrics->reading = totals || metrics->advice ? METRIC_PER_REPORT : METRIC_AS_LOGGED;
+    metrics->advice = totals && findings.count;
+    metrics->changes++;
+    vec_free(&findings);
+}
+
 static bool act_in(struct scene *scene, enum action action, struct request *request)
 {
     struct metrics *metrics = scene->metrics;
     if (action == ACTION_VARIANT) {
-        metrics->reading = metrics->reading == METRIC_AS_LOGGED ? METRIC_PER_REPORT : METRIC_AS_LOGGED;
-        metrics->changes++;
+        next_variant(scene, request);
         return true;
+    }
+    if (metrics->advice) {
+        metrics->advice = action != ACTION_BACK;
+        return action == ACTION_BACK;
     }
     if (action == ACTION_PICK && scene->selected != TABLE_NO_ROW) {
         pick(metrics, scene->selected, request);
@@ -322,7 +344,7 @@ static void click(void *state, const struct frame *frame, int x, int y)
 static const struct hint hints[] = {
     {ACTION_PICK},
     {ACTION_LEFT, ACTION_RIGHT, "inspect"},
-    {ACTION_VARIANT, ACTION_NONE, "totals"},
+    {ACTION_VARIANT, ACTION_NONE, "totals, advice"},
     {ACTION_FILTER},
     {ACTION_SELECT, ACTION_NONE, "details"},
     {ACTION_SORT},

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "tui/views/change.h"
 #include "tui/views/layout.h"
 
 #define GRID_LABEL 6
@@ -113,13 +112,15 @@ static void draw_cell(const struct roster *roster, int rank, int chosen, struct 
     canvas_add(canvas, &cell, ROLE_DIM, "r%-*d ", roster->count > 10 ? 2 : 1, rank);
     canvas_add(canvas, &cell, look->style, "%s", look->mark);
     double ms = member->stats ? member->stats->median_dit_ms : NAN;
+    double skew = member->stats ? member->stats->skew_percent : NAN;
     if (isfinite(ms))
         canvas_add(canvas, &cell, grave ? look->style : ROLE_TEXT, ms < 9999.5 ? " %4.0f" : " %3.0fs",
                    ms < 9999.5 ? ms : ms / 1000);
     else if (member->probe && isfinite(member->probe->cpu_percent) && member->probe->state != RANK_EXITED)
         canvas_add(canvas, &cell, ROLE_DIM, " %3.0f%%", member->probe->cpu_percent);
-    if (whole.width >= GRID_FULL_CELL - 1 && member->stats && isfinite(member->stats->skew_percent))
-        canvas_add(canvas, &cell, grave ? look->style : ROLE_DIM, " %s", change_text(member->stats->skew_percent).text);
+    if (whole.width >= GRID_FULL_CELL - 1 && isfinite(skew))
+        canvas_add(canvas, &cell, grave ? look->style : ROLE_DIM, fabs(skew) < 9.95 ? " %+.1f%%" : " %+.0f%%",
+                   fabs(skew) < 0.05 ? 0 : skew);
     whole.width -= cell.width;
     canvas_mark(canvas, whole, rank == chosen ? STYLE_SELECTED : 0);
 }

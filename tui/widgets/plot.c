@@ -160,8 +160,8 @@ static void draw_by_cells(const struct plot *plot, const double *values, const s
         if (values == plot->guide)
             canvas_fill(canvas, cells, ROLE_MEDIAN, PLOT_GUIDE);
         else
-            canvas_put(canvas, inside.x + plot_column(slot, plot->slots, inside.width), cells.y, ROLE_BASELINE,
-                       PLOT_OVERLAY);
+            canvas_text(canvas, (struct rect){inside.x + plot_column(slot, plot->slots, inside.width), cells.y, 1, 1},
+                        ALIGN_LEFT, ROLE_BASELINE, PLOT_OVERLAY(canvas));
     }
 }
 
@@ -194,7 +194,7 @@ static void draw_frame(struct canvas *canvas, struct rect area, bool joined)
 static void draw_labels(const struct plot_scale *scale, struct canvas *canvas, struct rect labels)
 {
     for (int row = 0; row < scale->rows; row++) {
-        if (scale->rows > 6 && row % 2)
+        if (!plot_scale_is_labelled(scale, row))
             continue;
         struct rect line = rect_row(labels, scale->rows - 1 - row);
         canvas_text(canvas, line, ALIGN_RIGHT, ROLE_AXIS, plot_scale_label(scale, row).text);

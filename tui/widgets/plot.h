@@ -11,8 +11,10 @@
 
 /* Each kind of series has a shape of its own, so that none is told by colour alone. */
 #define PLOT_GUIDE L'┄'
-#define PLOT_OVERLAY L'°'
+
 #define PLOT_BAND L'░'
+/* Only a font with braille is likely to have a ring that sits in the middle of its cell. */
+#define PLOT_OVERLAY(canvas) ((canvas)->glyphs == GLYPHS_BRAILLE ? "◦" : "°")
 
 /* Each array has `slots` values, with NAN where there is none. All but `line` may be NULL. */
 struct plot {

@@ -9,6 +9,15 @@
 #define LARGEST 1e24
 #define SMALLEST 1e-21
 
+#define MOST_ROWS_ALL_LABELLED 6
+
+/* The rise from one label to the next, and the rows that it takes, by rising slope. */
+static const struct {
+    double rise;
+    int rows;
+} slopes[] = {{1, 1}, {2, 2},  {2.5, 2}, {1.5, 1}, {5, 3},  {2, 1}, {4, 2},  {2.5, 1}, {5, 2},
+              {3, 1}, {10, 3}, {4, 1},   {5, 1},   {10, 2}, {6, 1}, {20, 3}, {8, 1}};
+
 void extent_add(struct extent *extent, double value)
 {
     if (!isfinite(value))
@@ -50,7 +59,7 @@ static bool labels_fit(const struct plot_scale *scale)
 
 struct plot_scale plot_scale_fit(struct extent extent, int rows, bool log)
 {
-    static const double steps[] = {1, 1.5, 2, 2.5, 3, 4, 5, 6, 8};
+
     if (extent_is_empty(extent))
         extent = (struct extent){0, 0};
     struct plot_scale scale = {.rows = MAX_OF(rows, 1), .log = log && extent.low > 0};
@@ -63,9 +72,11 @@ struct plot_scale plot_scale_fit(struct extent extent, int rows, bool log)
     double least_span = scale.log ? 0.05 : size > SMALLEST ? size / 100 : scale.rows;
     double least_step = fmax(extent.high - extent.low, least_span) / scale.rows;
     for (int power = (int)floor(log10(least_step));; power++)
-        for (size_t i = 0; i < COUNT_OF(steps); i++) {
-            double step = steps[i] * pow(10, power);
-            if (step >= least_step && try_step(&scale, extent, step) && (labels_fit(&scale) || step > LARGEST))
+        for (size_t i = 0; i < COUNT_OF(slopes); i++) {
+            double step = slopes[i].rise / slopes[i].rows * pow(10, power);
+            scale.label_every = slopes[i].rows;
+            if ((scale.label_every > 1) == (scale.rows > MOST_ROWS_ALL_LABELLED) && step >= least_step &&
+                try_step(&scale, extent, step) && (labels_fit(&scale) || step > LARGEST))
                 return scale;
         }
 }
@@ -85,6 +96,11 @@ double plot_scale_value(const struct plot_scale *scale, int row)
     return scale->log ? pow(10, value) : value;
 }
 
+bool plot_scale_is_labelled(const struct plot_scale *scale, int row)
+{
+    return fmod(round(scale->bottom / scale->step) + row, scale->label_every) == 0;
+}
+
 static int decimals_of(double step)
 {
     int decimals = 0;
@@ -102,7 +118,8 @@ struct units_text plot_scale_label(const struct plot_scale *scale, int row)
     int thousands =
         size == 0 || (size >= 0.01 && size < 1e4) ? 0 : (int)within(floor(log10(size) / 3), -plain, plain + 1);
     double unit = pow(1000, thousands);
-    int decimals = scale->log ? MAX_OF(0, 2 - (int)floor(log10(value / unit))) : decimals_of(scale->step / unit);
+    int decimals = scale->log ? MAX_OF(0, 2 - (int)floor(log10(value / unit)))
+                              : decimals_of(scale->step * scale->label_every / unit);
     struct units_text label;
     snprintf(label.text, sizeof label.text, "%.*f%.*s", decimals, value / unit, thousands && value != 0,
              &prefixes[plain + thousands]);

@@ -1,6 +1,6 @@
 /* A plot's vertical axis: which value each row stands for. Pure arithmetic.
  *
- * The middle of every row is a round number, so a label is exact, and the scale moves only when a value leaves it,
+ * The middle of every labelled row is a round number, so a label is exact. The scale moves only when a value leaves it,
  * so a new point seldom repaints the plot. */
 #ifndef RFTOP_TUI_WIDGETS_PLOT_SCALE_H
 #define RFTOP_TUI_WIDGETS_PLOT_SCALE_H
@@ -23,7 +23,7 @@ void extent_add(struct extent *extent, double value);
 bool extent_is_empty(struct extent extent);
 
 struct plot_scale {
-    int rows;
+    int rows, label_every;
     bool log;
     double bottom, step; /* the middle of the lowest row, and the rise per row; logarithms if `log` */
 };
@@ -34,6 +34,7 @@ struct plot_scale plot_scale_fit(struct extent extent, int rows, bool log);
 double plot_scale_height(const struct plot_scale *scale, double value);
 /* The value in the middle of a row, counted from the bottom. */
 double plot_scale_value(const struct plot_scale *scale, int row);
+bool plot_scale_is_labelled(const struct plot_scale *scale, int row);
 struct units_text plot_scale_label(const struct plot_scale *scale, int row);
 
 /* The least of 1, 2, 5, 10, 20... that is at least `least`. */

@@ -1,0 +1,263 @@
+#include "unit.h"
+
+#include "run/probe.h"
+#include "support/scene.h"
+#include "tui/views/views.h"
+
+static struct script eight_ranks(int printing, int slow_rank, double slower)
+{
+    struct script script = script_open();
+    script_pass(&script, (struct script_pass){8, printing, 4, slow_rank, slower});
+    return script;
+}
+
+static void assert_lacks(const char *text, const char *part)
+{
+    if (strstr(text, part))
+        fail_msg("\"%s\" should not be in: %s", part, text);
+}
+
+TEST(the_cursor_reads_one_block_on_all_three_plots_and_opens_its_line)
+{
+    struct script script = eight_ranks(1, NO_RANK, 1);
+    struct view_test test;
+    view_test_open(&test, &live_view, script.run);
+    view_test_act(&test, ACTION_FIRST);
+    for (int i = 0; i < 9; i++)
+        view_test_act(&test, ACTION_RIGHT);
+    const char *text = view_test_draw(&test, 80, 18);
+    assert_contains(text, "prompt 1 block 2");
+    assert_contains(text, "DiT ms  ● 1040.0");
+    assert_contains(text, "VAE ms  ● 300.0");
+    assert_contains(text, "fps  ● 8.96");
+    view_test_act(&test, ACTION_SELECT);
+    assert_int_equal(test.request.show_line, 15);
+    view_test_close(&test);
+    script_close(&script);
+}
+
+TEST(the_axes_fit_the_steady_blocks_until_the_log_scale_shows_all)
+{
+    struct script script = eight_ranks(1, NO_RANK, 1);
+    struct view_test test;
+    view_test_open(&test, &live_view, script.run);
+    assert_contains(view_test_draw(&test, 80, 18), "▲ 4 off scale");
+    view_test_act(&test, ACTION_LOG_SCALE);
+    assert_contains(view_test_draw(&test, 80, 18), "log scale");
+    assert_lacks(test.text.data, "▲");
+    view_test_close(&test);
+    script_close(&script);
+}
+
+TEST(a_baseline_gives_a_delta_from_the_first_prompt_on)
+{
+    struct script base = eight_ranks(1, NO_RANK, 1), script = eight_ranks(1, NO_RANK, 1.1);
+    struct run *early = run_as_of(script.run, 7); /* blocks 0 to 2 */
+    struct view_test test;
+    view_test_open(&test, &live_view, early);
+    test.frame.baseline = base.run;
+    assert_contains(view_test_draw(&test, 80, 18), "median 1133.0  ◦ baseline 1030.0 +10.0%");
+    view_test_close(&test);
+    run_free(early);
+    script_close(&script);
+    script_close(&base);
+}
+
+TEST(ranks_that_print_nothing_are_inferred_and_have_no_timings)
+{
+    struct script script = eight_ranks(1, NO_RANK, 1);
+    struct view_test test;
+    view_test_open(&test, &ranks_view, script.run);
+    const char *text = view_test_draw(&test, 80, 18);
+    assert_contains(text, "r0      0   0 ● printing  clean        3      6   1070.0   300.0  8.7");
+    assert_contains(text, "r7      3   1 ○ inferred  clean       ~3     ~6        -       -     -");
+    view_test_close(&test);
+    script_close(&script);
+}
+
+TEST(the_straggler_is_in_sight_on_every_page_at_8_to_64_ranks)
+{
+    for (int ranks = 8; ranks <= 64; ranks *= 2) {
+        struct script script = script_open();
+        struct view_test test;
+        char row[32], heat[32], cell[32], legend[32];
+        script_pass(&script, (struct script_pass){ranks, ranks, 4, ranks - 2, 1});
+        snprintf(row, sizeof row, "2  %2d ▲ straggler", ranks / 4 - 1);
+        snprintf(heat, sizeof heat, "r%d▲ ", ranks - 2);
+        snprintf(cell, sizeof cell, "r%d ▲ 1284 +20%%", ranks - 2);
+        snprintf(legend, sizeof legend, "▲ straggler: rank %d ", ranks - 2);
+        for (int scale = 1; scale <= 2; scale++) {
+            view_test_open(&test, &ranks_view, script.run);
+            assert_contains(view_test_draw(&test, 80 * scale, 18 * scale), row);
+            view_test_act(&test, ACTION_VARIANT);
+            assert_contains(view_test_draw(&test, 80 * scale, 18 * scale), heat);
+            assert_contains(test.text.data, "│r0 ");
+            view_test_act(&test, ACTION_VARIANT);
+            assert_contains(view_test_draw(&test, 80 * scale, 18 * scale), cell);
+            view_test_close(&test);
+            view_test_open(&test, &live_view, script.run);
+            assert_contains(view_test_draw(&test, 80 * scale, 18 * scale), legend);
+            view_test_close(&test);
+        }
+        script_close(&script);
+    }
+}
+
+TEST(one_rank_is_plotted_alone_and_all_with_a_band)
+{
+    struct script script = eight_ranks(8, 1, 1);
+    struct view_test test;
+    view_test_open(&test, &live_view, script.run);
+    assert_contains(view_test_draw(&test, 80, 18), "░░░");
+    view_test_act(&test, ACTION_NEXT_RANK);
+    view_test_act(&test, ACTION_NEXT_RANK);
+    assert_contains(view_test_draw(&test, 80, 18), "median 1284.0");
+    assert_lacks(test.text.data, "░░░ ░");
+    assert_lacks(test.text.data, "all ranks");
+    view_test_close(&test);
+    script_close(&script);
+}
+
+TEST(the_probe_makes_every_rank_measured)
+{
+    struct script script = eight_ranks(1, NO_RANK, 1);
+    struct probe probe = {.memory_bytes = 3 << 20, .memory_limit_bytes = 4 << 20, .captures = -1};
+    for (int rank = 0; rank < 8; rank++)
+        vec_push(&probe.ranks, (struct probe_rank){rank, 100 + rank,
+                                                   rank == 5   ? RANK_EXITED
+                                                   : rank == 6 ? RANK_IDLE
+                                                               : RANK_WORKING,
+                                                   97, 1 << 30});
+    struct view_test test;
+    view_test_open(&test, &ranks_view, script.run);
+    test.frame.probe = &probe;
+    const char *text = view_test_draw(&test, 80, 18);
+    assert_contains(text, "memory 3.0 MiB of 4.0 MiB");
+    assert_contains(text, "× exited");
+    assert_contains(text, "z idle");
+    assert_contains(text, " 97");
+    view_test_close(&test);
+    view_test_open(&test, &live_view, script.run);
+    test.frame.probe = &probe;
+    assert_contains(view_test_draw(&test, 80, 18), "× exited: rank 5   z 1 idle   ● 6 working");
+    view_test_close(&test);
+    vec_free(&probe.ranks);
+    script_close(&script);
+}
+
+TEST(the_silent_per_neff_step_shows_the_captures_that_the_tap_counts)
+{
+    struct script script = eight_ranks(1, NO_RANK, 1);
+    script_say(&script, "=== [5] per-NEFF engine utilization + MFU + optimization priority ===");
+    script_say(&script, "unique executed NEFFs: 760");
+    const struct view *const views[] = {&live_view, &neffs_view};
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        struct view_test test;
+        view_test_open(&test, views[i], script.run);
+        test.frame.probe = &(struct probe){.captures = 190};
+        test.frame.live = true;
+        test.frame.time = vec_last(&script.run->phases)->time + 10 * MINUTE;
+        assert_contains(view_test_draw(&test, 80, 18), "190/760 NEFFs, ~30m00s left");
+        view_test_close(&test);
+    }
+    script_close(&script);
+}
+
+TEST(the_neff_table_sets_safe_targets_apart_and_filters_760_rows)
+{
+    struct script script = script_open();
+    struct view_test test;
+    script_neffs(&script, 760);
+    view_test_open(&test, &neffs_view, script.run);
+    const char *text = view_test_draw(&test, 80, 18);
+    assert_contains(text, "overhead 33.4% (254)");
+    assert_contains(text, "P4  00000000000003   0.2%  gpsimd  89%   P3  00000000000002   0.2%  tensor  70%");
+    view_test_act(&test, ACTION_LAST);
+    assert_contains(view_test_draw(&test, 80, 18), "760 000000000002f7    241.0");
+    view_test_filter(&test, "gpsimd>50 wall<300");
+    assert_contains(view_test_draw(&test, 80, 18), "20 of 760 NEFFs match");
+    view_test_close(&test);
+    script_close(&script);
+}
+
+TEST(compare_gives_a_verdict_the_figures_and_the_neffs_that_changed)
+{
+    struct script base = eight_ranks(1, NO_RANK, 1), script = eight_ranks(1, NO_RANK, 1.1);
+    struct view_test test;
+    script_neffs(&base, 5);
+    script_neffs(&script, 6);
+    view_test_open(&test, &compare_view, script.run);
+    test.frame.baseline = base.run;
+    assert_contains(view_test_draw(&test, 80, 18), "▼ slower  -7.");
+    assert_contains(test.text.data, "1070.0  1177.0  +10.0%");
+    view_test_act(&test, ACTION_VARIANT);
+    assert_contains(view_test_draw(&test, 80, 18), "00000000000005  added");
+    view_test_close(&test);
+    script_close(&script);
+    script_close(&base);
+}
+
+TEST(errors_folds_the_ranks_that_say_the_same_and_opens_the_line)
+{
+    struct script script = eight_ranks(1, NO_RANK, 1);
+    struct view_test test;
+    view_test_open(&test, &errors_view, script.run);
+    assert_false(errors_view.available(&test.frame));
+    moment first = script.run->now + 1;
+    for (int rank = 0; rank < 8; rank++)
+        script_say(&script, "[rank%d]: RuntimeError: Failed to allocate tensor on device, status=4 (NRT_RESOURCE)",
+                   rank);
+    script_say(&script, "e2e_pipeline.py FAILED");
+    test.frame.edition++;
+    assert_true(errors_view.available(&test.frame));
+    assert_contains(view_test_draw(&test, 80, 16), "device-oom (×8, ranks 0-7), in clean");
+    assert_contains(test.text.data, "to try");
+    view_test_act(&test, ACTION_SELECT);
+    assert_int_equal(test.request.show_line, first);
+    view_test_close(&test);
+    script_close(&script);
+}
+
+TEST(metrics_shows_a_counter_per_report_or_as_its_total)
+{
+    struct script script = script_open();
+    struct view_test test;
+    for (int report = 1; report <= 5; report++) {
+        script_say(&script, "Counter: CreateXlaTensor");
+        script_say(&script, "  Value: %d", report * report * 10);
+        script_say(&script, "Counter: CachedCompile");
+        script_say(&script, "  Value: %d", report);
+    }
+    view_test_open(&test, &metrics_first_view, script.run);
+    assert_true(metrics_first_view.available(&test.frame));
+    assert_false(live_view.available(&test.frame));
+    assert_contains(view_test_draw(&test, 80, 18), "CreateXlaTensor  per report  last 90");
+    view_test_act(&test, ACTION_PICK);
+    view_test_act(&test, ACTION_DOWN);
+    view_test_act(&test, ACTION_VARIANT);
+    view_test_act(&test, ACTION_LEFT);
+    view_test_act(&test, ACTION_LEFT);
+    assert_contains(view_test_draw(&test, 80, 18), "CreateXlaTensor  in all  ● 160  point 4");
+    assert_contains(test.text.data, "CachedCompile  in all  ● 4");
+    view_test_close(&test);
+    script_close(&script);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_cursor_reads_one_block_on_all_three_plots_and_opens_its_line),
+        cmocka_unit_test(the_axes_fit_the_steady_blocks_until_the_log_scale_shows_all),
+        cmocka_unit_test(a_baseline_gives_a_delta_from_the_first_prompt_on),
+        cmocka_unit_test(ranks_that_print_nothing_are_inferred_and_have_no_timings),
+        cmocka_unit_test(the_straggler_is_in_sight_on_every_page_at_8_to_64_ranks),
+        cmocka_unit_test(one_rank_is_plotted_alone_and_all_with_a_band),
+        cmocka_unit_test(the_probe_makes_every_rank_measured),
+        cmocka_unit_test(the_silent_per_neff_step_shows_the_captures_that_the_tap_counts),
+        cmocka_unit_test(the_neff_table_sets_safe_targets_apart_and_filters_760_rows),
+        cmocka_unit_test(compare_gives_a_verdict_the_figures_and_the_neffs_that_changed),
+        cmocka_unit_test(errors_folds_the_ranks_that_say_the_same_and_opens_the_line),
+        cmocka_unit_test(metrics_shows_a_counter_per_report_or_as_its_total),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
