@@ -6,6 +6,7 @@
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/json.h"
+#include "source/session.h"
 
 /* The Job's own table keeps this much of a hash, and a diff matches NEFFs by it. */
 enum { ID_LENGTH = 14, ENGINES = 4 };
@@ -163,7 +164,8 @@ size_t summary_json_lines(const struct summary_file *files, size_t count, struct
     vec_sort(&rows, compare_rows);
     if (found && found < count)
         buf_printf(out,
-                   "[rftop] left out: %zu of %zu summary-json files, such as %s, had no readable total_time. Capture "
+                   SESSION_LEFT_OUT_MARKER
+                   "%zu of %zu summary-json files, such as %s, had no readable total_time. Capture "
                    "those NEFFs again.\n",
                    count - found, count, unread);
     if (found)
