@@ -14,7 +14,7 @@ secrets:
     pattern: '(?<![\w-])(?<secret>eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+)'
   - keywords: [TOKEN, oken, SECRET, ecret, PASSW, assw, KEY, key, Key, _PAT, ignature, redential]
     pattern: >-
-      (?i)(?:token|secret|passw(?:or)?d|(?:api|access|secret|private)[_-]?key|_pat|amz-signature|amz-credential)(?:["'']?=|["'']: ?+|(?<=[_-]token|[_-]secret|password|[_-]key): ++)(?:"(?<secret>[^"$][^"]*+)|'(?<secret>[^'$][^']*+)|(?<secret>[^\s"'&$=,;][^\s"'&;]*+))
+      (?i)(?:(?<!per[_-])token|secret|passw(?:or)?d|(?:api|access|secret|private)[_-]?key|_pat|amz-signature|amz-credential)(?:["'']?=|["'']: ?+|(?<=[_-]token|[_-]secret|password|[_-]key): ++)(?:"(?<secret>[^"$][^"]*+)|'(?<secret>[^'$][^']*+)|(?<secret>[^\s"'&$=,;][^\s"'&;]*+))
   - keywords: [--token, --passw, --api-key, --hf-token, --hf_token, --secret]
     pattern: '--(?:(?:hf[_-])?token|password|api-key|secret) ++["'']?(?<secret>[^\s"''$-][^\s"'']*+)'
   - keywords: ['curl ']

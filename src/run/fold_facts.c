@@ -94,7 +94,7 @@ void fold_on_failure(struct fold *fold, const struct event *event)
         .moment = run->now,
         .time = fold->time,
         /* A pass file is one launch even if it died before saying anything else. */
-        .pass = stream->file ? fold_open_pass(fold, true) : stream->pass,
+        .pass = json_text(stream->file, "kind") ? fold_open_pass(fold, true) : stream->pass,
         .kind = (enum failure_kind)event_choice(event, FIELD_kind, failure_kind_names, FAILURE_OTHER),
         .role = (enum fault_role)event_choice(event, FIELD_role, fault_role_names, FAULT_CAUSE),
         .rank = rank < RUN_MAX_RANKS ? rank : NO_RANK,

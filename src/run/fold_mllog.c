@@ -13,7 +13,7 @@ struct mllog_state {
     enum { BEFORE_RUN, IN_RUN, AFTER_RUN } place;
     double start_ms;
     char epoch[TITLE_SIZE]; /* the title of the epoch under way, or "" */
-    bool after_job;         /* it began after a Job's end marker, so its own end is the log's */
+    bool ends_log;          /* it began after another format's output had ended */
     bool complained;
     uint64_t recent[REMEMBERED]; /* hashes of the newest measurements */
     size_t measurements;
@@ -70,9 +70,13 @@ static void begin_run(struct fold *fold, struct mllog_state *state, bool timed, 
     state->start_ms = ms;
     state->epoch[0] = '\0';
     memset(state->recent, 0, sizeof state->recent);
-    if (fold->run->info.done) {
-        state->after_job = true;
-        fold_edit_run(fold)->done = false;
+    const struct run *run = fold->run;
+    if (run->info.done || (!run->info.job_script && run->passes.count && busy_pass(fold) == NO_PASS)) {
+        /* What came before has ended, and must not make a log that stops in this run look whole. */
+        struct run_info *info = fold_edit_run(fold);
+        info->done = false;
+        info->job_script |= run->passes.count > 0;
+        state->ends_log = true;
     }
     begin_phase(fold, timed ? "run" : "init", timed ? "run" : "init");
 }
@@ -109,7 +113,7 @@ static void stop_run(struct fold *fold, struct mllog_state *state, const cJSON *
         add_abort(fold, status);
     state->place = AFTER_RUN;
     /* Inside a Job's script, that script's own marker ends the log. */
-    if (state->after_job || (!fold->run->info.job_script && busy_pass(fold) == NO_PASS))
+    if (state->ends_log || (!fold->run->info.job_script && busy_pass(fold) == NO_PASS))
         fold_edit_run(fold)->done = true;
 }
 

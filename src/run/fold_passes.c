@@ -119,8 +119,10 @@ int fold_add_pass(struct fold *fold, enum pass_kind kind, const char *title)
                                     .avg_percent = NAN};
     apply_topology(fold, &pass->info);
     vec_push(&fold->passes, (struct pass_state){.in_log = fold->stream_number == 0});
-    if (run->info.done && leads(fold))
-        fold_edit_run(fold)->done = false;
+    if (run->info.done && leads(fold)) { /* that Job is over; a banner will say if this is another */
+        struct run_info *info = fold_edit_run(fold);
+        info->done = info->job_script = false;
+    }
     return (int)run->passes.count - 1;
 }
 

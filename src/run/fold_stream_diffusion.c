@@ -45,6 +45,15 @@ static void switch_clips(struct fold *fold)
         info->prompts = clips->total;
 }
 
+/* A banner may have begun another launch, whose first lines a grep has dropped. */
+static struct clips *current_clips(struct fold *fold)
+{
+    struct clips *clips = &fold->stream->clips;
+    if (clips->pass != fold->stream->pass)
+        *clips = (struct clips){.ranks = clips->ranks};
+    return clips;
+}
+
 void fold_on_sd_launch(struct fold *fold, const struct event *event)
 {
     struct fold_stream *stream = fold->stream;
@@ -59,9 +68,7 @@ void fold_on_sd_launch(struct fold *fold, const struct event *event)
 
 void fold_on_sd_clip(struct fold *fold, const struct event *event)
 {
-    struct clips *clips = &fold->stream->clips;
-    if (clips->pass != fold->stream->pass) /* a grep has dropped the launch's first lines */
-        *clips = (struct clips){.ranks = clips->ranks};
+    struct clips *clips = current_clips(fold);
     clips->announced = (enum pass_kind)event_choice(event, FIELD_kind, pass_kind_names, PASS_CLEAN);
     clips->total = event_int(event, FIELD_total, 1, INT32_MAX, 0);
     /* Other ranks announce the next clip while rank 0 still decodes this one's last block, so once there are blocks
@@ -74,10 +81,8 @@ void fold_on_sd_clip(struct fold *fold, const struct event *event)
 
 void fold_on_sd_block(struct fold *fold, const struct event *event)
 {
-    struct clips *clips = &fold->stream->clips;
+    struct clips *clips = current_clips(fold);
     bool first = event_number(event, FIELD_index) == 0;
-    if (clips->pass != fold->stream->pass)
-        *clips = (struct clips){.ranks = clips->ranks};
     if (first && clips->announced != clips->rendering)
         switch_clips(fold);
     int pass = clips->pass = open_pass(fold, first);

@@ -87,8 +87,8 @@ bool run_files_wants(const struct run_files *files, const char *path)
 static void add_summary(struct run_files *files, const char *path, int fd)
 {
     off_t size = lseek(fd, 0, SEEK_END);
-    if (size <= 0 || size > (off_t)SUMMARY_MAX_BYTES)
-        return;
+    if (size < 0 || size > (off_t)SUMMARY_MAX_BYTES)
+        size = 0; /* still counted, as a capture that failed */
     char *bytes = mem_alloc((size_t)size + 1);
     ssize_t got = pread(fd, bytes, (size_t)size, 0);
     vec_push(&files->summaries,

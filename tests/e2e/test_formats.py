@@ -80,9 +80,11 @@ class TestStreamDiffusion:
         assert rows == {"aaaa1111bbbb22": (5, 88, 30, "overhead"), "cccc3333dddd44": (70, 3, 1, "compute")}
         assert report["priorities"][0]["id"] == "aaaa1111bbbb22"
 
-    def test_the_render_job(self, rftop):
+    @pytest.mark.parametrize("source", ["run/run.log", "run"])
+    def test_the_render_job(self, rftop, source):
         render = Launch(render=True, blocks=26)
-        report = rftop.report(text(gen.render_job(render, Launch(render=True, blocks=26, dit_ms=500))))
+        rftop.write("run/run.log", text(gen.render_job(render, Launch(render=True, blocks=26, dit_ms=500))))
+        report = rftop.json("report", source)
         assert labels(report) == ["setup", "render", "NEFFs", "profiled", "archive"]
         assert [(one["kind"], one["blocks"]) for one in report["passes"]] == [("other", 26), ("profiled", 26)]
         assert report["headline"]["median_fps"] == approx(statistics.median(render.fps))
@@ -179,9 +181,9 @@ class TestTorchXla:
         assert rftop.report("ValueError: bad Value: 3\n")["failure"]["kind"] == "exception"
 
     def test_diff_ranks_metrics_by_percent_change_across_a_rename(self, rftop):
-        new = text(xla_run(transfer=.25, compiles=lambda report: 6)).replace("ToServer", "ToDevice")
+        new = text(xla_run(transfer=.3, compiles=lambda report: 6)).replace("ToServer", "ToDevice")
         changes = [(one["name"], one["change_percent"]) for one in diff(rftop, text(xla_run()), new)["metrics"]]
-        assert changes[:3] == [("CompileTime", approx(100)), ("TransferToDeviceTime", approx(-75)), ("CachedCompile", 0)]
+        assert changes[:3] == [("CompileTime", approx(100)), ("TransferToDeviceTime", approx(-70)), ("CachedCompile", 0)]
 
 
 class TestMlperf:
@@ -200,8 +202,11 @@ class TestMlperf:
         assert (report["outcome"], report["failure"]["line"]) == ("failed", len(lines))
         assert "aborted" in report["failure"]["message"]
 
-    @pytest.mark.parametrize("before", [[], mllog_run(start=-1000)], ids=["alone", "after-another"])
+    @pytest.mark.parametrize("before", [[], mllog_run(start=-1000), Launch().lines,
+                                        genlog.job().text(stamps=False).splitlines()],
+                             ids=["alone", "after-another", "after-a-pipeline", "after-a-job"])
     def test_without_run_stop_it_is_incomplete(self, rftop, before):
+        assert rftop.report(text(before + mllog_run()))["outcome"] == "succeeded"
         assert rftop.report(text(before + mllog_run()[:-1]))["outcome"] == "incomplete"
 
     def test_nan_and_infinity_are_counted_and_left_out(self, rftop):

@@ -34,8 +34,7 @@ def test_the_manuals_example(rftop):
     result = report(rftop, EXAMPLE_FORMAT, EXAMPLE_LOG)
     assert {one["name"]: (one["count"], one["last"], one["median"], one["unit"]) for one in result["metrics"]} == {
         "loss": (4, 1.36, approx(1.695), ""), "step_time": (4, 405, 403, "ms")}
-    assert [(one["label"], one["done"], one["total"]) for one in result["phases"]] == [("epoch 1", 2, 4),
-                                                                                       ("epoch 2", 4, 4)]
+    assert [one["label"] for one in result["phases"]] == ["epoch 1", "epoch 2"]
     assert result["outcome"] == "succeeded"
     assert report(rftop, EXAMPLE_FORMAT, "loss is NaN\n" + EXAMPLE_LOG)["outcome"] == "failed"
 

@@ -2,6 +2,10 @@
 # Rolling Forcing are read by that format's rules. Every rank logs, with no label, but only rank 0 prints blocks.
 name: stream-diffusion
 
+# A render Job keeps its whole log in its run directory.
+files:
+  run.log: {}
+
 rules:
   # ---- The pipeline ----
   - name: sd-block
