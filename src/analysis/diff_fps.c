@@ -97,7 +97,7 @@ static double t_quantile(size_t freedom)
 {
     static const double table[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447};
     double inverse = 1 / (double)freedom;
-    return freedom <= COUNT_OF(table) ? table[freedom - 1] : 1.96 + 2.372 * inverse + 2.823 * inverse * inverse;
+    return freedom - 1 < COUNT_OF(table) ? table[freedom - 1] : 1.96 + 2.372 * inverse + 2.823 * inverse * inverse;
 }
 
 struct fps_change diff_fps(const struct pass *base, const struct pass *new)

@@ -18,8 +18,8 @@ struct phase_progress {
     double seconds_left; /* an estimate as of the newest line, for a running phase only */
 };
 
-/* Of run.phases[phase]. `now` is the wall clock for a live run, and 0 to stop at the newest line. */
-struct phase_progress phase_progress(const struct run *run, size_t phase, nanos now);
+/* Of run.phases[index]. `now` is the wall clock for a live run, and 0 to stop at the newest line. */
+struct phase_progress phase_progress(const struct run *run, size_t index, nanos now);
 /* The index of the phase that a moment falls in, or -1. */
 int run_phase_at(const struct run *run, moment when);
 /* From the first line to `now` (as above), or to the end. */

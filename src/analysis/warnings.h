@@ -26,6 +26,6 @@ void warnings_add(warning_list *list, const char *code, int pass, const char *fo
 void warnings_free(warning_list *list);
 
 /* Why a timed pass has no block lines, as a sentence with what to do; NULL if it has some, or none are expected. */
-const char *pass_no_blocks_cause(const struct run *run, int pass);
+const char *pass_no_blocks_cause(const struct run *run, int index);
 
 #endif
