@@ -50,8 +50,10 @@ static bool take_option(struct s3_bucket *bucket, struct slice option, struct er
         s3_bucket_set_region(bucket, value);
     else if (text_equal(name, "requester-pays"))
         ok = error_set(error, STATUS_FAILED, "the bucket bills whoever reads it (requester-pays)");
-    else if (text_equal(name, "endpoint-url") && !s3_endpoint()) /* the cluster does not choose who sees the user's keys */
-        ok = error_set(error, STATUS_FAILED, "the volume uses the endpoint %s; set AWS_ENDPOINT_URL to reach it", value);
+    else if (text_equal(name, "endpoint-url") &&
+             !s3_endpoint()) /* the cluster does not choose who sees the user's keys */
+        ok =
+            error_set(error, STATUS_FAILED, "the volume uses the endpoint %s; set AWS_ENDPOINT_URL to reach it", value);
     free(text);
     return ok;
 }

@@ -30,7 +30,8 @@ static bool set_keys(struct s3_credentials *credentials, const char *id, const c
     if (!is_one_word(id) || !is_one_word(token))
         return error_set(error, STATUS_FAILED,
                          "the AWS key ID or session token has a space or line break in it; set it again");
-    credentials->keys = (struct s3_keys){mem_strdup(id), mem_strdup(secret), token && *token ? mem_strdup(token) : NULL};
+    credentials->keys =
+        (struct s3_keys){mem_strdup(id), mem_strdup(secret), token && *token ? mem_strdup(token) : NULL};
     return true;
 }
 
@@ -59,10 +60,11 @@ static void on_exported(void *context, const struct child_result *result)
     if (result->exit_code == 0 && !result->timed_out)
         take_export(credentials, &result->out, &error);
     else
-        error_format(&error, STATUS_FAILED,
-                     "no AWS credentials: `aws configure export-credentials` (AWS CLI 2.9 or later) failed: %.*s; log in, "
-                     "or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
-                     (int)MIN_OF(said.length, 300), said.data);
+        error_format(
+            &error, STATUS_FAILED,
+            "no AWS credentials: `aws configure export-credentials` (AWS CLI 2.9 or later) failed: %.*s; log in, "
+            "or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
+            (int)MIN_OF(said.length, 300), said.data);
     credentials->ready(credentials->context, error.status ? &error : NULL);
 }
 

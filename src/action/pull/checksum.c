@@ -10,12 +10,9 @@ static const struct {
     const EVP_MD *(*hash)(void);
     uint64_t polynomial; /* of a CRC, with its bits reversed */
 } kinds[] = {
-    [CHECKSUM_MD5] = {16, EVP_md5, 0},
-    [CHECKSUM_SHA1] = {20, EVP_sha1, 0},
-    [CHECKSUM_SHA256] = {32, EVP_sha256, 0},
-    [CHECKSUM_CRC32] = {4, NULL, 0xEDB88320},
-    [CHECKSUM_CRC32C] = {4, NULL, 0x82F63B78},
-    [CHECKSUM_CRC64NVME] = {8, NULL, 0x9A6C9329AC4BC9B5},
+    [CHECKSUM_MD5] = {16, EVP_md5, 0},         [CHECKSUM_SHA1] = {20, EVP_sha1, 0},
+    [CHECKSUM_SHA256] = {32, EVP_sha256, 0},   [CHECKSUM_CRC32] = {4, NULL, 0xEDB88320},
+    [CHECKSUM_CRC32C] = {4, NULL, 0x82F63B78}, [CHECKSUM_CRC64NVME] = {8, NULL, 0x9A6C9329AC4BC9B5},
 };
 
 struct sum {
@@ -55,6 +52,15 @@ bool checksum_from_base64(struct checksum *checksum, enum checksum_kind kind, st
     checksum->kind = kind;
     memcpy(checksum->value, value, sizeof checksum->value);
     return true;
+}
+
+void checksum_copy(struct checksum *into, const struct checksum *from)
+{
+    checksum_free(into);
+    into->kind = from->kind;
+    memcpy(into->value, from->value, sizeof into->value);
+    vec_each (end, &from->part_ends)
+        vec_push(&into->part_ends, *end);
 }
 
 void checksum_free(struct checksum *checksum)
@@ -146,13 +152,6 @@ void digest_free(struct digest *digest)
     EVP_MD_CTX_free(digest->parts.hash);
     vec_free(&digest->part_ends);
     free(digest);
-}
-
-bool digest_is_like(const struct digest *digest, const struct checksum *checksum)
-{
-    size_t count = digest->part_ends.count;
-    return digest->part.kind == checksum->kind && count == checksum->part_ends.count &&
-           (!count || memcmp(digest->part_ends.items, checksum->part_ends.items, count * sizeof(uint64_t)) == 0);
 }
 
 static void end_parts(struct digest *digest)

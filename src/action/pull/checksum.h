@@ -23,12 +23,12 @@ struct checksum {
     unsigned char value[CHECKSUM_MAX_BYTES]; /* padded with zeros */
     /* For an object uploaded in parts, where each part ends: the value is then the checksum of the parts' checksums. */
     VEC(uint64_t) part_ends;
-    bool parts_guessed;
 };
 
 /* These set the kind and the value, or return false and change nothing. */
 bool checksum_from_hex(struct checksum *checksum, enum checksum_kind kind, struct slice hex);
 bool checksum_from_base64(struct checksum *checksum, enum checksum_kind kind, struct slice base64);
+void checksum_copy(struct checksum *into, const struct checksum *from);
 void checksum_free(struct checksum *checksum);
 
 /* A checksum in the making. */
@@ -38,7 +38,6 @@ struct digest;
 NEVER_NULL struct digest *digest_new(const struct checksum *like);
 /* Accepts NULL. */
 void digest_free(struct digest *digest);
-bool digest_is_like(const struct digest *digest, const struct checksum *checksum);
 void digest_add(struct digest *digest, struct slice bytes);
 uint64_t digest_length(const struct digest *digest);
 /* Nothing may be added afterwards. */

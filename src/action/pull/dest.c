@@ -137,18 +137,21 @@ static int parent_of(struct dest *dest, const char *path, bool make, const char 
     return dest->parent;
 }
 
+nanos dest_modified(const struct stat *status)
+{
+#ifdef __APPLE__
+    struct timespec time = status->st_mtimespec;
+#else
+    struct timespec time = status->st_mtim;
+#endif
+    return time.tv_sec > 0 && time.tv_sec < INT64_MAX / SECOND ? time.tv_sec * SECOND + time.tv_nsec : 0;
+}
+
 bool dest_find(struct dest *dest, const char *path, struct stat *status)
 {
     const char *name;
     int parent = parent_of(dest, path, false, &name);
     return parent >= 0 && fstatat(parent, name, status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(status->st_mode);
-}
-
-int dest_read(struct dest *dest, const char *path)
-{
-    const char *name;
-    int parent = parent_of(dest, path, false, &name);
-    return parent < 0 ? -1 : openat(parent, name, O_RDONLY | FILE_FLAGS);
 }
 
 uint64_t dest_partial_size(struct dest *dest, const struct partial_name *name)

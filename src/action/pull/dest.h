@@ -24,10 +24,9 @@ void dest_close(struct dest *dest);
 /* UINT64_MAX if the file system does not say. */
 uint64_t dest_free_space(const struct dest *dest);
 
+nanos dest_modified(const struct stat *status);
 /* Whether a regular file has this path. */
 bool dest_find(struct dest *dest, const char *path, struct stat *status);
-/* A descriptor to read it, or -1. */
-int dest_read(struct dest *dest, const char *path);
 
 /* How much an earlier pull left of it. Partial copies of the file's other versions are removed. */
 uint64_t dest_partial_size(struct dest *dest, const struct partial_name *name);

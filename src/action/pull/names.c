@@ -15,7 +15,8 @@ bool pull_name_is_safe(const char *path)
         if (!part.length || slice_is(part, ".") || slice_is(part, ".."))
             return false;
         /* In any case, since the destination's file system may ignore it. */
-        if (part.length == strlen(PULL_PARTIAL_DIRECTORY) && strncasecmp(path, PULL_PARTIAL_DIRECTORY, part.length) == 0)
+        if (part.length == strlen(PULL_PARTIAL_DIRECTORY) &&
+            strncasecmp(path, PULL_PARTIAL_DIRECTORY, part.length) == 0)
             return false;
         path += part.length;
         if (!*path)

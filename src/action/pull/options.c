@@ -11,7 +11,7 @@ const char *const pull_via_names[] = {"auto", "mount", "s3", "pod", NULL};
 static const char *const keys[] = {"via",  "mount", "s3",       "mount-path",       "image",         "into",
                                    "runs", "skip",  "parallel", "deadline-seconds", "retry-seconds", NULL};
 static const char *const default_runs[] = {"rolling-forcing/runs", "rolling_forcing/runs", NULL};
-static const char *const default_skip[] = {"trace.json.gz",   "rf_results.tar.gz", "/trace.json", "/pixels/",
+static const char *const default_skip[] = {"trace.json.gz",    "rf_results.tar.gz", "/trace.json", "/pixels/",
                                            "/perneff_traces/", "/hbm_debug/",       NULL};
 
 struct section {
@@ -44,7 +44,7 @@ static bool read_whole(const struct section *section, const char *key, int least
 static bool read_list(const struct section *section, const char *key, const char *const *defaults, strings *into)
 {
     const cJSON *list = json_at(section->mapping, key), *item;
-    if (list && !cJSON_IsArray(list))
+    if (list && (!cJSON_IsArray(list) || (!list->child && defaults == default_runs)))
         return yaml_mistake(section->error, section->path, list, "%s must be a list, such as [%s]", key, defaults[0]);
     for (; !list && *defaults; defaults++)
         strings_add(into, *defaults);

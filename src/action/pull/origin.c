@@ -1,0 +1,131 @@
+#include "action/pull/origin.h"
+
+#include "action/pull/names.h"
+#include "source/recording.h"
+
+#define USUAL_MOUNT_PATH "/var/mdl"
+#define LOOKUP_TIMEOUT (8 * SECOND)
+
+static void read_recording(struct origin *origin, const char *id)
+{
+    struct error unimportant; /* the cluster is asked instead */
+    struct recording *recording = id ? recording_open(id, &unimportant) : NULL;
+    if (!recording)
+        return;
+    origin->mapping = recording_volumes(recording);
+    if (!origin->pod) {
+        cJSON *job = recording_manifest(recording, &unimportant);
+        origin->pod = cJSON_Duplicate(json_at(job, "spec.template"), true);
+        cJSON_Delete(job);
+    }
+    recording_close(recording);
+}
+
+void origin_init(struct origin *origin, const struct session *session, const struct pull_options *options)
+{
+    const struct session_identity *identity = &session->identity;
+    const char *container = session->settings->container;
+    *origin = (struct origin){.container = mem_strdup(container ? container : identity->container)};
+    if (options->job) {
+        origin->job_name = mem_strdup(options->job + (text_starts(options->job, "job/") ? strlen("job/") : 0));
+    } else {
+        origin->job_name = mem_strdup(identity->job);
+        origin->pod_name = mem_strdup(identity->pod);
+        origin->pod = cJSON_Duplicate(json_at(identity->manifest, "spec.template"), true);
+        read_recording(origin, identity->recording);
+    }
+    if (origin->job_name || origin->pod_name)
+        origin->kube =
+            kube_open_at(session->loop, session->settings, identity->context, identity->namespace, &origin->unknown);
+    else
+        error_format(&origin->unknown, STATUS_FAILED, "a saved log does not say which Job it is from; add --job NAME");
+}
+
+void origin_free(struct origin *origin)
+{
+    kube_cancel(origin->call);
+    volumes_cancel(origin->lookup);
+    kube_close(origin->kube);
+    cJSON_Delete(origin->pod);
+    cJSON_Delete(origin->mapping);
+    free(origin->container);
+    free(origin->mount_path);
+    free(origin->job_name);
+    free(origin->pod_name);
+}
+
+static void on_volumes(void *context, cJSON *mapping)
+{
+    struct origin *origin = context;
+    origin->lookup = NULL;
+    cJSON_Delete(origin->mapping);
+    origin->mapping = mapping;
+    origin->done(origin->context);
+}
+
+static bool is_whole(const cJSON *mapping)
+{
+    const cJSON *mount;
+    cJSON_ArrayForEach (mount, mapping)
+        if (json_text(mount, "problem"))
+            return false;
+    return mapping != NULL;
+}
+
+static void on_object(void *context, struct kube_reply *reply)
+{
+    struct origin *origin = context;
+    origin->call = NULL;
+    if (reply->ok) {
+        cJSON_Delete(origin->pod);
+        origin->pod = cJSON_Duplicate(json_at(reply->json, origin->pod_name ? "" : "spec.template"), true);
+    } else {
+        origin->unknown = reply->error;
+    }
+    if (origin->pod && reply->status && !is_whole(origin->mapping))
+        origin->lookup = volumes_look_up(origin->kube, origin->pod, origin->container, on_volumes, origin);
+    else
+        origin->done(origin->context);
+}
+
+bool origin_look_up(struct origin *origin, loop_callback *done, void *context)
+{
+    if (!origin->kube)
+        return false;
+    origin->done = done;
+    origin->context = context;
+    origin->call = kube_send(origin->kube, &(struct kube_request){
+                                               .resource = origin->pod_name ? "pods" : "jobs",
+                                               .name = origin->pod_name ? origin->pod_name : origin->job_name,
+                                               .timeout = LOOKUP_TIMEOUT,
+                                               .done = on_object,
+                                               .context = origin,
+                                           });
+    return true;
+}
+
+static const cJSON *first_claim(const cJSON *mapping)
+{
+    const cJSON *mount;
+    cJSON_ArrayForEach (mount, mapping)
+        if (json_text(mount, "claim"))
+            return mount;
+    return NULL;
+}
+
+bool origin_choose_mount(struct origin *origin, const char *path, const struct pull_options *options,
+                         struct error *error)
+{
+    const char *usual = options->mount_path ? options->mount_path : USUAL_MOUNT_PATH, *below;
+    origin->mount = volumes_find(origin->mapping, path ? path : usual, &below);
+    if (!origin->mount && !path)
+        origin->mount = first_claim(origin->mapping);
+    if (!origin->mount && origin->mapping)
+        return path ? error_set(error, STATUS_FAILED,
+                                "%s is on no claim or host path of the Job, so it does not outlive the pod", path)
+                    : error_set(error, STATUS_FAILED, "the Job mounts no claim, so nothing outlives its pod");
+    const char *mount_path = json_text_or(origin->mount, "mountPath", usual);
+    if (!(origin->mount_path = pull_name_clean_directory(mount_path)))
+        return error_set(error, STATUS_USAGE, "the mount path, %s, must be absolute and below /", mount_path);
+    return true;
+}
