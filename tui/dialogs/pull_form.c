@@ -5,7 +5,7 @@
 #include "parse/redact.h"
 
 enum { FOCUS_LIST, FOCUS_DESTINATION, FOCUS_PULL, FOCUS_OTHER_RUN, FOCUS_CANCEL, FOCUS_COUNT };
-enum { FIXED_ROWS = 9, LEAST_LIST_ROWS = 5, MOST_LIST_ROWS = 28, SIZE_WIDTH = 11, COUNT_WIDTH = 18 };
+enum { FIXED_ROWS = 9, LEAST_LIST_ROWS = 5, MOST_LIST_ROWS = 28, SIZE_CELLS = 11, COUNT_CELLS = 18 };
 
 struct tally {
     size_t wanted;
@@ -83,9 +83,9 @@ static void draw_file_row(struct canvas *canvas, struct rect line, const struct 
         name = slice_of(slash + 1);
     }
     canvas_add(canvas, &line, style, "[%c] ", tally.wanted == row.count ? 'x' : tally.wanted ? '-' : ' ');
-    canvas_text(canvas, rect_take_right(&line, SIZE_WIDTH), ALIGN_RIGHT, style, units_bytes(tally.bytes).text);
+    canvas_text(canvas, rect_take_right(&line, SIZE_CELLS), ALIGN_RIGHT, style, units_bytes(tally.bytes).text);
     if (row.name_length) {
-        canvas_printf(canvas, rect_take_right(&line, COUNT_WIDTH), ALIGN_RIGHT, ROLE_DIM, "%zu file%s", row.count,
+        canvas_printf(canvas, rect_take_right(&line, COUNT_CELLS), ALIGN_RIGHT, ROLE_DIM, "%zu file%s", row.count,
                       row.count == 1 ? "" : "s");
         name.length = row.name_length;
     }
