@@ -2,6 +2,7 @@
 #include "tui/dialogs/export.h"
 #include "tui/dialogs/help.h"
 #include "tui/dialogs/launch.h"
+#include "tui/dialogs/pull.h"
 #include "tui/dialogs/quit.h"
 #include "tui/footer.h"
 #include "tui/views/log.h"
@@ -142,6 +143,7 @@ static void act(struct app *app, enum action action, int key)
         export_dialog_open(app);
         break;
     case ACTION_PULL:
+        pull_dialog_open(app);
         break;
     case ACTION_RELAUNCH:
         break;
