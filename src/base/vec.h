@@ -30,9 +30,10 @@ NEVER_NULL void *vec_grow(void *items, size_t count, size_t *capacity, size_t si
     ((vec)->count ? qsort((vec)->items, (vec)->count, sizeof *(vec)->items, compare) : (void)0)
 #define vec_free(vec) (free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
 /* Declares `item` as a pointer to each element in turn. */
-/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define vec_each(item, vec) \
     for (__typeof__(*(vec)->items) *item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A list that owns its strings. */
 typedef VEC(char *) strings;
