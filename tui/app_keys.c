@@ -13,8 +13,8 @@
 bool app_read_only(const struct app *app)
 {
     const struct session *session = app_session(app);
-    return settings_read_only(app->settings,
-                              session && session->identity.context ? session->identity.context : app->settings->context);
+    return settings_read_only(app->settings, session && session->identity.context ? session->identity.context
+                                                                                  : app->settings->context);
 }
 
 void app_close_question(struct app *app)
@@ -117,7 +117,8 @@ static void next_theme(struct app *app)
 {
     app->theme = (app->theme + 1) % (int)app->themes.count;
     app_notice(app, NOTICE_INFO, "Theme: %s%s", app->themes.items[app->theme].name,
-               terminal_traits(app->terminal)->depth == DEPTH_NONE ? " (colour is off, or this terminal has none)" : "");
+               terminal_traits(app->terminal)->depth == DEPTH_NONE ? " (colour is off, or this terminal has none)"
+                                                                   : "");
 }
 
 static void next_glyphs(struct app *app)
@@ -146,6 +147,7 @@ static void act(struct app *app, enum action action, int key)
         pull_dialog_open(app);
         break;
     case ACTION_RELAUNCH:
+        launch_dialog_open(app);
         break;
     case ACTION_THEME:
         next_theme(app);
