@@ -2,6 +2,7 @@ import contextlib
 
 import pytest
 
+from support.fake_api import FakeApi
 from support.program import Program
 from support.terminal import Screen
 
@@ -27,3 +28,12 @@ def screen(rftop):
         yield open_screen
         for one in opened:
             closing.callback(one.close)
+
+
+@pytest.fixture
+def api(rftop, request):
+    """A support.fake_api.FakeApi that the kubeconfig points at. It uses TLS if the test's module sets API_TLS."""
+    server = FakeApi(rftop.directory / "kubeconfig", tls=getattr(request.module, "API_TLS", False))
+    yield server
+    rftop.end_all()
+    server.close()
