@@ -12,7 +12,8 @@ enum { TITLE_SIZE = 48, NAME_SIZE = 200, REMEMBERED = 32 };
 struct mllog_state {
     enum { BEFORE_RUN, IN_RUN, AFTER_RUN } place;
     double start_ms;
-    char epoch[TITLE_SIZE]; /* the title of the epoch under way, or "" */
+    char epoch[TITLE_SIZE]; /* the newest epoch's title, or "" */
+    bool in_epoch;
     bool ends_log;          /* it began after another format's output had ended */
     bool complained;
     uint64_t recent[REMEMBERED]; /* hashes of the newest measurements */
@@ -69,6 +70,7 @@ static void begin_run(struct fold *fold, struct mllog_state *state, bool timed, 
     state->place = timed ? IN_RUN : BEFORE_RUN;
     state->start_ms = ms;
     state->epoch[0] = '\0';
+    state->in_epoch = false;
     memset(state->recent, 0, sizeof state->recent);
     const struct run *run = fold->run;
     if (run->info.done || (!run->info.job_script && run->passes.count && busy_pass(fold) == NO_PASS)) {
@@ -177,13 +179,15 @@ static void take_interval(struct fold *fold, struct mllog_state *state, const ch
     double epoch = json_number(record, "metadata.epoch_num");
     if (text_equal(key, "epoch_start")) {
         snprintf(state->epoch, sizeof state->epoch, isfinite(epoch) ? "epoch %.12g" : "epoch", epoch);
+        state->in_epoch = true;
         begin_phase(fold, "epoch", state->epoch);
     } else if (text_equal(key, "epoch_stop")) {
-        state->epoch[0] = '\0';
+        state->in_epoch = false;
     } else if (text_equal(key, "eval_start")) {
         begin_phase(fold, "eval", "eval");
-    } else if (text_equal(key, "eval_stop")) {
-        begin_phase(fold, *state->epoch ? "epoch" : "run", *state->epoch ? state->epoch : "run");
+    } else if (text_equal(key, "eval_stop") && (state->in_epoch || !*state->epoch)) {
+        /* Training resumes. Between epochs, the next one's start will say so. */
+        begin_phase(fold, state->in_epoch ? "epoch" : "run", state->in_epoch ? state->epoch : "run");
     }
 }
 

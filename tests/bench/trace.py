@@ -73,6 +73,7 @@ def main():
     options = parser.parse_args()
     random.seed(1)
     missed = False
+    print("| Work | rftop trace | json.load alone | Times as fast |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as directory:
         path = os.path.join(directory, "trace.json")
         for label, make in (("torch.profiler layout", profiler_events), ("tiny events, shuffled", scattered_events)):
@@ -82,13 +83,13 @@ def main():
                 sys.exit(f"rftop did not find the {spans} spans that were written")
             peer_seconds, peer_memory, _ = measure([sys.executable, "-c", LOAD, path], options.repeats)
             missed |= peer_seconds / seconds < LEAST_RATIO or memory >= MOST_MB
-            print(f"{label}, {options.megabytes} MB, {spans} spans: rftop {seconds:.2f} s, {memory:.0f} MB; "
-                  f"json.load {peer_seconds:.2f} s, {peer_memory:.0f} MB; {peer_seconds / seconds:.1f}x as fast")
+            print(f"| Trace of {options.megabytes} MB, {label}, {spans} spans | {seconds:.2f} s, {memory:.0f} MB | "
+                  f"{peer_seconds:.2f} s, {peer_memory:.0f} MB | {peer_seconds / seconds:.1f} |", flush=True)
             if make is profiler_events:
                 with open(path, "rb") as plain, gzip.open(path + ".gz", "wb", 1) as packed:
                     shutil.copyfileobj(plain, packed)
                 seconds, memory, _ = measure([BINARY, "trace", path + ".gz"], options.repeats)
-                print(f"  the same as gzip: rftop {seconds:.2f} s, {memory:.0f} MB")
+                print(f"| The same as gzip | {seconds:.2f} s, {memory:.0f} MB | | |", flush=True)
     if missed:
         sys.exit(f"missed: at least {LEAST_RATIO}x as fast, in under {MOST_MB} MB")
 

@@ -4,6 +4,7 @@ import statistics
 import tarfile
 
 import pytest
+import yaml
 from pytest import approx
 
 from support import genformats as gen, genlog
@@ -191,10 +192,17 @@ class TestMlperf:
         report = rftop.report(text(mllog_run()))
         seconds = {label: sum(phase["seconds"] for phase in report["phases"] if phase["label"] == label)
                    for label in labels(report)}
+        assert labels(report) == ["init", "run", *["epoch", "eval"] * 3]
         assert seconds == {"init": 20, "run": 0, "epoch": 300, "eval": 30}
         assert {name: (one["points"], one["last"]) for name, one in metrics(report).items()} == {
             "throughput": (3, 1003), "eval_accuracy": (3, .76), "time_to_train": (1, 330)}
         assert (report["outcome"], report["failure"], codes(report)) == ("succeeded", None, [])
+
+    @pytest.mark.parametrize("inside, expected", [([], ["run", "eval", "run"]),
+                                                  (["epoch_start"], ["run", "epoch", "eval", "epoch"])])
+    def test_training_resumes_after_an_evaluation(self, rftop, inside, expected):
+        keys = ["run_start", *inside, "eval_start", "eval_stop", "run_stop"]
+        assert labels(rftop.report(text(mllog(at, key) for at, key in enumerate(keys)))) == expected
 
     def test_an_aborted_run_has_failed(self, rftop):
         lines = mllog_run(status="aborted")
@@ -337,7 +345,6 @@ class TestMixed:
 
     def test_no_rule_of_theirs_is_tried_on_rolling_forcings_lines(self, rftop):
         """Speed rests on it: a pattern runs only on lines that hold its keyword."""
-        yaml = pytest.importorskip("yaml")
         lines = [line.strip() for _, line in genlog.job(all_ranks=True, filtered=False).lines]
         for name in ("stream-diffusion", "torch-xla", "mllog"):
             for rule in yaml.safe_load((ROOT / f"src/parse/formats/{name}.yaml").read_text())["rules"]:
@@ -359,3 +366,20 @@ def test_following_a_log_as_it_is_written(rftop, lines, midway, finally_):
     with open(path, "a") as out:
         out.write(text(lines[len(lines) // 3:]))
     assert follower.wait(60) == 0 and finally_ in follower.output()
+
+
+@pytest.mark.parametrize("lines, early, late", [
+    (xla_run(), "152.1 s", "304.2 s"), (mllog_run(), "eval_accuracy", "time to train 5m30s"),
+    (Launch().lines, "warmup", "median of 18 blocks")], ids=["xla", "mllog", "sd"])
+def test_on_the_screen_live_and_in_replay(rftop, screen, lines, early, late):
+    half = len(lines) * 2 // 5
+    path = rftop.write("growing.log", text(lines[:half]))
+    live = screen(path)
+    assert late not in live.wait(early)
+    with open(path, "a") as out:
+        out.write(text(lines[half:]))
+    live.wait(late)
+    replay = screen("replay", path)
+    replay.wait(f"of {len(lines)}")
+    replay.keys("$")
+    replay.wait(late)

@@ -211,3 +211,10 @@ class TestRulesCommand:
         written = [name for path in (ROOT / "src/parse/formats").iterdir()
                    for name in re.findall(r"^  - name: (\S+)", path.read_text(), re.M)]
         assert sorted(names) == sorted(written) and "block" in names
+
+
+def test_the_manuals_example_on_the_screen(rftop, screen):
+    rftop.write("train.yaml", EXAMPLE_FORMAT)
+    path = rftop.write("train.log", EXAMPLE_LOG[:EXAMPLE_LOG.index("step 4/4")])
+    view = screen("--format", "train.yaml", path)
+    view.wait("loss  last 1.52", "401 ms", "3/4", re.compile("[\u2801-\u28ff]"))
