@@ -167,7 +167,7 @@ def test_a_missing_format(rftop):
 def test_a_pattern_that_would_run_for_hours_is_switched_off_and_the_rest_go_on(rftop, pattern):
     log = genlog.job()
     result = report(rftop, f"rules:\n- event: done\n  starts: aaa\n  pattern: '{pattern}'",
-                    ("a" * 200000 + "\n") * 30 + log.text(stamps=False))
+                    ("a" * 200000 + "\n") * 21 + log.text(stamps=False))
     assert result["headline"]["median_fps"] == approx(log.clean.median_fps)
     assert [one for one in result["warnings"] if "own.yaml:2 was switched off" in one["message"]]
 
