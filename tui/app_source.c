@@ -6,6 +6,7 @@
 #include "tui/views/runs.h"
 
 #define REPLAY_SPEED 4
+#define LEAST_WATCH SECOND
 #define MONITOR_FLAGS (SESSION_FOLLOW | SESSION_KEEP_LINES)
 
 static struct opening *opening_new(const char *source, const struct settings *settings)
@@ -51,16 +52,15 @@ static void begin_run(struct app *app)
     app->edition++;
 }
 
-/* A source that gave nothing leaves nothing to look at. */
-static void tell_error(struct app *app, const struct opening *opening, bool empty)
+/* A SOURCE on the command line that gives nothing to look at is an error of the command, unless the user has begun to
+ * look all the same. Returns whether that ended the program. */
+static bool give_up(struct app *app, const struct opening *opening)
 {
-    const struct error *error = &opening->session->error;
-    if (opening->from_command_line && empty) {
-        app->failure = *error;
-        app_quit(app);
-    } else {
-        app_notice(app, NOTICE_BAD, "%s", error->message);
-    }
+    if (!opening->from_command_line || app->busy_until)
+        return false;
+    app->failure = opening->session->error;
+    app_quit(app);
+    return true;
 }
 
 static void on_session(void *context, struct session *session, enum session_event event)
@@ -73,10 +73,9 @@ static void on_session(void *context, struct session *session, enum session_even
     } else if (event == SESSION_NOTICE) {
         app_notice(app, NOTICE_INFO, "%s", session->notice);
     }
-    if (session->finished && session->error.status != STATUS_OK && !app->news.error) {
-        app->news.error = true;
-        tell_error(app, app->current, !session->run->info.recognized && !session->run->now);
-    }
+    bool unread = !session->run->info.recognized && (!session->run->now || session->error.status == STATUS_USAGE);
+    if (session->finished && session->error.status != STATUS_OK && unread)
+        give_up(app, app->current);
     if (app->timeline.mode == TIMELINE_PRESENT)
         app->edition++;
     if (!timer_waiting(&app->play_timer))
@@ -139,15 +138,13 @@ static void on_baseline(void *context, struct session *session, enum session_eve
     (void)event;
     if (!session->finished || !baseline->source)
         return;
-    if (session->error.status == STATUS_OK && !session->run->info.recognized)
-        error_format(&session->error, STATUS_USAGE, "%s has no line that rftop knows. Choose a run's log or recording.",
-                     baseline->source);
     if (session->error.status == STATUS_OK) {
         free(baseline->name);
         baseline->name = short_name(&session->identity);
     } else {
         error_prefix(&session->error, "cannot load the baseline");
-        tell_error(app, baseline, true);
+        if (!give_up(app, baseline))
+            app_notice(app, NOTICE_BAD, "%s", session->error.message);
         mem_replace(&baseline->source, NULL);
     }
     app->edition++;
@@ -206,6 +203,12 @@ static void seek_job(struct app *app)
         app_open(app, entry->source, NULL);
 }
 
+/* Whether the run was under way on screen, rather than just loaded. */
+static bool was_watched(const struct news *news)
+{
+    return news->seen_running && clock_steady() - news->seen_running >= LEAST_WATCH;
+}
+
 static void offer_neffs(struct app *app, const struct scene *scene)
 {
     const struct tab *tab = app_find_tab(app, "NEFFs"), *showing = app_tab(app);
@@ -216,16 +219,16 @@ static void offer_neffs(struct app *app, const struct scene *scene)
         return;
     if (showing->number == 1 && !app->dialog && !app->question && clock_steady() >= app->busy_until)
         app->chosen = tab->view;
-    else if (app->news.watched)
+    else if (was_watched(&app->news))
         app_notice(app, NOTICE_GOOD, "The run has finished. %d shows its NEFFs and what to optimize first.",
                    tab->number);
 }
 
-/* Returns whether this is the first time that it has held. */
-static bool first(bool *told, bool holds)
+/* Returns whether it has just begun to hold. */
+static bool begins(bool *held, bool holds)
 {
-    bool fresh = holds && !*told;
-    *told |= holds;
+    bool fresh = holds && !*held;
+    *held = holds;
     return fresh;
 }
 
@@ -239,12 +242,14 @@ void app_tell_news(struct app *app, const struct scene *scene)
         return;
     /* The bell is for the present, whatever moment is on screen. */
     const struct run *run = session->run;
-    bool failed = scene->made ? run_outcome(run) == OUTCOME_FAILED : scene->summary->outcome == OUTCOME_FAILED;
-    bool fresh = first(&news->failure, failed);
-    fresh |= first(&news->end, run_is_over(run));
-    app->bell |= first(&news->hang, scene->silence.verdict == SILENCE_HUNG) || (fresh && news->watched);
-    news->hang &= scene->silence.verdict != SILENCE_NORMAL || session->status.state != LINK_LIVE;
-    news->failure = failed;
-    news->watched |= !news->end && session->status.state != LINK_CONNECTING && session->status.state != LINK_ENDED;
+    enum link_state state = session->status.state;
+    bool fresh = begins(&news->failure, (scene->made ? run_outcome(run) : scene->summary->outcome) == OUTCOME_FAILED);
+    fresh |= begins(&news->end, run_is_over(run));
+    app->bell |= fresh && was_watched(news);
+    /* A hang is over when output comes again, not when the evidence wavers or the link is cut. */
+    bool still_silent = scene->silence.verdict != SILENCE_NORMAL || state != LINK_LIVE;
+    app->bell |= begins(&news->hang, scene->silence.verdict == SILENCE_HUNG || (news->hang && still_silent));
+    if (!news->seen_running && !news->end && (state == LINK_WAITING || (state == LINK_LIVE && run->now)))
+        news->seen_running = clock_steady();
     offer_neffs(app, scene);
 }

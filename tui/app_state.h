@@ -25,8 +25,8 @@ struct tab {
 
 /* What the user has been told of this run, so that each thing is told once. */
 struct news {
-    bool watched; /* it was seen under way, rather than loaded when over */
-    bool failure, end, hang, neffs, error;
+    nanos seen_running; /* when it was first seen under way, or 0 */
+    bool failure, end, hang, neffs;
 };
 
 struct app {

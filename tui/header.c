@@ -90,7 +90,7 @@ static void add_outcome(struct strip *strip, enum outcome outcome)
     else if (outcome == OUTCOME_FAILED)
         strip_add(strip, STRIP_ESSENTIAL, ROLE_BAD, "✗ failed");
     else
-        strip_add(strip, STRIP_ESSENTIAL, ROLE_WARN, "■ incomplete");
+        strip_add(strip, STRIP_ESSENTIAL, ROLE_WARN, "■ %s", outcome_names[outcome]);
 }
 
 static void add_link(struct strip *strip, const struct scene *scene, int width)
@@ -145,7 +145,6 @@ static void add_median(struct strip *strip, const struct scene *scene)
 {
     const struct summary *summary = scene->summary;
     const struct pass *pass = &scene->frame.run->passes.items[summary->pass];
-    const char *label = pass->info.kind == PASS_OTHER && !pass->info.side ? NULL : "";
     double printed = pass->info.reported_fps;
     strip_add(strip, STRIP_ESSENTIAL, ROLE_FPS | STYLE_BOLD, "%s fps", units_number(summary->fps, 2).text);
     if (summary->steady_blocks)
@@ -155,7 +154,7 @@ static void add_median(struct strip *strip, const struct scene *scene)
         strip_join(strip, ROLE_DIM, " %s", isnan(summary->fps) ? "no steady block" : "median as the Job printed it");
     if (pass->info.kind == PASS_PROFILED)
         strip_join(strip, ROLE_WARN, ", %s: slowed by the profiler", pass_label(pass).text);
-    else if (label)
+    else if (pass->info.kind != PASS_OTHER || pass->info.side)
         strip_join(strip, ROLE_DIM, ", %s", pass_label(pass).text);
     if (summary->steady_blocks && isfinite(printed)) {
         bool differs = !pass->info.reported_recomputed && fabs(printed - summary->fps) > 0.0100001;

@@ -6,6 +6,7 @@
 #include "tui/strip.h"
 
 #define MARK_WIDTH 2
+#define LEAST_WIDTH_FOR_KEY 60
 
 /* Wraps the text in at most `most` rows, hanging from its mark, and removes them from the area. */
 static void hang(struct canvas *canvas, struct rect *area, int most, unsigned style, const char *mark, const char *text)
@@ -29,13 +30,13 @@ static void draw_cause(const struct scene *scene, bool with_message, struct canv
     if (*diagnosis->repeats)
         strip_add(&strip, 50, ROLE_TEXT, "%s", diagnosis->repeats);
     if (with_message)
-        strip_add(&strip, 40, ROLE_TEXT, "%s", diagnosis->message);
+        strip_add(&strip, STRIP_ESSENTIAL, ROLE_TEXT, "%s", diagnosis->message);
     else if (*diagnosis->victims)
         strip_add(&strip, 40, ROLE_DIM, "then %s", diagnosis->victims);
     strip.right = true;
     if (place.line) {
         const char *file = scene->frame.run->streams.items[place.stream];
-        strip_add(&strip, 90, ROLE_KEY, "%s", keys_name(ACTION_SELECT, true).text);
+        strip_add(&strip, line.width >= LEAST_WIDTH_FOR_KEY ? STRIP_ESSENTIAL : 0, ROLE_KEY, "%s", keys_name(ACTION_SELECT, true).text);
         strip_join(&strip, ROLE_DIM, " %s%sline %u", file ? file : "", file ? " " : "", place.line);
     }
     strip_draw(&strip, canvas, line);
@@ -111,6 +112,7 @@ int header_draw_alerts(const struct scene *scene, struct canvas *canvas, struct 
         return 0;
     const struct session_status *status = &session->status;
     const struct run *run = session->run;
+    enum source_kind kind = session->identity.kind;
     if (status->state == LINK_RECONNECTING)
         alert_reconnecting(&alerts, status);
     else if (status->detail && status->state != LINK_LIVE && status->state != LINK_ENDED)
@@ -120,10 +122,8 @@ int header_draw_alerts(const struct scene *scene, struct canvas *canvas, struct 
         alert(&alerts, ROLE_WARN, "!", status->warning);
     if (session->finished && session->error.status != STATUS_OK)
         alert(&alerts, ROLE_BAD, "✗", session->error.message);
-    else if (!run->info.recognized && run->now && session->identity.kind != SOURCE_POD)
-        alert(&alerts, ROLE_WARN, "?",
-              "No line here is one that rftop knows. It expected a benchmark Job's log, with lines such as "
-              "`block 1: DiT=…ms VAE=…ms`, or a NEFF table. For another kind of log, see rftop-formats(5).");
+    else if (!run->info.recognized && run->now && (kind == SOURCE_FILE || kind == SOURCE_PIPE))
+        alert(&alerts, ROLE_WARN, "?", "No line so far is one that rftop recognizes. " SESSION_EXPECTED);
     if (!alerts.count && status->tap_note && !status->tap_on && status->state == LINK_LIVE && !run_is_over(run))
         alert(&alerts, ROLE_DIM, "·", status->tap_note);
     return alerts.area.y - area.y;

@@ -3,6 +3,7 @@
 #define RFTOP_TUI_KEYS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* A key is a Unicode character, a control character, or one of these. */
 enum {
@@ -91,7 +92,7 @@ enum action {
 struct binding {
     int keys[3];       /* unused ones are 0 */
     const char *label; /* for the footer */
-    const char *help;
+    const char *help; /* NULL if that of the action before it, its partner, speaks of both */
     bool writes; /* it changes the cluster, so read-only refuses it */
 };
 extern const struct binding bindings[ACTION_COUNT];
@@ -101,8 +102,9 @@ enum action keys_action(int key);
 struct key_name {
     char text[32];
 };
-/* The action's first key, or all of them. `ascii` spells the arrows out. */
+/* The action's first key. `ascii` spells the arrows out. */
 struct key_name keys_name(enum action action, bool ascii);
-struct key_name keys_all_names(enum action action, bool ascii);
+/* Empty if it has no such key. */
+struct key_name keys_nth_name(enum action action, size_t nth, bool ascii);
 
 #endif

@@ -10,7 +10,9 @@ The `screen` fixture opens the first kind:
 """
 import errno
 import fcntl
+import glob
 import os
+import pathlib
 import re
 import select
 import shlex
@@ -21,6 +23,15 @@ import tempfile
 import termios
 
 from support.program import SANITIZER_STATUS, wait_for
+
+
+def cpu_seconds(pid):
+    """Of all its threads, to the nanosecond where the system tells."""
+    tasks = glob.glob(f"/proc/{pid}/task/*/schedstat")
+    if tasks:
+        return sum(int(pathlib.Path(task).read_text().split()[0]) for task in tasks) / 1e9
+    clock = subprocess.run(["ps", "-o", "time=", "-p", str(pid)], capture_output=True, text=True, check=True).stdout
+    return sum(float(part) * 60 ** place for place, part in enumerate(reversed(clock.split(":"))))
 
 
 def _holds(part, text):
