@@ -7,7 +7,6 @@
 
 #define ROOMY_HEIGHT 30
 #define LEAST_VIEW_HEIGHT 6
-#define MOST_NOTICE_ROWS 6
 #define MOST_CLOCK_LAG HOUR
 
 static void on_view_changed(void *context)
@@ -169,9 +168,24 @@ static void draw_keys(struct app *app, const struct scene *scene, struct rect li
     }
 }
 
+static void draw_notice(struct app *app, struct rect *area)
+{
+    static const struct {
+        unsigned style;
+        const char *mark;
+    } looks[] = {{ROLE_ACCENT, "»"}, {ROLE_GOOD, "✓"}, {ROLE_BAD, "✗"}};
+    unsigned style = looks[app->notice_level].style;
+    int rows = canvas_wrap(&app->canvas, (struct rect){0, 0, area->width - 2, 0}, style, app->notice);
+    struct rect place = rect_take_bottom(area, MIN_OF(rows, area->height / 2));
+    canvas_text(&app->canvas, rect_take_left(&place, 2), ALIGN_LEFT, style, looks[app->notice_level].mark);
+    canvas_wrap(&app->canvas, place, style, app->notice);
+}
+
 static void draw_bottom(struct app *app, const struct scene *scene, struct rect *area)
 {
     draw_keys(app, scene, rect_take_bottom(area, area->height > 1 ? 1 : 0));
+    if (app->notice)
+        draw_notice(app, area);
     app->scrub = (struct rect){0};
     if (area->height <= LEAST_VIEW_HEIGHT)
         return;
@@ -179,21 +193,6 @@ static void draw_bottom(struct app *app, const struct scene *scene, struct rect 
         app->scrub = footer_draw_scrub(scene, &app->canvas, rect_take_bottom(area, 1));
     vec_each (task, &app->tasks)
         footer_draw_task(*task, &app->canvas, rect_take_bottom(area, 1));
-}
-
-/* It covers the foot of the view rather than taking room, so that nothing moves when it comes and goes. */
-static void draw_notice(struct app *app, struct rect area)
-{
-    static const struct {
-        unsigned style;
-        const char *mark;
-    } looks[] = {{ROLE_ACCENT, "»"}, {ROLE_GOOD, "✓"}, {ROLE_BAD, "✗"}};
-    unsigned style = looks[app->notice_level].style;
-    int rows = canvas_wrap(&app->canvas, (struct rect){0, 0, area.width - 2, 0}, style, app->notice);
-    area = rect_take_bottom(&area, MIN_OF(rows, MOST_NOTICE_ROWS));
-    canvas_fill(&app->canvas, area, ROLE_TEXT, ' ');
-    canvas_text(&app->canvas, rect_take_left(&area, 2), ALIGN_LEFT, style, looks[app->notice_level].mark);
-    canvas_wrap(&app->canvas, area, style, app->notice);
 }
 
 void app_compose(struct app *app, const struct scene *scene)
@@ -208,6 +207,4 @@ void app_compose(struct app *app, const struct scene *scene)
         tab->view->draw(tab->state, &scene->frame, &app->canvas, area);
     if (app->dialog)
         app->dialog->draw(app->dialog, &app->canvas, below_identity);
-    if (app->notice)
-        draw_notice(app, below_identity);
 }

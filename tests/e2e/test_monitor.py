@@ -313,7 +313,7 @@ def test_without_a_terminal_a_file_gives_its_report(rftop, log):
     report = rftop.run("report", "rf.log").stdout
     assert rftop.run("rf.log").stdout == rftop.run("replay", "rf.log").stdout == report
     assert rftop.run("-", input=log.text()).stdout == rftop.run("report", "-", input=log.text()).stdout
-    assert "kubeconfig" in rftop.run(status=None).stderr
+    assert rftop.run("missing.log", status=2).stderr == rftop.run("report", "missing.log", status=2).stderr
 
 
 def test_a_key_cycles_the_themes_with_the_users_own(rftop, screen, log):
