@@ -209,9 +209,10 @@ def test_no_byte_of_a_log_acts_on_the_terminal(rftop, screen, log, piecemeal):
     lines = log.text(stamps=False).encode().splitlines()
     data = b"\n".join(lines[:-2] + HOSTILE + lines[-2:]) + b"\n"
     rftop.write("hostile.log", data)
-    view = screen(shell=f"dd if=hostile.log bs={1 if piecemeal else len(data)} 2>/dev/null | {rftop.path} -")
+    bytewise = "sed '/^xxx/,$d' hostile.log | dd bs=1 2>/dev/null; sed -n '/^xxx/,$p' hostile.log"
+    view = screen(shell=f"(export LC_ALL=C; {bytewise if piecemeal else 'cat hostile.log'}) | {rftop.path} -")
     view.open("Log")
-    rows = view.wait("succeeded", log.headline, "the last of them", "red  cleared", "wide 漢字", seconds=120).splitlines()
+    rows = view.wait("succeeded", log.headline, "the last of them", "red  cleared", "wide 漢字").splitlines()
     assert rows[0].startswith("rftop") and rows[-1].startswith("? help") and len(rows) == 30
     assert "stolen" not in view.fact("pane_title")
 

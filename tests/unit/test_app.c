@@ -127,8 +127,8 @@ TEST(the_header_says_how_the_link_is_doing)
     struct session_status *status = &bench.session->status;
     status->tap_on = true;
     status->last_line_at = clock_steady() - 2 * HOUR;
-    assert_contains(draw(&bench, 80, 24), "job/rolling-forcing 7rmn6  main@5eed00c  8 ranks");
-    assert_contains(buf_text(&bench.text), "tap on  ● live 2h00m ago");
+    assert_contains(draw(&bench, 80, 24), "job/rolling-forcing 7rmn6   main@5eed00c   8 ranks");
+    assert_contains(buf_text(&bench.text), "tap on   ● live 2h00m ago");
 
     status->state = LINK_RECONNECTING;
     status->retry_at = clock_steady() + HOUR + 30 * SECOND;

@@ -83,8 +83,9 @@ TEST(playing_stops_at_the_end)
 
 TEST(jumps_visit_the_same_landmarks_both_ways)
 {
-    static const int expected[] = {[LANDMARK_BLOCK] = 42, [LANDMARK_PROMPT] = 6, [LANDMARK_PHASE] = 2};
+    static const int expected[] = {[LANDMARK_BLOCK] = 42, [LANDMARK_PROMPT] = 6, [LANDMARK_PHASE] = 3};
     struct script script = script_open();
+    script_say(&script, "Model weights ready!");
     for (int pass = 0; pass < 2; pass++)
         script_pass(&script, (struct script_pass){8, 8, 3, NO_RANK, 1});
     script_say(&script, "a last line");
