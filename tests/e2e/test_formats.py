@@ -184,7 +184,8 @@ class TestTorchXla:
     def test_diff_ranks_metrics_by_percent_change_across_a_rename(self, rftop):
         new = text(xla_run(transfer=.3, compiles=lambda report: 6)).replace("ToServer", "ToDevice")
         changes = [(one["name"], one["change_percent"]) for one in diff(rftop, text(xla_run()), new)["metrics"]]
-        assert changes[:3] == [("CompileTime", approx(100)), ("TransferToDeviceTime", approx(-70)), ("CachedCompile", 0)]
+        assert changes[:3] == [("CompileTime", approx(100)), ("TransferToDeviceTime", approx(-70)),
+                               ("CachedCompile", 0)]
 
 
 class TestMlperf:
@@ -241,7 +242,8 @@ class TestMlperf:
         lines = mllog_run()
         lines[5] = lines[5][:60]
         report = rftop.report(text(lines))
-        assert (report["outcome"], codes(report), metrics(report)["throughput"]["points"]) == ("succeeded", ["limit"], 2)
+        assert (report["outcome"], codes(report)) == ("succeeded", ["limit"])
+        assert metrics(report)["throughput"]["points"] == 2
 
     @pytest.mark.parametrize("label", ["", "[1,{}]<stderr>:"])
     def test_an_mpirun_job_that_dies_before_run_start(self, rftop, label):
@@ -280,7 +282,8 @@ class TestSummaries:
 
     def test_clustered_names_weigh_the_priorities(self, rftop):
         report = rftop.json("report", self.write(rftop, "captures", {
-            "big__pop1__sz900000.json": {"n": gen.summary(.005)}, "small__pop347__sz11264.json": {"n": gen.summary(1e-4)},
+            "big__pop1__sz900000.json": {"n": gen.summary(.005)},
+            "small__pop347__sz11264.json": {"n": gen.summary(1e-4)},
             "untagged.json": {"n": gen.summary(.001)}}))
         assert {row["id"]: row["population"] for row in report["neffs"]} == {"big": 1, "small": 347, "untagged": 1}
         assert [row["id"] for row in report["priorities"]] == ["small", "big", "untagged"]
@@ -313,7 +316,8 @@ class TestSummaries:
         files = {"b.json": "", "c.json": '{"n": {"total_ti', "d.json": {"n": {"total_time": None}}}
         assert "no file that rftop reads" in rftop.run("report", self.write(rftop, "p", files), status=2).stderr
         report = rftop.json("report", self.write(rftop, "p", {"a.json": {"n": gen.summary(.001)}}))
-        assert len(report["neffs"]) == 1 and "3 of 4 summary-json files, such as b.json" in report["warnings"][0]["message"]
+        assert len(report["neffs"]) == 1
+        assert "3 of 4 summary-json files, such as b.json" in report["warnings"][0]["message"]
 
 
 class TestMixed:

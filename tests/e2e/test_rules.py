@@ -79,8 +79,8 @@ def test_added_rules_leave_the_compiled_in_ones_at_work(rftop):
 def test_a_rule_replaces_the_compiled_in_one_of_its_name(rftop):
     log = genlog.Log()
     made = log.launch(prompts=1)
-    result = report(rftop, "rules: [{name: block, event: block, pattern: '^block +(?<index>[1-3]):.* (?<fps>\\S+) fps'}]",
-                    log.text())
+    result = report(rftop, "rules: [{name: block, event: block, "
+                    "pattern: '^block +(?<index>[1-3]):.* (?<fps>\\S+) fps'}]", log.text())
     assert result["passes"][0]["blocks"] == 3
     assert result["headline"]["median_fps"] == statistics.median(block.fps for block in made.blocks[1:4])
 
@@ -108,13 +108,15 @@ def test_the_last_file_given_is_strongest_and_the_config_directory_weakest(rftop
     assert last_values(rftop.report("x=1")) == {"a": 1}
     write("config/rftop/formats/b.yml", "b")
     assert last_values(rftop.report("x=1")) == {"b": 1}
-    assert last_values(rftop.report("x=1", "--format", write("d.yaml", "d"), "--format", write("c.yaml", "c"))) == {"c": 1}
+    given = ["--format", write("d.yaml", "d"), "--format", write("c.yaml", "c")]
+    assert last_values(rftop.report("x=1", *given)) == {"c": 1}
 
 
 def test_a_pass_file_of_ones_own(rftop):
     made = genlog.Log().launch()
     rftop.write("run/timed.txt", made.text())
-    result = rftop.json("report", "--format", rftop.write("own.yaml", "files: {timed.txt: {kind: clean}}\nrules: []"), "run")
+    rftop.write("own.yaml", "files: {timed.txt: {kind: clean}}\nrules: []")
+    result = rftop.json("report", "--format", "own.yaml", "run")
     assert [(one["kind"], one["median_fps"]) for one in result["passes"]] == [("clean", approx(made.median_fps))]
 
 
@@ -151,8 +153,9 @@ def test_a_mistake_is_reported_with_its_file_and_line(rftop, rule, line, said):
     assert f"own.yaml:{line}:" in result.stderr and said in result.stderr and not result.stdout
 
 
-@pytest.mark.parametrize("content, said", [("rule: []", 'nearest valid key is "rules"'), ("", "needs `rules:`"),
-                                           ("rules:\n" + "- {event: done, pattern: x}\n" * 1100, "limit of 1024 rules")])
+@pytest.mark.parametrize("content, said", [
+    ("rule: []", 'nearest valid key is "rules"'), ("", "needs `rules:`"),
+    ("rules:\n" + "- {event: done, pattern: x}\n" * 1100, "limit of 1024 rules")], ids=["key", "empty", "many"])
 def test_a_wrong_file_in_the_config_directory_is_named(rftop, content, said):
     path = rftop.write("config/rftop/formats/own.yaml", content)
     errors = rftop.run("report", rftop.write("job.log", genlog.job().text()), status=2).stderr

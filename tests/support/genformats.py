@@ -1,4 +1,4 @@
-"""Generates the logs of StreamDiffusionV2, torch-xla and MLPerf, and neuron-profile summaries. Every figure is invented."""
+"""Generates StreamDiffusionV2, torch-xla and MLPerf logs, and neuron-profile summaries, with invented figures."""
 import json
 import random
 import statistics
