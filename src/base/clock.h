@@ -19,6 +19,12 @@ nanos clock_wall(void);
 /* Reads an RFC 3339 stamp with any fraction and zone from the start of `text`.
  * Returns its length, or 0 if there is none or it lies outside 1970-2200. */
 size_t timestamp_parse(const char *text, size_t length, nanos *instant);
+/* The same, quicker for stamps that come in order. A zeroed memory is ready. */
+struct timestamp_memory {
+    char text[17];
+    nanos minute;
+};
+size_t timestamp_parse_next(struct timestamp_memory *memory, const char *text, size_t length, nanos *instant);
 
 struct timestamp_text {
     char text[48];

@@ -14,12 +14,6 @@ struct slice slice_of(const char *text)
     return (struct slice){text, text ? strlen(text) : 0};
 }
 
-struct slice slice_after(struct slice slice, size_t skipped)
-{
-    skipped = MIN_OF(skipped, slice.length);
-    return skipped ? (struct slice){slice.data + skipped, slice.length - skipped} : slice;
-}
-
 struct slice slice_trim(struct slice slice)
 {
     while (slice.length && is_blank(slice.data[0])) {
@@ -34,12 +28,6 @@ struct slice slice_trim(struct slice slice)
 bool slice_is(struct slice slice, const char *text)
 {
     return slice.length == strlen(text) && slice_starts(slice, text);
-}
-
-bool slice_starts(struct slice slice, const char *prefix)
-{
-    size_t length = strlen(prefix);
-    return slice.data && slice.length >= length && memcmp(slice.data, prefix, length) == 0;
 }
 
 struct slice slice_next_word(struct slice *rest)
@@ -61,7 +49,8 @@ static double general_number(struct slice slice)
     memcpy(text, slice.data, slice.length);
     text[slice.length] = '\0';
     double value = strtod(text, &end);
-    return end == text + slice.length && isfinite(value) ? value : NAN;
+    return strspn(text, "0123456789+-.eE") == slice.length && end == text + slice.length && isfinite(value) ? value
+                                                                                                            : NAN;
 }
 
 double slice_number(struct slice slice)

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "base/buf.h"
 
@@ -15,13 +16,23 @@ struct slice {
 
 struct slice slice_of(const char *text); /* NULL gives an absent slice */
 struct slice slice_trim(struct slice slice);
-struct slice slice_after(struct slice slice, size_t skipped);
 bool slice_is(struct slice slice, const char *text);
-bool slice_starts(struct slice slice, const char *prefix);
 /* Removes and returns the first run of non-blank bytes; an empty slice when there are no more. */
 struct slice slice_next_word(struct slice *rest);
 /* The whole slice as a finite decimal number, or NAN. */
 double slice_number(struct slice slice);
+
+static inline struct slice slice_after(struct slice slice, size_t skipped)
+{
+    skipped = MIN_OF(skipped, slice.length);
+    return skipped ? (struct slice){slice.data + skipped, slice.length - skipped} : slice;
+}
+
+static inline bool slice_starts(struct slice slice, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return slice.data && slice.length >= length && memcmp(slice.data, prefix, length) == 0;
+}
 
 bool text_equal(const char *a, const char *b); /* either may be NULL */
 bool text_starts(const char *text, const char *prefix);

@@ -1,11 +1,12 @@
 /* A keyword of seven bytes or more covers one whole aligned group of four, wherever it lies. So the scan hashes only
- * every fourth position, against a table that holds four neighbouring groups of each keyword. Shorter keywords need a
- * look at every position, which is skipped when there are none. */
+ * every fourth position, against a table that holds four neighbouring groups of each keyword. Shorter keywords are
+ * found likewise by pairs at every second position, or by single bytes; each of those scans is skipped if it has none.
+ */
 #include "parse/keywords.h"
 
 #include "base/vec.h"
 
-enum { GRAM = 4, LONG_WORD = 2 * GRAM - 1, TABLE_BITS = 14, SHORT_BITS = 12 };
+enum { GRAM = 4, LONG_WORD = 2 * GRAM - 1, PAIR = 2, SHORT_WORD = 2 * PAIR - 1, FILTER_BITS = 18, TABLE_BITS = 12 };
 
 struct entry {
     char *word;
@@ -16,20 +17,17 @@ struct entry {
 
 struct keywords {
     VEC(struct entry) entries;
-    uint16_t by_gram[1U << TABLE_BITS], by_pair[1U << SHORT_BITS], by_first[256], by_byte[256];
+    /* A false hit costs a mispredicted branch, so a bit for each of very many hashes stands before the table. */
+    uint32_t filter[(1U << FILTER_BITS) / 32];
+    uint16_t by_hash[1U << TABLE_BITS], by_first[256], by_byte[256];
     bool any_long, any_pair, any_byte;
 };
 
-static inline unsigned gram_slot(const char *text)
+static inline uint32_t hash_of(const char *text, size_t width)
 {
-    uint32_t gram;
-    memcpy(&gram, text, sizeof gram);
-    return gram * 0x9E3779B1U >> (32 - TABLE_BITS);
-}
-
-static inline unsigned pair_slot(const char *text)
-{
-    return ((unsigned char)text[0] * 61U + (unsigned char)text[1]) & ((1U << SHORT_BITS) - 1);
+    uint32_t gram = 0;
+    memcpy(&gram, text, width);
+    return gram * 0x9E3779B1U >> (32 - FILTER_BITS);
 }
 
 struct keywords *keywords_new(void)
@@ -54,6 +52,36 @@ static void link_entry(struct keywords *keywords, uint16_t *slot, const char *wo
     *slot = (uint16_t)keywords->entries.count;
 }
 
+/* Where a stretch of the word is least like ordinary text, and so will be met least often. */
+static size_t rarest_stretch(const char *word, size_t span)
+{
+    size_t best = 0;
+    int best_rarity = -1;
+    for (size_t start = 0; start + span <= strlen(word); start++) {
+        int rarity = 0;
+        for (size_t at = 0; at < span; at++) {
+            char byte = word[start + at];
+            int weight = (int)MIN_OF(at, span - 1 - at) + 1; /* how many of the groups have this byte */
+            rarity += weight * (strchr(" etaoinsr0123456789", byte) ? 0 : byte >= 'a' && byte <= 'z' ? 1 : 2);
+        }
+        if (rarity > best_rarity) {
+            best_rarity = rarity;
+            best = start;
+        }
+    }
+    return best;
+}
+
+static void add_groups(struct keywords *keywords, const char *word, size_t width, unsigned number)
+{
+    size_t start = rarest_stretch(word, 2 * width - 1);
+    for (size_t offset = start; offset < start + width; offset++) {
+        uint32_t hash = hash_of(word + offset, width);
+        keywords->filter[hash / 32] |= 1U << hash % 32;
+        link_entry(keywords, &keywords->by_hash[hash >> (FILTER_BITS - TABLE_BITS)], word, offset, number);
+    }
+}
+
 void keywords_add(struct keywords *keywords, const char *word, bool anchored, unsigned number)
 {
     size_t length = strlen(word);
@@ -61,11 +89,10 @@ void keywords_add(struct keywords *keywords, const char *word, bool anchored, un
         link_entry(keywords, &keywords->by_first[(unsigned char)word[0]], word, 0, number);
     } else if (length >= LONG_WORD) {
         keywords->any_long = true;
-        for (size_t offset = 0; offset < GRAM; offset++)
-            link_entry(keywords, &keywords->by_gram[gram_slot(word + offset)], word, offset, number);
-    } else if (length > 1) {
+        add_groups(keywords, word, GRAM, number);
+    } else if (length >= SHORT_WORD) {
         keywords->any_pair = true;
-        link_entry(keywords, &keywords->by_pair[pair_slot(word)], word, 0, number);
+        add_groups(keywords, word, PAIR, number);
     } else {
         keywords->any_byte = true;
         link_entry(keywords, &keywords->by_byte[(unsigned char)word[0]], word, 0, number);
@@ -90,18 +117,25 @@ static bool confirm(const struct keywords *keywords, unsigned first, struct slic
     return found;
 }
 
+static inline bool scan_groups(const struct keywords *keywords, struct slice line, size_t width, uint64_t *bits)
+{
+    bool found = false;
+    for (size_t at = 0; at + width <= line.length; at += width) {
+        uint32_t hash = hash_of(line.data + at, width);
+        if (__builtin_expect(keywords->filter[hash / 32] >> hash % 32 & 1U, 0))
+            found |= confirm(keywords, keywords->by_hash[hash >> (FILTER_BITS - TABLE_BITS)], line, at, bits);
+    }
+    return found;
+}
+
 bool keywords_scan(const struct keywords *keywords, struct slice line, uint64_t *bits)
 {
     unsigned first = line.length ? keywords->by_first[(unsigned char)line.data[0]] : 0;
     bool found = first && confirm(keywords, first, line, 0, bits);
     if (keywords->any_long)
-        for (size_t at = 0; at + GRAM <= line.length; at += GRAM)
-            if (__builtin_expect((first = keywords->by_gram[gram_slot(line.data + at)]) != 0, 0))
-                found |= confirm(keywords, first, line, at, bits);
+        found |= scan_groups(keywords, line, GRAM, bits);
     if (keywords->any_pair)
-        for (size_t at = 0; at + 1 < line.length; at++)
-            if (__builtin_expect((first = keywords->by_pair[pair_slot(line.data + at)]) != 0, 0))
-                found |= confirm(keywords, first, line, at, bits);
+        found |= scan_groups(keywords, line, PAIR, bits);
     if (keywords->any_byte)
         for (size_t at = 0; at < line.length; at++)
             found |= confirm(keywords, keywords->by_byte[(unsigned char)line.data[at]], line, at, bits);

@@ -48,8 +48,7 @@ static bool join(struct unwrapper *unwrapper, bool from_stderr, bool is_piece, s
 
 static bool take_stamp(struct work *work, struct slice *text)
 {
-    size_t length =
-        text->length >= 20 && text->data[4] == '-' ? timestamp_parse(text->data, text->length, &work->time) : 0;
+    size_t length = timestamp_parse_next(&work->unwrapper->stamps, text->data, text->length, &work->time);
     if (!length || (length < text->length && text->data[length] != ' ' && text->data[length] != '\t'))
         return false;
     *text = slice_after(*text, length + 1);
@@ -150,8 +149,6 @@ static enum record take_record(struct work *work, struct slice *text)
 {
     struct unwrapper *unwrapper = work->unwrapper;
     struct error ignored;
-    if (!text->length || text->data[0] != '{')
-        return NO_RECORD;
     cJSON *record = json_parse(text->data, text->length, &ignored);
     const char *line = json_text_or(record, "log", json_text_or(record, "message", json_text(record, "@message")));
     enum record result = NO_RECORD;
@@ -194,7 +191,7 @@ void unwrap(struct unwrapper *unwrapper, struct slice stored, bool plain, line_h
             text = slice_after(text, 1);
     }
     /* CloudWatch wraps Fluent Bit's record, which may itself hold a CRI line. */
-    for (int depth = 0; depth < 2; depth++) {
+    for (int depth = 0; depth < 2 && text.length && text.data[0] == '{'; depth++) {
         enum record record = take_record(&work, &text);
         if (record == PIECE_RECORD)
             return;

@@ -19,6 +19,7 @@ struct line {
 /* The state of one stream. A zeroed one is ready. */
 struct unwrapper {
     struct buf decoded, stripped;
+    struct timestamp_memory stamps;
     struct buf pieces[2]; /* the start of a line that the runtime split: stdout's, stderr's */
     bool json_ends_lines; /* its JSON records keep their newline, so one without is a piece */
     bool show_pieces;     /* set by the holder: deliver each piece as a line, for display */

@@ -20,7 +20,7 @@ static float exchange(median_heap *heap, float value)
     float least = items[0];
     size_t at = 0;
     for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {
-        child += child + 1 < heap->count && items[child + 1] < items[child];
+        child += items[MIN_OF(child + 1, heap->count - 1)] < items[child]; /* no branch: either is as likely */
         if (value <= items[child])
             break;
         items[at] = items[child];

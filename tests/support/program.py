@@ -2,6 +2,7 @@
 import json
 import os
 import pathlib
+import resource
 import subprocess
 import time
 
@@ -34,6 +35,12 @@ class Program:
             "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
             "UBSAN_OPTIONS": f"halt_on_error=1:print_stacktrace=1:exitcode={SANITIZER_STATUS}",
         }
+
+    def capped(self, megabytes=256):
+        """Options for run() that cap its memory. A sanitizer maps terabytes at its start, so it gets no cap."""
+        if b"__asan_init" in pathlib.Path(self.path).read_bytes():
+            return {}
+        return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))}
 
     def write(self, name, content):
         """Writes text or bytes under the test's directory, and returns the path."""
