@@ -230,7 +230,10 @@ static size_t on_header(char *data, size_t size, size_t count, void *context)
         buf_truncate(headers, 0);
     } else if (colon && !memchr(line.data, 0, line.length) && headers->length < HTTP_MAX_BODY / 64) {
         struct slice value = slice_trim(slice_after(line, (size_t)(colon - line.data) + 1));
-        buf_printf(headers, "%.*s%c%.*s%c", (int)(colon - line.data), line.data, 0, (int)value.length, value.data, 0);
+        buf_add(headers, line.data, (size_t)(colon - line.data));
+        buf_add_char(headers, '\0');
+        buf_add(headers, value.data, value.length);
+        buf_add_char(headers, '\0');
     }
     return size * count;
 }
