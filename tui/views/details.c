@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/units.h"
+#include "tui/views/change.h"
 #include "tui/views/phase_strip.h"
 #include "tui/widgets/bar.h"
 
@@ -11,16 +12,16 @@
 #define MOST_PHASES 100
 #define MOST_NOTES 12
 
-static void write_number(struct sheet *sheet, const char *label, const char *before, double value, int decimals,
-                         const char *after)
+static void write_number(struct sheet *sheet, const char *label, double value, int decimals, const char *after)
 {
     if (isfinite(value))
-        sheet_pair(sheet, label, ROLE_TEXT, "%s%.*f%s", before, decimals, value, after);
+        sheet_pair(sheet, label, ROLE_TEXT, "%.*f%s", decimals, value, after);
 }
 
 static void write_change(struct sheet *sheet, const char *label, double percent)
 {
-    write_number(sheet, label, percent >= 0 ? "+" : "", percent, 1, "%");
+    if (isfinite(percent))
+        sheet_pair(sheet, label, ROLE_TEXT, "%s", change_text(percent).text);
 }
 
 static void write_warnings(struct sheet *sheet, const struct digest *digest)
@@ -55,7 +56,7 @@ static void write_statistics(struct sheet *sheet, const struct frame *frame, con
     if (digest->partial)
         sheet_pair(sheet, "of the newest", ROLE_WARN, "%zu blocks only", stats->blocks);
     sheet_pair(sheet, "median fps", ROLE_VALUE, "%s", units_number(stats->median_fps, 2).text);
-    write_number(sheet, "as the Job printed it", "", pass->info.reported_fps, 2, "");
+    write_number(sheet, "as the Job printed it", pass->info.reported_fps, 2, "");
     if (stats->steady_blocks) {
         sheet_pair(sheet, "steady blocks", ROLE_TEXT, "%zu of %zu", stats->steady_blocks, stats->blocks);
         sheet_pair(sheet, "p5 to p95", ROLE_TEXT, "%s to %s", units_number(stats->p5_fps, 2).text,
@@ -63,8 +64,8 @@ static void write_statistics(struct sheet *sheet, const struct frame *frame, con
         sheet_pair(sheet, "min to max", ROLE_TEXT, "%s to %s", units_number(stats->min_fps, 2).text,
                    units_number(stats->max_fps, 2).text);
     }
-    write_number(sheet, "DiT-only fps", "", stats->median_dit_fps, 2, "");
-    write_number(sheet, "T5", "", stats->median_t5_ms, 1, " ms");
+    write_number(sheet, "DiT-only fps", stats->median_dit_fps, 2, "");
+    write_number(sheet, "T5", stats->median_t5_ms, 1, " ms");
     write_change(sheet, "drift of fps", stats->drift_percent);
     if (stats->compile_blocks)
         sheet_pair(sheet, "lost to compiling", ROLE_TEXT, "%s, %zu block%s",
@@ -84,11 +85,11 @@ void details_write_mfu(struct sheet *sheet, const struct mfu *mfu)
         sheet_pair(sheet, "as printed", ROLE_TEXT, "%.2f%%", mfu->avg_percent);
     if (isfinite(mfu->steady_percent))
         sheet_pair(sheet, "without compilation", ROLE_VALUE, "%.2f%%", mfu->steady_percent);
-    write_number(sheet, "of the Job's peak", "", mfu->peak_tflops, 0, " TFLOPS");
+    write_number(sheet, "of the Job's peak", mfu->peak_tflops, 0, " TFLOPS");
     if (isfinite(mfu->given_peak_tflops)) {
-        write_number(sheet, "with your peak", "", mfu->given_peak_tflops, 0, " TFLOPS");
-        write_number(sheet, "  on average", "", mfu->given_avg_percent, 2, "%");
-        write_number(sheet, "  without compilation", "", mfu->given_steady_percent, 2, "%");
+        write_number(sheet, "with your peak", mfu->given_peak_tflops, 0, " TFLOPS");
+        write_number(sheet, "  on average", mfu->given_avg_percent, 2, "%");
+        write_number(sheet, "  without compilation", mfu->given_steady_percent, 2, "%");
     }
 }
 

@@ -7,6 +7,7 @@
 #include "tui/widgets/plot.h"
 
 #define MOST_CELLS 131072 /* slots times ranks */
+#define USUAL_SLOTS 256   /* more would make a solid wall of the plot */
 #define USUAL_PROMPT_BLOCKS 7
 #define SEARCH_MARGIN 256 /* blocks that arrived out of order are looked for this far from their place */
 #define TICK_SPACING 9
@@ -31,6 +32,7 @@ void track_place(struct plot_window *window, const struct frame *frame, const st
                  const struct series *series)
 {
     size_t ranks = MAX_OF(frame->run->passes.items[digest->pass].series.count, 1), count = series->blocks.count;
+    window->usual_slots = USUAL_SLOTS;
     plot_window_place(window, count, expected_blocks(frame, digest, count),
                       MIN_OF(PLOT_MOST_SLOTS, MOST_CELLS / ranks));
 }

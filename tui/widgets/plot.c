@@ -217,6 +217,8 @@ struct plot_overflow plot_draw(const struct plot *plot, struct canvas *canvas, s
     draw_by_cells(plot, plot->overlay, &scale, canvas, parts.inside);
     struct plot_overflow overflow = draw_edge_marks(plot, &scale, canvas, parts.inside);
     draw_line(plot, &scale, canvas, parts.inside);
+    if (plot->slots > (size_t)parts.inside.width * 2 * DOTS_ACROSS) /* so dense a line would hide all of it */
+        draw_by_cells(plot, plot->guide, &scale, canvas, parts.inside);
     draw_cursor(plot, &scale, canvas, parts.inside);
     return overflow;
 }

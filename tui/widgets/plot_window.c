@@ -19,6 +19,10 @@ void plot_window_place(struct plot_window *window, size_t count, size_t expected
 {
     window->count = count;
     window->widest = MAX_OF(MIN_OF(widest_for(count, expected), most_slots), 1);
+    if (!window->zoomed)
+        window->zoom = 0;
+    while (!window->zoomed && window->usual_slots && window->widest >> window->zoom > window->usual_slots)
+        window->zoom++;
     while (window->zoom && window->widest >> window->zoom < FEWEST_SLOTS)
         window->zoom--;
     window->slots = window->widest >> window->zoom;
@@ -65,6 +69,7 @@ static bool zoom(struct plot_window *window, int by)
     if (window->zoom + by < 0 || window->widest >> (window->zoom + by) < FEWEST_SLOTS)
         return true;
     window->zoom += by;
+    window->zoomed = true;
     window->slots = window->widest >> window->zoom;
     window->first = window->cursor - MIN_OF(window->cursor, window->slots / 2);
     return true;
@@ -91,8 +96,8 @@ bool plot_window_act(struct plot_window *window, enum action action)
     case ACTION_BACK:
         if (window->has_cursor)
             window->has_cursor = false;
-        else if (window->zoom)
-            window->zoom = 0;
+        else if (window->zoomed)
+            window->zoomed = false;
         else
             return false;
         return true;

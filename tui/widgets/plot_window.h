@@ -14,7 +14,9 @@
 struct plot_window {
     size_t first, slots; /* results of plot_window_place */
     size_t count, widest;
-    int zoom; /* how many times the width has been halved */
+    size_t usual_slots; /* the holder's: unless the user zooms out, no more than this are shown; 0 for no such limit */
+    int zoom;           /* how many times the width has been halved */
+    bool zoomed;        /* by the user */
     bool has_cursor;
     size_t cursor; /* a point's index */
     bool log;
