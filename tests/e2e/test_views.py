@@ -69,7 +69,7 @@ def test_760_neffs_scroll_sort_and_filter(rftop, screen):
 
 
 def test_a_clustered_table_is_ranked_by_its_weighted_time(rftop, screen):
-    log = genlog.job(clustered=True)
+    log = genlog.job(seed=2, clustered=True)
     heaviest = max(log.neffs, key=lambda neff: neff.total_us * neff.population)
     assert heaviest != log.neffs[0]
     view = screen(rftop.write("rf.log", log.text()), size=(160, 48))
@@ -97,7 +97,7 @@ def test_errors_gives_the_diagnosis_and_opens_its_line(rftop, screen):
     view.open("Errors")
     view.wait(f"device-oom on rank 5, in clean, at line {failure['line']} ", "to try")
     view.keys("Enter")
-    view.wait("Traceback (most recent call last)")
+    view.wait(f"line {failure['line']} of", "[rank5]: RuntimeError")
 
 
 def test_metrics_follows_a_training_log_as_it_grows(rftop, screen):

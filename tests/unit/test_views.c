@@ -108,11 +108,11 @@ TEST(one_rank_is_plotted_alone_and_all_with_a_band)
     struct script script = eight_ranks(8, 1, 1);
     struct view_test test;
     view_test_open(&test, &live_view, script.run);
-    assert_contains(view_test_draw(&test, 80, 18), "░░░");
+    assert_contains(view_test_draw(&test, 80, 18), "⢕⢕");
     view_test_act(&test, ACTION_NEXT_RANK);
     view_test_act(&test, ACTION_NEXT_RANK);
     assert_contains(view_test_draw(&test, 80, 18), "median 1284.0");
-    assert_lacks(test.text.data, "░░░ ░");
+    assert_lacks(test.text.data, "⢕⢕");
     assert_lacks(test.text.data, "all ranks");
     view_test_close(&test);
     script_close(&script);

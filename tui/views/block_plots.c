@@ -162,10 +162,11 @@ static void draw_title(const struct block_plots *plots, const struct scene *scen
     if (scene->baseline)
         add_delta(plots, scene, which, canvas, edge);
     if (scene->banded && plots->window->has_cursor)
-        plot_item(canvas, edge, ROLE_DIM, "░ %s-%s", units_number(layers[BAND_LOW][scene->read], kind->decimals).text,
+        plot_item(canvas, edge, ROLE_DIM, "%s %s-%s", PLOT_BAND(canvas),
+                  units_number(layers[BAND_LOW][scene->read], kind->decimals).text,
                   units_number(layers[BAND_HIGH][scene->read], kind->decimals).text);
     else if (scene->banded && which == 0)
-        plot_item(canvas, edge, ROLE_DIM, "░ all ranks");
+        plot_item(canvas, edge, ROLE_DIM, "%s all ranks", PLOT_BAND(canvas));
 }
 
 static void draw_plot(const struct block_plots *plots, const struct scene *scene, int which, struct canvas *canvas,

@@ -5,6 +5,7 @@
 
 #define DOTS_ACROSS 2
 #define DOTS_DOWN 4
+#define LEAST_BAND_DOTS 2 /* a thinner band is no wider than the line */
 #define BRAILLE_BLANK 0x2800U
 
 /* A cell's dots are bits: two for each row from the top, the left one first. */
@@ -88,24 +89,42 @@ static bool on_scale(const struct plot_scale *scale, int row)
     return row >= 0 && row < scale->rows * DOTS_DOWN;
 }
 
+static struct raster raster_new(struct rect inside)
+{
+    return (struct raster){inside.width, inside.height, mem_array((size_t)inside.width, (size_t)inside.height)};
+}
+
+/* Draws the cells that have a dot, and frees the raster. */
+static void raster_show(struct raster *raster, struct canvas *canvas, struct rect inside, unsigned style)
+{
+    for (int cell = 0; cell < raster->width * raster->height; cell++)
+        if (raster->cells[cell])
+            canvas_put(canvas, inside.x + cell % raster->width, inside.y + cell / raster->width, style,
+                       glyph_of(raster->cells[cell], canvas->glyphs));
+    free(raster->cells);
+}
+
 static void draw_line(const struct plot *plot, const struct plot_scale *scale, struct canvas *canvas,
                       struct rect inside)
 {
-    struct raster raster = {inside.width, inside.height, mem_array((size_t)inside.width, (size_t)inside.height)};
+    struct raster raster = raster_new(inside);
     struct dot last = {-1, -1};
+    size_t shown = 0;
+    struct dot only = last;
     for (size_t slot = 0; slot < plot->slots; slot++) {
         struct dot dot = {dot_column(slot, plot->slots, inside.width),
                           isnan(plot->line[slot]) ? -1 : dot_row(scale, plot->line[slot])};
-        if (on_scale(scale, dot.y))
+        if (on_scale(scale, dot.y)) {
             join_dots(&raster, on_scale(scale, last.y) ? last : dot, dot);
+            only = dot;
+            shown++;
+        }
         if (!plot->sparse || !isnan(plot->line[slot]))
             last = dot;
     }
-    for (int cell = 0; cell < raster.width * raster.height; cell++)
-        if (raster.cells[cell])
-            canvas_put(canvas, inside.x + cell % raster.width, inside.y + cell / raster.width, plot->style,
-                       glyph_of(raster.cells[cell], canvas->glyphs));
-    free(raster.cells);
+    raster_show(&raster, canvas, inside, plot->style);
+    if (shown == 1) /* one dot alone is easily missed */
+        canvas_put(canvas, inside.x + only.x / DOTS_ACROSS, inside.y + only.y / DOTS_DOWN, plot->style, L'•');
 }
 
 /* Drawn before the line, which they must not hide. */
@@ -132,20 +151,43 @@ static struct rect slot_columns(const struct plot *plot, size_t slot, struct rec
     return (struct rect){inside.x + from, inside.y, MAX_OF(to - from, 1), 1};
 }
 
+/* Every other dot, so that the line stands out from it. */
+static void stipple(struct raster *raster, const struct plot_scale *scale, int x, double low, double high)
+{
+    int top = MAX_OF(dot_row(scale, high), 0), bottom = MIN_OF(dot_row(scale, low), scale->rows * DOTS_DOWN - 1);
+    for (int y = top + (x + top) % 2; bottom - top >= LEAST_BAND_DOTS && y <= bottom; y += 2)
+        set_dot(raster, (struct dot){x, y});
+}
+
+static bool has_band(const struct plot *plot, const struct plot_scale *scale, size_t slot)
+{
+    return slot < plot->slots && plot->band_low[slot] <= plot->band_high[slot] &&
+           (on_scale(scale, dot_row(scale, plot->band_low[slot])) ||
+            on_scale(scale, dot_row(scale, plot->band_high[slot])));
+}
+
+/* In braille it is filled dot by dot; other glyphs shade whole cells. */
 static void draw_band(const struct plot *plot, const struct plot_scale *scale, struct canvas *canvas,
                       struct rect inside)
 {
+    struct raster raster = raster_new(inside);
     for (size_t slot = 0; plot->band_low && slot < plot->slots; slot++) {
-        if (!(plot->band_low[slot] <= plot->band_high[slot]))
+        if (!has_band(plot, scale, slot))
             continue;
-        int top = MAX_OF(dot_row(scale, plot->band_high[slot]), 0);
-        int bottom = MIN_OF(dot_row(scale, plot->band_low[slot]), scale->rows * DOTS_DOWN - 1);
-        struct rect cells = slot_columns(plot, slot, inside);
-        cells.y += top / DOTS_DOWN;
-        /* A band within one cell is no wider than the line. */
-        cells.height = top / DOTS_DOWN >= bottom / DOTS_DOWN ? 0 : bottom / DOTS_DOWN - top / DOTS_DOWN + 1;
-        canvas_fill(canvas, cells, ROLE_BAND, PLOT_BAND);
+        const double *low = &plot->band_low[slot], *high = &plot->band_high[slot];
+        int x = dot_column(slot, plot->slots, inside.width);
+        int steps = has_band(plot, scale, slot + 1) ? dot_column(slot + 1, plot->slots, inside.width) - x : 0;
+        stipple(&raster, scale, x, *low, *high);
+        for (int step = 1; step < steps; step++)
+            stipple(&raster, scale, x + step, *low + (low[1] - *low) * step / steps,
+                    *high + (high[1] - *high) * step / steps);
     }
+    for (int cell = 0; canvas->glyphs != GLYPHS_BRAILLE && cell < raster.width * raster.height; cell++) {
+        if (raster.cells[cell])
+            canvas_put(canvas, inside.x + cell % raster.width, inside.y + cell / raster.width, ROLE_BAND, L'░');
+        raster.cells[cell] = 0;
+    }
+    raster_show(&raster, canvas, inside, ROLE_BAND);
 }
 
 static void draw_by_cells(const struct plot *plot, const double *values, const struct plot_scale *scale,

@@ -12,7 +12,7 @@
 /* Each kind of series has a shape of its own, so that none is told by colour alone. */
 #define PLOT_GUIDE L'┄'
 
-#define PLOT_BAND L'░'
+#define PLOT_BAND(canvas) ((canvas)->glyphs == GLYPHS_BRAILLE ? "⢕" : "░")
 /* Only a font with braille is likely to have a ring that sits in the middle of its cell. */
 #define PLOT_OVERLAY(canvas) ((canvas)->glyphs == GLYPHS_BRAILLE ? "◦" : "°")
 

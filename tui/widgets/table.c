@@ -172,8 +172,10 @@ void table_draw(struct table *table, const struct table_source *source, struct c
     struct rect titles = rect_take_top(&area, 1);
     size_t height = (size_t)area.height, count = table->order.count;
     table->top = MIN_OF(table->top, MIN_OF(table->selected, count > height ? count - height : 0));
-    if (height && table->selected >= table->top + height)
-        table->top = table->selected + 1 - height;
+    size_t lowest =
+        table->selected + (height > 4 && table->selected + 1 < count); /* a row more shows what comes next */
+    if (height && lowest >= table->top + height)
+        table->top = lowest + 1 - height;
     if (height && count > height)
         draw_scroll_bar(table, canvas, rect_take_right(&area, 1));
     table_layout(source->columns, source->column_count, area.width, table->widths);
