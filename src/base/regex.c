@@ -7,17 +7,24 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-enum { MATCH_LIMIT = 200000, HEAP_LIMIT_KIB = 4096, STEPS_BETWEEN_LOOKS = 128 };
+enum { MATCH_LIMIT = 200000, HEAP_LIMIT_KIB = 4096, STEPS_BETWEEN_LOOKS = 128, LONG_TEXT = 2048 };
 #define MOST_CPU_SECONDS 0.02
 
-struct regex {
+struct program {
     pcre2_code *code;
+    bool jit_tried, jit;
+};
+
+struct regex {
+    struct program usual;
+    struct program watched; /* made from these two when a trusted pattern first meets a long text */
+    char *pattern;
+    uint32_t options;
     pcre2_match_data *match;
     pcre2_match_context *limits;
     const PCRE2_SIZE *offsets;
     const char *subject;
-    unsigned groups; /* set by the last match */
-    bool jit_tried, jit;
+    unsigned groups;     /* set by the last match */
     unsigned long steps; /* of this search, if it is watched */
     double deadline;
 };
@@ -54,14 +61,15 @@ struct regex *regex_compile(const char *pattern, unsigned flags, struct error *e
         return NULL;
     }
     struct regex *regex = mem_alloc(sizeof *regex);
-    regex->code = code;
+    regex->usual.code = code;
+    regex->pattern = mem_strdup(pattern);
+    regex->options = options;
     regex->match = pcre2_match_data_create_from_pattern(code, NULL);
     regex->offsets = pcre2_get_ovector_pointer(regex->match);
     regex->limits = pcre2_match_context_create(NULL);
     pcre2_set_match_limit(regex->limits, MATCH_LIMIT);
     pcre2_set_heap_limit(regex->limits, HEAP_LIMIT_KIB);
-    if (flags & REGEX_UNTRUSTED)
-        pcre2_set_callout(regex->limits, watch_step, regex);
+    pcre2_set_callout(regex->limits, watch_step, regex);
     return regex;
 }
 
@@ -71,23 +79,39 @@ void regex_free(struct regex *regex)
         return;
     pcre2_match_context_free(regex->limits);
     pcre2_match_data_free(regex->match);
-    pcre2_code_free(regex->code);
+    pcre2_code_free(regex->usual.code);
+    pcre2_code_free(regex->watched.code);
+    free(regex->pattern);
     free(regex);
+}
+
+/* Watching is slow, and even a sound pattern may take time by the square of the text's length. */
+static struct program *program_for(struct regex *regex, size_t length)
+{
+    int problem;
+    PCRE2_SIZE offset;
+    if (length < LONG_TEXT || (regex->options & PCRE2_AUTO_CALLOUT))
+        return &regex->usual;
+    if (!regex->watched.code)
+        regex->watched.code = pcre2_compile((PCRE2_SPTR)regex->pattern, PCRE2_ZERO_TERMINATED,
+                                            regex->options | PCRE2_AUTO_CALLOUT, &problem, &offset, NULL);
+    return regex->watched.code ? &regex->watched : &regex->usual;
 }
 
 enum regex_result regex_search(struct regex *regex, struct slice text, size_t from)
 {
-    if (!regex->jit_tried) { /* most rules never meet their keyword, so machine code is made on first use */
-        regex->jit_tried = true;
-        regex->jit = pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE) == 0;
+    struct program *program = program_for(regex, text.length);
+    if (!program->jit_tried) { /* most rules never meet their keyword, so machine code is made on first use */
+        program->jit_tried = true;
+        program->jit = pcre2_jit_compile(program->code, PCRE2_JIT_COMPLETE) == 0;
     }
     regex->subject = text.data ? text.data : "";
     regex->groups = 0;
     regex->steps = 0;
     if (from > text.length)
         return REGEX_NO_MATCH;
-    int result = (regex->jit ? pcre2_jit_match : pcre2_match)(regex->code, (PCRE2_SPTR)regex->subject, text.length,
-                                                              from, 0, regex->match, regex->limits);
+    int result = (program->jit ? pcre2_jit_match : pcre2_match)(program->code, (PCRE2_SPTR)regex->subject, text.length,
+                                                                from, 0, regex->match, regex->limits);
     if (result < 0)
         return result == PCRE2_ERROR_NOMATCH ? REGEX_NO_MATCH : REGEX_TOO_COSTLY;
     regex->groups = (unsigned)result;
@@ -120,7 +144,7 @@ struct slice regex_named(const struct regex *regex, const char *name)
 unsigned regex_name_count(const struct regex *regex)
 {
     uint32_t count = 0;
-    pcre2_pattern_info(regex->code, PCRE2_INFO_NAMECOUNT, &count);
+    pcre2_pattern_info(regex->usual.code, PCRE2_INFO_NAMECOUNT, &count);
     return count;
 }
 
@@ -128,8 +152,8 @@ const char *regex_name(const struct regex *regex, unsigned index, unsigned *numb
 {
     PCRE2_SPTR table;
     uint32_t entry_size;
-    pcre2_pattern_info(regex->code, PCRE2_INFO_NAMETABLE, &table);
-    pcre2_pattern_info(regex->code, PCRE2_INFO_NAMEENTRYSIZE, &entry_size);
+    pcre2_pattern_info(regex->usual.code, PCRE2_INFO_NAMETABLE, &table);
+    pcre2_pattern_info(regex->usual.code, PCRE2_INFO_NAMEENTRYSIZE, &entry_size);
     PCRE2_SPTR entry = table + (size_t)index * entry_size;
     *number = (unsigned)entry[0] << 8 | entry[1];
     return (const char *)entry + 2;

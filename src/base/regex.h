@@ -10,8 +10,7 @@ enum regex_flags {
     REGEX_CASELESS = 1,
     REGEX_LITERAL = 2,
     REGEX_MULTILINE = 4,
-    REGEX_UNTRUSTED =
-        8, /* for a user's pattern: slower, but a search is bounded in time whatever it and the text are */
+    REGEX_UNTRUSTED = 8, /* a user's pattern: its time is watched on every text, and not only on long ones */
 };
 enum regex_result { REGEX_NO_MATCH, REGEX_MATCH, REGEX_TOO_COSTLY };
 

@@ -18,7 +18,7 @@ static enum status run(struct invocation *invocation, struct error *error)
 const struct command command_demo = {
     .name = "demo",
     .arguments = "",
-    .summary = "Monitor a generated run; needs no cluster",
+    .summary = "monitor a generated run; needs no cluster",
     .order = 20,
     .run = run,
 };

@@ -56,7 +56,7 @@ static enum status run(struct invocation *invocation, struct error *error)
 const struct command command_monitor = {
     .name = "",
     .arguments = "[SOURCE]",
-    .summary = "Monitor a run; with no SOURCE, the running Job or a list",
+    .summary = "monitor a run; with no SOURCE, the running Job or a list",
     .order = 0,
     .most_arguments = 1,
     .run = run,

@@ -32,6 +32,7 @@ struct rule {
     const char *file;
     const cJSON *source; /* as written, for its line and for `units` and `columns` */
     enum event_kind event;
+    bool users_own;
     bool continues;  /* later rules may match the same line */
     bool too_costly; /* it was switched off for running past the matcher's limit again and again */
     unsigned costly_lines;

@@ -8,8 +8,9 @@ enum { COSTLY_LINES_ALLOWED = 20 };
 static bool try_rule(struct rules *rules, struct rule *rule, struct slice text)
 {
     enum regex_result result = rule->too_costly ? REGEX_NO_MATCH : regex_search(rule->regex, text, 0);
-    /* Each try is bounded, but a runaway pattern tried on every line would still make a load crawl. */
-    if (result == REGEX_TOO_COSTLY && ++rule->costly_lines == COSTLY_LINES_ALLOWED) {
+    /* Each try is bounded, but a runaway pattern tried on every line would still make a load crawl. The
+     * compiled-in ones stay on, so that no log can disable them. */
+    if (result == REGEX_TOO_COSTLY && rule->users_own && ++rule->costly_lines == COSTLY_LINES_ALLOWED) {
         rule->too_costly = true;
         rules->switched_off = rule;
     }

@@ -45,6 +45,7 @@ static bool read_pattern(struct rule *rule, bool own, struct error *error)
     if (!cJSON_IsString(pattern))
         return yaml_mistake(error, rule->file, pattern ? pattern : rule->source,
                             "a rule needs a `pattern`, in single quotes");
+    rule->users_own = own;
     if (!(rule->regex = regex_compile(pattern->valuestring, own ? REGEX_UNTRUSTED : 0, error)))
         return yaml_mistake(error, rule->file, pattern, "%s", error->message);
     for (unsigned at = 0, count = regex_name_count(rule->regex), number; at < count; at++) {

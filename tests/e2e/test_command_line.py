@@ -75,7 +75,7 @@ SHELLS = {
              '[[ $0 == *" " ]] && COMP_WORDS+=(""); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _rftop; echo "${COMPREPLY[@]}"'],
     "fish": ["fish", "--no-config", "-c", "rftop completion fish | source; complete -C $argv[1] | cut -f1"],
     # The completion system's own functions need a line editor, so these stand in for them.
-    "zsh": ["zsh", "-fc", 'compdef() { : }; _files() { print -l ${~words[CURRENT]}*(N) }; _describe() { print -l ${found%%:*} }'
+    "zsh": ["zsh", "-fc", 'compdef() { : }; _files() { print -l ${~words[CURRENT]}*(N) }; _describe() { print -l -- ${found%%:*} }'
             '; eval "$(rftop completion zsh)"; words=("${(@s: :)0}"); CURRENT=$#words; _rftop'],
 }
 
