@@ -3,7 +3,7 @@
 #include "parse/redact.h"
 
 #define MOST_WIDTH 110
-#define MOST_HEIGHT 36
+#define LEAST_HEIGHT 16
 #define LEAST_LABEL 10
 
 static bool from_is_opened(const struct launch_form *form)
@@ -156,9 +156,9 @@ static const char *name_of(const struct launch_variable *variable)
     return json_text_or(variable->entry, "name", "");
 }
 
-static void draw_fields(struct launch_form *form, struct canvas *canvas, struct rect *rest)
+static void draw_fields(struct launch_form *form, struct canvas *canvas, struct rect *rest, int most_rows)
 {
-    int count = (int)form->variables.count, rows = MIN_OF(count, MAX_OF(rest->height / 5, 1)), label = LEAST_LABEL;
+    int count = (int)form->variables.count, rows = MIN_OF(count, most_rows), label = LEAST_LABEL;
     int chosen = form->focus - CONTROL_COUNT;
     vec_each (variable, &form->variables)
         label = MAX_OF(label, MIN_OF(canvas_measure(canvas, name_of(variable)), rest->width * 2 / 5));
@@ -205,13 +205,24 @@ static void draw_buttons(const struct launch_form *form, struct canvas *canvas, 
         canvas_printf(canvas, line, ALIGN_RIGHT, ROLE_DIM, "↓ %d more", unseen);
 }
 
-void launch_form_draw(struct launch_form *form, struct canvas *canvas, struct rect area)
+/* Returns the rows of the plan that did not fit. */
+static int draw_box(struct launch_form *form, struct canvas *canvas, struct rect area)
 {
-    struct rect rest = dialog_box(canvas, area, "Relaunch", MOST_WIDTH, MOST_HEIGHT);
+    struct rect rest = dialog_box(canvas, area, "Relaunch", MOST_WIDTH, form->height);
     struct rect buttons = rect_take_bottom(&rest, 1);
-    draw_fields(form, canvas, &rest);
+    draw_fields(form, canvas, &rest, MAX_OF(area.height / 6, 1));
     canvas_fill(canvas, rect_take_top(&rest, 1), ROLE_BORDER, 0x2500);
     canvas_fill(canvas, rect_take_bottom(&rest, 1), ROLE_BORDER, 0x2500);
     draw_target(form, canvas, &rest);
-    draw_buttons(form, canvas, buttons, draw_plan(form, canvas, rest));
+    int unseen = draw_plan(form, canvas, rest);
+    draw_buttons(form, canvas, buttons, unseen);
+    return unseen + form->scroll;
+}
+
+/* The box grows to fit and never shrinks, so that it does not jump with each letter typed. */
+void launch_form_draw(struct launch_form *form, struct canvas *canvas, struct rect area)
+{
+    form->height = MAX_OF(form->height, LEAST_HEIGHT);
+    for (int lacking; (lacking = draw_box(form, canvas, area)) && form->height < area.height;)
+        form->height += lacking;
 }

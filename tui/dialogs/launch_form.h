@@ -32,8 +32,8 @@ struct launch_form {
     bool filled; /* `variables`, from the manifest */
     bool instrument, force;
     int focus;
-    int first_variable, scroll; /* drawing keeps these in range */
-    char *problem;              /* with what was typed */
+    int height, first_variable, scroll; /* drawing keeps these in range */
+    char *problem;                      /* with what was typed */
 };
 
 /* Whether the plan on show is for exactly what the form says, and may be carried out. */
