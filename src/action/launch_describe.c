@@ -11,18 +11,29 @@
 #define add_line(launch, kind, ...) \
     vec_push(&(launch)->plan, (struct plan_line){kind, launch_safe(launch, __VA_ARGS__)})
 
+/* Its phase follows a second or two after its last container has ended. */
+static bool has_ended(const cJSON *pod)
+{
+    const cJSON *statuses = json_at(pod, "status.containerStatuses"), *status;
+    const char *phase = json_text(pod, "status.phase");
+    bool ended = cJSON_GetArraySize(statuses) && text_equal(json_text(pod, "spec.restartPolicy"), "Never");
+    cJSON_ArrayForEach (status, statuses)
+        ended = ended && json_at(status, "state.terminated");
+    return ended || text_equal(phase, "Succeeded") || text_equal(phase, "Failed");
+}
+
 static void describe_pod(struct launch *launch, const cJSON *pod)
 {
     const char *name = json_text_or(pod, "metadata.name", ""), *phase = json_text_or(pod, "status.phase", "");
     nanos started = pod_time(pod, "status.startTime");
-    bool running = !text_equal(phase, "Succeeded") && !text_equal(phase, "Failed") && !text_equal(phase, "Pending");
+    bool running = !text_equal(phase, "Pending");
     launch->kills |= running;
     if (running && started)
         add_line(launch, PLAN_DANGER, "Pod %s has been running for %s, and will be killed.", name,
                  units_duration((double)MAX_OF(clock_wall() - started, SECOND) / (double)SECOND).text);
     else if (running)
         add_line(launch, PLAN_DANGER, "Pod %s may be running, and will be killed.", name);
-    else if (text_equal(phase, "Pending"))
+    else
         add_line(launch, PLAN_DANGER, "Pod %s is still starting, and will be deleted.", name);
 }
 
@@ -32,7 +43,7 @@ static void describe_old(struct launch *launch)
     const cJSON *pod;
     size_t before = launch->plan.count;
     cJSON_ArrayForEach (pod, work->pods)
-        if (job_owns(work->old, pod))
+        if (job_owns(work->old, pod) && !has_ended(pod))
             describe_pod(launch, pod);
     if (launch->plan.count == before)
         add_line(launch, PLAN_FACT, "No pod of the old Job is running, so none is killed.");
