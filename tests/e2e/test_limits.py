@@ -53,5 +53,5 @@ def test_json_past_its_limits_is_refused(rftop, tail, words):
 
 def test_long_lines_full_of_keywords_neither_hang_nor_switch_a_rule_off(rftop):
     lines = ["a" * 250000 + " noticed that process rank x Error: by pee by peer", "token://" * 30000] * 25
-    log = genlog.job(fault=["mpirun noticed that process rank 3 with PID 9 on node n exited on signal 9 (Killed)."])
+    log = genlog.job(filtered=False, fault=["mpirun noticed that process rank 3 with PID 9 on node n exited on signal 9 (Killed)."])
     assert rftop.report("\n".join(lines) + "\n" + log.text())["failure"]["rank"] == 3

@@ -1,0 +1,25 @@
+"""Time and memory of commands, for the benchmarks."""
+import collections
+import os
+import subprocess
+import sys
+import time
+
+Result = collections.namedtuple("Result", "seconds megabytes output")
+
+
+def measure(command, env=None):
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, env=env) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    if status:
+        sys.exit(f"{command[0]} ended with wait status {status}")
+    return Result(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 10**6, output)
+
+
+def race(commands, repeats, env=None):
+    """Each named command's best run. They take turns, so that a busy spell slows them alike."""
+    rounds = [{name: measure(command, env) for name, command in commands.items()} for _ in range(repeats)]
+    return {name: min(results[name] for results in rounds) for name in commands}
