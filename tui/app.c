@@ -7,6 +7,8 @@
 
 #define FRAME_GAP (50 * MILLISECOND) /* between frames that no key asked for */
 #define LOADING_FRAME_GAP (200 * MILLISECOND)
+#define QUIET_AFTER (10 * SECOND)
+#define QUIET_TICK (2 * SECOND) /* most of a run is silence */
 #define NOTICE_TIME (4 * SECOND)
 #define NOTICE_TIME_A_BYTE (40 * MILLISECOND)
 #define WIND_UP_TIME (10 * SECOND)
@@ -49,7 +51,9 @@ static nanos next_tick(const struct session *session)
 {
     if (!session || session->finished || session->status.state == LINK_ENDED)
         return 0;
-    return SECOND - clock_wall() % SECOND;
+    bool quiet = session->status.state == LINK_LIVE && clock_steady() - session->status.last_line_at > QUIET_AFTER;
+    nanos period = quiet ? QUIET_TICK : SECOND;
+    return period - clock_wall() % period;
 }
 
 static void on_draw(void *context)

@@ -13,15 +13,15 @@ enum { MARK, STARTED, JOB, POD, BRANCH, COMMIT, RANKS, OUTCOME, MEDIAN, SIZE, WH
 static const struct table_column columns[COLUMNS] = {
     [MARK] = {"", 1},
     [STARTED] = {"started", 12},
-    [JOB] = {"Job", 12, 32},
-    [POD] = {"pod", 5, 6},
-    [BRANCH] = {"branch", 8, 32},
-    [COMMIT] = {"commit", 7, 8},
+    [JOB] = {"Job", 15},
+    [POD] = {"pod", 5},
+    [BRANCH] = {"branch", 8},
+    [COMMIT] = {"commit", 7},
     [RANKS] = {"ranks", 6, .numeric = true},
-    [OUTCOME] = {"outcome", 12, 13},
-    [MEDIAN] = {"fps", 6, .numeric = true, .decimals = 2},
+    [OUTCOME] = {"outcome", 12},
+    [MEDIAN] = {"fps", 5, .numeric = true, .decimals = 2},
     [SIZE] = {"size", 10, .optional = 1, .numeric = true, .format = units_bytes},
-    [WHERE] = {"where", 17, 40, .optional = 2},
+    [WHERE] = {"where", 17, .optional = 2},
 };
 
 struct runs {
@@ -35,6 +35,7 @@ struct runs {
 struct rows {
     const struct catalog *catalog;
     const struct frame *frame;
+    struct table_column columns[COLUMNS];
 };
 
 static void *create(const struct view_host *host)
@@ -129,10 +130,20 @@ static void read_cell(const void *context, size_t row, int column, struct table_
     }
 }
 
+static void widen(struct table_column *column, const char *text)
+{
+    column->most = MAX_OF(column->most, MAX_OF(column->width, (int)slice_of(text).length) + 1);
+}
+
 static struct table_source source_of(struct runs *runs, struct rows *rows, const struct frame *frame)
 {
     *rows = (struct rows){runs_catalog(runs), frame};
-    struct table_source source = {columns, COLUMNS, rows->catalog->entries.count, read_cell, rows, runs->edition};
+    memcpy(rows->columns, columns, sizeof columns);
+    vec_each (entry, &rows->catalog->entries) {
+        widen(&rows->columns[JOB], entry->job);
+        widen(&rows->columns[BRANCH], entry->branch);
+    }
+    struct table_source source = {rows->columns, COLUMNS, rows->catalog->entries.count, read_cell, rows, runs->edition};
     for (size_t row = 0; runs->shown_edition != runs->edition && row < source.rows; row++)
         if (text_equal(rows->catalog->entries.items[row].source, runs->selected))
             table_select(&runs->table, &source, row);
