@@ -2,7 +2,6 @@
 import filecmp
 import json
 import os
-import pathlib
 import random
 import re
 import signal
@@ -12,8 +11,8 @@ import pytest
 import yaml
 
 from support import cluster as local
-from support.artifacts import (BELOW, HUGE, USUAL, Bucket, awkward_files, partials, pieces, read_tree, write_large,
-                               write_tree)
+from support.artifacts import (BELOW, HUGE, USUAL, Bucket, awkward_files, partials, peak_memory, pieces, read_tree,
+                               write_large, write_tree)
 from support.exec_relay import CONTINUATION, GOODBYE, OUTPUT, PING, SUCCESS, ExecRelay, frame
 from support.genlog import RUN_DIR
 from support.program import ROOT, wait_for
@@ -77,10 +76,6 @@ def test_three_routes_give_the_same_bytes_for_1500_awkward_names(rftop, cluster)
     assert "Skipped 1500 files" in rftop.run("pull", "--via", "pod", "-d", "mount", JOB).stdout
 
 
-def peak_memory(process):
-    return int(re.search(r"VmHWM:\s*(\d+)", pathlib.Path(f"/proc/{process.pid}/status").read_text())[1]) * 1024
-
-
 @pytest.mark.parametrize("via", ["s3", "pod"])
 def test_500_mb_are_resumed_across_a_cut_in_under_32_mb(rftop, cluster, via):
     source, out = write_large(cluster.models / BELOW / "frames/long.mp4", 500), rftop.directory / "out"
@@ -98,16 +93,14 @@ def test_500_mb_are_resumed_across_a_cut_in_under_32_mb(rftop, cluster, via):
     peaks = []
 
     def ended():
-        try:
-            peaks.append(peak_memory(process))
-        except TypeError:  # a process that has exited has no memory to report
-            return True
+        peaks.append(peak_memory(process))
+        return not peaks[-1]
     wait_for(ended, process.errors, local.PATIENCE)
     assert process.wait() == 0, process.errors()
     assert filecmp.cmp(source, out / "frames/long.mp4", shallow=False)
     assert "size and checksum" in process.output()
     assert relay.received < 550 * 10**6
-    assert max(peaks) < 32 * 10**6
+    assert 0 < max(peaks) < 32 * 10**6
     source.unlink()
     (out / "frames/long.mp4").unlink()
     if via == "s3":

@@ -1,5 +1,6 @@
 """Generated run directories, and putting them in the local cluster's S3 server."""
 import base64
+import contextlib
 import datetime
 import hashlib
 import hmac
@@ -62,6 +63,13 @@ def pieces(path, size=8 << 20):
 def partials(directory):
     """The sizes of the unfinished copies in a destination."""
     return [path.stat().st_size for path in directory.glob(".rftop-partial/*")]
+
+
+def peak_memory(process):
+    """In bytes, so far; 0 once it has exited."""
+    with contextlib.suppress(OSError, TypeError), open(f"/proc/{process.pid}/status") as status:
+        return int(re.search(r"VmHWM:\s*(\d+)", status.read())[1]) * 1024
+    return 0
 
 
 class Bucket:
