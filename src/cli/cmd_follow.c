@@ -9,6 +9,7 @@
 #include "cli/outlet.h"
 #include "report/events.h"
 #include "report/report.h"
+#include "report/words.h"
 
 #define LINES_AT_ONCE 4096
 #define SILENCE_CHECK (2 * SECOND)
@@ -16,7 +17,7 @@
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 /* What is said once, and again only when it changes. */
-enum topic { TOPIC_LINK, TOPIC_POD, TOPIC_TAP, TOPIC_WARNING, TOPIC_FILE, TOPICS };
+enum topic { TOPIC_LINK, TOPIC_POD, TOPIC_TAP, TOPIC_WARNING, TOPIC_FILE, TOPIC_RETRY, TOPICS };
 
 struct follower {
     struct session *session;
@@ -40,7 +41,7 @@ static void say(struct follower *follower, const char *kind, const char *text)
 
 static void say_if_changed(struct follower *follower, enum topic topic, const char *text)
 {
-    static const char *const kinds[] = {"link", "pod", "tap", "warning", "notice"};
+    static const char *const kinds[] = {"link", "pod", "tap", "warning", "notice", "retry"};
     if (text && !text_equal(follower->said[topic], text))
         say(follower, kinds[topic], text);
     mem_replace(&follower->said[topic], text);
@@ -61,9 +62,25 @@ static void say_status(struct follower *follower)
                               : NULL;
     say_if_changed(follower, TOPIC_POD, pod);
     say_if_changed(follower, TOPIC_LINK, status->state == LINK_ENDED ? NULL : link);
-    say_if_changed(follower, TOPIC_TAP, status->tap_on ? "on" : status->tap_note);
+    if (!follower->session->run->info.done) /* the tap goes with the container, which is then no news */
+        say_if_changed(follower, TOPIC_TAP, status->tap_on ? "on" : status->tap_note);
     free(pod);
     free(link);
+}
+
+/* The report is of the last attempt, so this is all that is said of how an earlier one ended. */
+static void say_retry(struct follower *follower)
+{
+    const struct session *session = follower->session;
+    struct diagnosis diagnosis;
+    if (!session->finished || !session->status.retry_due || !run_diagnose(session->run, &diagnosis)) {
+        say_if_changed(follower, TOPIC_RETRY, NULL);
+        return;
+    }
+    char *text = mem_printf("the Job will try again after this failure (%s): %s%s%s", words_failure(&diagnosis).text,
+                            diagnosis.message, *diagnosis.pod ? "; pod: " : "", diagnosis.pod);
+    say_if_changed(follower, TOPIC_RETRY, text);
+    free(text);
 }
 
 /* A log that was saved halfway looks just like one that is being written. */
@@ -174,6 +191,7 @@ static void tell_until_over(struct follower *follower)
     for (;;) {
         say_status(follower);
         tell_more(follower);
+        say_retry(follower);
         bool all_told = !untold(follower) && !follower->out.pending.length && !follower->err.pending.length;
         bool over = session->finished && !session->status.retry_due;
         if (follower->stopped || reader_has_gone(follower) || (all_told && over))
