@@ -9,9 +9,12 @@
 #define LAST_PROBE (20 * SECOND)
 #define DRAIN (2 * SECOND)       /* of silence, after which a stream that should have more is given up */
 #define READ_STALL (15 * SECOND) /* the same for a read that does not follow */
-#define STATUS_LAG (3 * SECOND)  /* how far the pod's status may be behind the kubelet */
+#define MOMENT (3 * SECOND)      /* too short for a log to be rotated, and long enough to read its backlog */
 #define POLL_EVERY (2 * SECOND)
 #define POLLS_PER_TRY 30 /* before following is tried again */
+#define PROBE_BYTES 64
+#define RESTARTED "the container has been restarted, and its log is gone"
+#define ROTATED "the node rotated the log before rftop could read on"
 #define FEW_TRIES 3
 #define MANY_TRIES 10 /* about a minute: enough for a kubelet to restart */
 
@@ -37,6 +40,7 @@ struct pod_log {
     bool following, final; /* what the current request is */
     bool watched_start;    /* it is being read from its first moment, so nothing can have been rotated */
     bool intact;           /* a stream ran to a clean end, and nothing has gone wrong since */
+    bool superseded;       /* it is the kubelet's previous attempt by now */
     bool complained, finished;
 };
 
@@ -158,16 +162,21 @@ static void on_stale(void *context)
 static void on_probe_data(void *context, struct slice bytes)
 {
     struct pod_log *log = context;
-    buf_add(&log->probed, bytes.data, MIN_OF(bytes.length, 64 - log->probed.length));
+    buf_add(&log->probed, bytes.data, MIN_OF(bytes.length, PROBE_BYTES - log->probed.length));
+}
+
+static nanos take_probed_stamp(struct pod_log *log)
+{
+    nanos stamp;
+    log->probe = NULL;
+    return pod_line_stamp((struct slice){buf_text(&log->probed), log->probed.length}, &stamp) ? stamp : 0;
 }
 
 /* An open stream outlives its credentials, so it is kept when the probe is merely turned away. */
 static void on_probe_done(void *context, struct kube_reply *reply)
 {
     struct pod_log *log = context;
-    nanos stamp = 0;
-    log->probe = NULL;
-    pod_line_stamp((struct slice){buf_text(&log->probed), log->probed.length}, &stamp);
+    nanos stamp = take_probed_stamp(log);
     if (!reply->ok && !reply->unsent && (!reply->status || reply->status >= 500)) {
         tell(log, log->spec.doubt);
         fail(log, reply->status, &reply->error);
@@ -180,27 +189,61 @@ static void on_probe_done(void *context, struct kube_reply *reply)
     }
 }
 
+/* Asks for the stamp of the newest line. */
+static void probe(struct pod_log *log, bool previous, kube_callback *done)
+{
+    struct buf query = {0};
+    add_query(log, &query);
+    buf_printf(&query, "&tailLines=1&limitBytes=%d%s", PROBE_BYTES, previous ? "&previous=true" : "");
+    buf_truncate(&log->probed, 0);
+    log->probe = kube_send(log->spec.kube, &(struct kube_request){.resource = "pods/log",
+                                                                  .name = log->pod,
+                                                                  .query = buf_text(&query),
+                                                                  .timeout = READ_STALL,
+                                                                  .data = on_probe_data,
+                                                                  .done = done,
+                                                                  .context = log});
+    buf_free(&query);
+}
+
 static void on_quiet(void *context)
 {
     struct pod_log *log = context;
-    struct buf query = {0};
-    if (!log->following) {
+    if (!log->following)
         fail_with(log, 0, "the cluster stopped sending the log", "");
-    } else if (log->ended) {
+    else if (log->ended)
         request_after(log, 0);
+    else
+        probe(log, false, on_probe_done);
+}
+
+/* ---- Whose log is it? ---- */
+
+/* A request names no attempt, so after a restart it is answered with the next one's log, while the pod's status may not
+ * show that for a long time. The kubelet's own idea of the previous attempt settles it. */
+static void on_previous_known(void *context, struct kube_reply *reply)
+{
+    struct pod_log *log = context;
+    nanos stamp = take_probed_stamp(log);
+    log->superseded = reply->ok && (stamp ? stamp >= log->started_at : !log->spec.attempt && !log->probed.length);
+    if (!reply->ok && reply->status != 400) {
+        fail(log, reply->status, &reply->error);
+    } else if (log->ended && !log->superseded) {
+        fail_with(log, 400, RESTARTED, "");
     } else {
-        add_query(log, &query);
-        buf_add_text(&query, "&tailLines=1&limitBytes=64");
-        buf_truncate(&log->probed, 0);
-        log->probe = kube_send(log->spec.kube, &(struct kube_request){.resource = "pods/log",
-                                                                      .name = log->pod,
-                                                                      .query = buf_text(&query),
-                                                                      .timeout = READ_STALL,
-                                                                      .data = on_probe_data,
-                                                                      .done = on_probe_done,
-                                                                      .context = log});
+        log->vouched = log->merge.refused - log->superseded;
+        request_after(log, 0);
     }
-    buf_free(&query);
+}
+
+static void on_foreign(struct pod_log *log)
+{
+    if (log->superseded) {
+        fail_with(log, 400, RESTARTED, "");
+        return;
+    }
+    hang_up(log);
+    probe(log, true, on_previous_known);
 }
 
 /* ---- A reply ---- */
@@ -213,19 +256,6 @@ static void on_open(struct pod_log *log)
         mem_replace(&log->state.trouble, NULL);
         tell(log, log->spec.doubt);
     }
-}
-
-/* The request names no instance, so after a restart it is answered with the next one's log. If the status still shows
- * this one running a moment later, the line was its own. */
-static void on_foreign(struct pod_log *log)
-{
-    if (log->ended) {
-        fail_with(log, 400, "the container has been restarted, and its log is gone", "");
-        return;
-    }
-    log->vouched = log->merge.refused;
-    tell(log, log->spec.doubt);
-    request_after(log, STATUS_LAG);
 }
 
 static void on_data(void *context, struct slice bytes)
@@ -250,7 +280,7 @@ static void on_data(void *context, struct slice bytes)
         mem_replace(&log->state.trouble, NULL);
     }
     /* Past the backlog, arrival says more than a stamp does: the two clocks may differ. */
-    bool settled = log->following && clock_steady() - log->opened_at > STATUS_LAG;
+    bool settled = log->following && clock_steady() - log->opened_at > MOMENT;
     note_lines(log, settled && log->merge.added > added);
     if (settled)
         mem_replace(&log->state.polling, NULL);
@@ -269,10 +299,10 @@ static void on_clean_end(struct pod_log *log, bool same_tail)
     mem_replace(&log->state.trouble, NULL);
     if (log->final && log->replies > 1 && !log->merge.added && same_tail) {
         log->state.whole = true;
-        conclude(log, true, "the node rotated the log before rftop could read on");
+        conclude(log, true, ROTATED);
     } else if (!log->spec.follow && !log->ended) {
         buf_truncate(&log->tail, 0);
-        conclude(log, true, "the node rotated the log before rftop could read on");
+        conclude(log, true, ROTATED);
     } else {
         log->intact = log->intact || (log->following && pod_merge_joined(&log->merge));
         if (log->failures >= 2)
@@ -319,19 +349,19 @@ static void send_request(struct pod_log *log)
 {
     struct buf query = {0};
     nanos since = pod_merge_begin(&log->merge);
-    bool young = log->watched_start || clock_wall() - log->started_at < STATUS_LAG;
+    bool young = log->watched_start || clock_wall() - log->started_at < MOMENT;
     log->merge.started = young ? 0 : log->started_at;
     log->merge.vouched = !log->restartable ? 0
                          : log->ended      ? (log->finished_at ? log->finished_at + SECOND : 0)
                                            : MAX_OF(log->vouched, log->started_at + SECOND);
     log->watched_start = false;
     log->final = log->ended;
-    log->following = log->spec.follow && !log->ended && !log->polls;
+    log->following = log->spec.follow && !log->ended && !log->polls && !log->superseded;
     log->polls -= log->polls > 0;
     log->opened_at = 0;
     note_lines(log, false);
     add_query(log, &query);
-    buf_add_text(&query, log->following ? "&follow=true" : log->attempts_since ? "&previous=true" : "");
+    buf_add_text(&query, log->following ? "&follow=true" : log->superseded ? "&previous=true" : "");
     if (since) {
         buf_add_text(&query, "&sinceTime=");
         http_add_escaped(&query, timestamp_format_seconds(since).text, false);
@@ -374,6 +404,7 @@ void pod_log_update(struct pod_log *log, const cJSON *pod)
         log->started_at = started_at ? started_at : log->started_at;
         log->finished_at = ending.time;
         log->attempts_since = MAX_OF(pod_attempt(pod, log->container) - log->spec.attempt, 0);
+        log->superseded = log->superseded || log->attempts_since;
         log->restartable = !text_equal(json_text(pod, "spec.restartPolicy"), "Never");
     } else {
         log->gone = log->ended = true;

@@ -147,7 +147,8 @@ nanos pod_merge_begin(struct pod_merge *merge)
     forget_doubts(merge);
     merge->added = 0;
     merge->matched = false;
-    return merge->last > OVERLAP ? merge->last - OVERLAP : 0;
+    nanos from = merge->suspect ? MIN_OF(merge->suspect, merge->last) : merge->last;
+    return from > OVERLAP ? from - OVERLAP : 0;
 }
 
 bool pod_merge_joined(const struct pod_merge *merge)
@@ -156,9 +157,8 @@ bool pod_merge_joined(const struct pod_merge *merge)
 }
 
 /* Stored lines that are passed over on the way have been rotated off the node. */
-static bool match(struct pod_merge *merge, struct slice line)
+static bool match(struct pod_merge *merge, uint64_t at, struct slice line)
 {
-    uint64_t at = merge->cursor;
     for (struct slice stored; (stored = line_at(merge, at)).length; at += stored.length) {
         if (stored.length == line.length && memcmp(stored.data, line.data, line.length) == 0) {
             merge->cursor = at + stored.length;
@@ -173,10 +173,12 @@ static bool match(struct pod_merge *merge, struct slice line)
 static bool is_old(struct pod_merge *merge, struct slice line, nanos stamp)
 {
     bool given_up = merge->doubts >= MOST_DOUBTS && stamp < merge->last; /* each miss costs a search */
-    if (stamp < merge->last - DISORDER || given_up || match(merge, line))
+    if (stamp < merge->last - DISORDER || given_up || match(merge, merge->cursor, line))
         return true;
-    if (pod_merge_joined(merge) || stamp > merge->last)
+    if (pod_merge_joined(merge))
         return false;
+    if (stamp > merge->last) /* new, unless it is from before the node's clock was set back */
+        return !merge->matched && match(merge, 0, line);
     if (merge->doubts++ < MOST_DOUBTS)
         buf_add(&merge->doubtful, line.data, line.length);
     return true;
@@ -189,8 +191,10 @@ static bool seems_replayed(struct pod_merge *merge, uint64_t hash, nanos stamp)
     bool seen = stamp < merge->last - DISORDER;
     for (size_t at = 0; at < MIN_OF(merge->recent_count, POD_MERGE_RECENT) && !seen; at++)
         seen = merge->recent[at] == hash;
-    if (seen)
+    if (seen) {
         merge->trusted_until = merge->last + SECOND;
+        merge->suspect = stamp;
+    }
     return seen;
 }
 
@@ -227,6 +231,7 @@ static enum merge_result take_line(struct pod_merge *merge, struct slice line, s
     merge->recent[merge->recent_count++ % POD_MERGE_RECENT] = hash;
     merge->cursor = merge->anchor = merge->known + fresh->length;
     merge->last = stamp;
+    merge->suspect = 0;
     merge->added++;
     return MERGE_OK;
 }

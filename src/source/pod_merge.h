@@ -28,7 +28,8 @@ struct pod_merge {
     bool matched;
     struct buf doubtful; /* lines that matched nothing, yet are not newer than the last */
     size_t doubts;
-    nanos trusted_until;
+    nanos suspect;                     /* the stamp that gave MERGE_REPLAYED, which the next reply must reach back to */
+    nanos trusted_until;               /* ... and be believed about */
     uint64_t recent[POD_MERGE_RECENT]; /* hashes */
     size_t recent_count;
     struct buf window; /* of the stream */

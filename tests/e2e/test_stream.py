@@ -151,13 +151,26 @@ def test_a_restarted_container_is_a_new_run_even_when_its_status_lags(rftop, api
         died = api.terminated(1, "Error")
         api.previous, api.records = api.records, []
         api.write("second attempt", step=10 * SECOND)
-    api.wait_for_stream()
+    wait_printed(process, "its last words")
     api.run_container(restartCount=1, lastState=died)
     wait_printed(process, "second attempt")
     api.finish(restartCount=1, lastState=died)
     assert printed(process) == ["first attempt", "its last words", "second attempt"]
     assert [recorded(rftop, 0), recorded(rftop, 1)] == [["first attempt", "its last words"], ["second attempt"]]
     assert [ending(rftop, 0)["exit_code"], ending(rftop, 1)["exit_code"]] == [1, 0]
+
+
+def test_a_rotation_is_not_taken_for_a_restart(rftop, api):
+    api.pod["spec"]["restartPolicy"] = "OnFailure"
+    api.write("slow to start", step=2 * SECOND)
+    process = follow(rftop, JOB)
+    wait_printed(process, "slow to start")
+    with api.change():
+        api.end_streams()
+        api.rotate()
+        api.write("later", step=60 * SECOND)
+        api.finish()
+    assert [line[:len(GAP)] for line in printed(process)] == ["slow to start", GAP, "later"]
 
 
 def test_lines_that_come_after_the_pod_has_succeeded_are_kept(rftop, api):

@@ -20,6 +20,7 @@ S3_ENV = {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{S3_PORT}", "AWS_REGION": "us-e
           "AWS_ACCESS_KEY_ID": "localtest", "AWS_SECRET_ACCESS_KEY": "localtest-secret"}
 JOB = "rolling-forcing"
 PATIENCE = 120
+GATE = 'gate() { until [ -e "/var/mdl/gates/$1" ]; do sleep 0.1; done; }\n'
 
 
 def control(*arguments):
@@ -57,7 +58,7 @@ def standin_job(name=JOB, **env):
 def script_job(script, name=JOB, **env):
     """The same Job running this bash script instead. `gate NAME` in it waits for Namespace.open_gate(NAME)."""
     job = standin_job(name, **env)
-    container_of(job)["command"][2] = 'gate() { until [ -e "/var/mdl/gates/$1" ]; do sleep 0.1; done; }\n' + script
+    container_of(job)["command"][2] = GATE + script
     return job
 
 

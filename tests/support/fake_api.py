@@ -4,6 +4,7 @@ import base64
 import contextlib
 import copy
 import datetime
+import functools
 import http.server
 import json
 import ssl
@@ -20,8 +21,13 @@ START = 1772600400 * SECOND
 JOB = "job/bench"
 
 
+@functools.lru_cache(16)
+def whole_seconds(seconds):
+    return datetime.datetime.fromtimestamp(seconds, datetime.timezone.utc).strftime("%Y-%m-%dT%H:%M:%S")
+
+
 def stamp(nanos, fraction=True):
-    time = datetime.datetime.fromtimestamp(nanos // SECOND, datetime.timezone.utc).strftime("%Y-%m-%dT%H:%M:%S")
+    time = whole_seconds(nanos // SECOND)
     return f"{time}.{nanos % SECOND:09d}Z" if fraction else f"{time}Z"
 
 
@@ -70,6 +76,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.reply(401, {"kind": "Status", "message": "Unauthorized"})
         elif api.intercept(self):
             pass
+        elif "previous" in self.query and not api.previous:
+            self.reply(400, {"kind": "Status", "message": "previous terminated container not found"})
         elif self.resource == "log":
             self.stream(api.serve_log(self.query))
         elif self.resource not in api.objects:
