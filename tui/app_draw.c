@@ -195,6 +195,12 @@ static void draw_bottom(struct app *app, const struct scene *scene, struct rect 
         footer_draw_task(*task, &app->canvas, rect_take_bottom(area, 1));
 }
 
+static void fade(struct canvas *canvas, struct rect area)
+{
+    for (int at = area.y * canvas->width; at < (area.y + area.height) * canvas->width; at++)
+        canvas->cells[at].style = ROLE_BORDER;
+}
+
 void app_compose(struct app *app, const struct scene *scene)
 {
     struct rect area = canvas_area(&app->canvas);
@@ -205,6 +211,8 @@ void app_compose(struct app *app, const struct scene *scene)
     draw_top(app, scene, &area);
     if (!rect_empty(area))
         tab->view->draw(tab->state, &scene->frame, &app->canvas, area);
-    if (app->dialog)
+    if (app->dialog) {
+        fade(&app->canvas, area);
         app->dialog->draw(app->dialog, &app->canvas, below_identity);
+    }
 }

@@ -76,8 +76,7 @@ static void on_session(void *context, struct session *session, enum session_even
     bool unread = !session->run->info.recognized && (!session->run->now || session->error.status == STATUS_USAGE);
     if (session->finished && session->error.status != STATUS_OK && unread)
         give_up(app, app->current);
-    if (app->timeline.mode == TIMELINE_PRESENT)
-        app->edition++;
+    app->edition++; /* even while paused: the arrays that a past moment borrows may have moved */
     if (!timer_waiting(&app->play_timer))
         app_play(app);
     app_redraw(app);

@@ -11,6 +11,7 @@
 
 #define SHORT_COMMIT 7
 #define WIDE 110
+#define LEAST_TELLING_BLOCKS 12
 #define LOADING_SHOWN_FROM (1 << 20) /* bytes behind */
 
 static struct units_text whole_seconds(nanos span)
@@ -100,7 +101,8 @@ static void add_link(struct strip *strip, const struct scene *scene, int width)
     uint64_t total, backlog = session_backlog(session, &total);
     bool ended = session->finished || status->state == LINK_ENDED;
     if (backlog > LOADING_SHOWN_FROM) {
-        strip_add(strip, STRIP_ESSENTIAL, ROLE_ACCENT, "◐ loading %d%%", (int)(100 - 100 * (double)backlog / (double)total));
+        strip_add(strip, STRIP_ESSENTIAL, ROLE_ACCENT, "◐ loading %d%%",
+                  (int)(100 - 100 * (double)backlog / (double)total));
     } else if (ended || run_is_over(session->run)) {
         if (session->identity.kind == SOURCE_POD && ended)
             strip_add(strip, 60, ROLE_DIM, "ended");
@@ -158,7 +160,8 @@ static void add_median(struct strip *strip, const struct scene *scene)
         strip_join(strip, ROLE_DIM, ", %s", pass_label(pass).text);
     if (summary->steady_blocks && isfinite(printed)) {
         bool differs = !pass->info.reported_recomputed && fabs(printed - summary->fps) > 0.0100001;
-        strip_add(strip, differs ? 70 : 45, differs ? ROLE_WARN : ROLE_DIM, "%sJob: %.2f", differs ? "! " : "", printed);
+        strip_add(strip, differs ? 70 : 45, differs ? ROLE_WARN : ROLE_DIM, "%sJob: %.2f", differs ? "! " : "",
+                  printed);
     }
 }
 
@@ -166,18 +169,20 @@ static void add_change(struct strip *strip, const struct scene *scene)
 {
     const struct summary *summary = scene->summary;
     double change = 100 * (summary->fps / summary->baseline_fps - 1);
+    bool telling = fabs(change) >= 1 && (!summary->so_far || summary->steady_blocks >= LEAST_TELLING_BLOCKS);
     struct buf name = {0};
     add_shortened(&name, scene->frame.baseline_name, 24);
     if (isfinite(change) && summary->same_measure)
-        strip_add(strip, 90, fabs(change) < 1 ? ROLE_VALUE : (change > 0 ? ROLE_GOOD : ROLE_BAD) | STYLE_BOLD,
-                  "%+.1f%%", change);
+        strip_add(strip, 90, !telling ? ROLE_VALUE : (change > 0 ? ROLE_GOOD : ROLE_BAD) | STYLE_BOLD, "%+.1f%%",
+                  change);
     else
         strip_add(strip, 90, ROLE_DIM, "%s", isfinite(change) ? "another measure" : "-");
-    strip_join(strip, ROLE_DIM, " vs %s", buf_text(&name));
+    strip_join(strip, ROLE_DIM, " vs %s%s", buf_text(&name), summary->so_far ? " so far" : "");
     buf_free(&name);
 }
 
-static void add_figure(struct strip *strip, int priority, const char *label, double value, int decimals, const char *unit)
+static void add_figure(struct strip *strip, int priority, const char *label, double value, int decimals,
+                       const char *unit)
 {
     if (isnan(value))
         return;
@@ -192,7 +197,8 @@ int header_draw_headline(const struct scene *scene, struct canvas *canvas, struc
     const struct frame *frame = &scene->frame;
     struct strip strip = {0};
     /* A log of another kind has no fps to wait for. */
-    if (!frame->session || (!frame->session->run->passes.count && (frame->session->run->metrics.count || frame->run->info.closed)))
+    if (!frame->session ||
+        (!frame->session->run->passes.count && (frame->session->run->metrics.count || frame->run->info.closed)))
         return 0;
     if (summary->pass == NO_PASS) {
         strip_add(&strip, STRIP_ESSENTIAL, ROLE_VALUE, "- fps");

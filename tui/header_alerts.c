@@ -36,7 +36,8 @@ static void draw_cause(const struct scene *scene, bool with_message, struct canv
     strip.right = true;
     if (place.line) {
         const char *file = scene->frame.run->streams.items[place.stream];
-        strip_add(&strip, line.width >= LEAST_WIDTH_FOR_KEY ? STRIP_ESSENTIAL : 0, ROLE_KEY, "%s", keys_name(ACTION_SELECT, true).text);
+        strip_add(&strip, line.width >= LEAST_WIDTH_FOR_KEY ? STRIP_ESSENTIAL : 0, ROLE_KEY, "%s",
+                  keys_name(ACTION_SELECT, true).text);
         strip_join(&strip, ROLE_DIM, " %s%sline %u", file ? file : "", file ? " " : "", place.line);
     }
     strip_draw(&strip, canvas, line);
@@ -87,7 +88,8 @@ static void alert_reconnecting(struct alerts *alerts, const struct session_statu
     else
         buf_add_text(&text, "trying now");
     if (status->last_line_at)
-        buf_printf(&text, ", last line %s ago", units_duration(ceil((double)(now - status->last_line_at) / SECOND)).text);
+        buf_printf(&text, ", last line %s ago",
+                   units_duration(ceil((double)(now - status->last_line_at) / SECOND)).text);
     if (status->detail)
         buf_printf(&text, ": %s", status->detail);
     alert(alerts, ROLE_WARN, "○", buf_text(&text));
@@ -117,6 +119,8 @@ int header_draw_alerts(const struct scene *scene, struct canvas *canvas, struct 
         alert_reconnecting(&alerts, status);
     else if (status->detail && status->state != LINK_LIVE && status->state != LINK_ENDED)
         alert(&alerts, ROLE_WARN, "○", status->detail);
+    else if (status->retry_due)
+        alert(&alerts, ROLE_ACCENT, "○", "waiting for the Job's next try");
     alert_silence(&alerts, &scene->silence);
     if (status->warning)
         alert(&alerts, ROLE_WARN, "!", status->warning);

@@ -92,8 +92,8 @@ enum action {
 struct binding {
     int keys[3];       /* unused ones are 0 */
     const char *label; /* for the footer */
-    const char *help; /* NULL if that of the action before it, its partner, speaks of both */
-    bool writes; /* it changes the cluster, so read-only refuses it */
+    const char *help;  /* NULL if that of the action before it, its partner, speaks of both */
+    bool writes;       /* it changes the cluster, so read-only refuses it */
 };
 extern const struct binding bindings[ACTION_COUNT];
 

@@ -8,10 +8,10 @@ enum { NAMED_COLOURS = 16, FIRST_GREY = 232, WORD_DEFAULT = 16, WORD_BOLD, WORD_
 
 /* Colours by their numbers, then the flags in the order of their bits. */
 static const char *const words[] = {
-    "black",        "red",        "green",        "yellow",        "blue",        "magenta",        "cyan",
-    "white",        "bright-black", "bright-red", "bright-green", "bright-yellow", "bright-blue", "bright-magenta",
-    "bright-cyan",  "bright-white", "default",    "bold",         "dim",          "underline",     "reverse",
-    "plain",        "on",         NULL,
+    "black",       "red",          "green",      "yellow",       "blue",          "magenta",     "cyan",
+    "white",       "bright-black", "bright-red", "bright-green", "bright-yellow", "bright-blue", "bright-magenta",
+    "bright-cyan", "bright-white", "default",    "bold",         "dim",           "underline",   "reverse",
+    "plain",       "on",           NULL,
 };
 
 struct rgb {

@@ -15,6 +15,7 @@ struct summary {
     double fps, dit_ms, vae_ms, mfu_percent;
     double baseline_fps;
     bool same_measure; /* of fps, in the run and the baseline */
+    bool so_far;       /* the pass is unfinished, so baseline_fps is of as many blocks as it has */
     enum outcome outcome;
     bool failed;
     struct diagnosis diagnosis; /* if it has */

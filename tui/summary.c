@@ -26,6 +26,15 @@ static void count_blocks(struct summary *summary, const struct pass *pass, const
         summary->steady_blocks -= block_is_steady(pass, &series->blocks.items[--summary->blocks]);
 }
 
+/* A pass begins with its compile blocks: against the baseline's final median, every run would start as a disaster. */
+static void measure_baseline(struct summary *summary, const struct pass *pass, const struct pass *base)
+{
+    const struct series *series = pass_lead_series(base);
+    summary->same_measure = base->info.latent_fps == pass->info.latent_fps;
+    summary->so_far = !pass->info.summarized && summary->blocks && summary->blocks < series->blocks.count;
+    summary->baseline_fps = summary->so_far ? series->blocks.items[summary->blocks - 1].running_fps : median_fps(base);
+}
+
 static void measure(struct summary *summary, const struct frame *frame)
 {
     const struct pass *pass = &frame->run->passes.items[summary->pass];
@@ -38,10 +47,8 @@ static void measure(struct summary *summary, const struct frame *frame)
     summary->vae_ms = last ? last->running_vae_ms : NAN;
     if (series->blocks.count <= MOST_BLOCKS_SORTED)
         summary->mfu_percent = pass_mfu(frame->run, pass, NAN).steady_percent;
-    if (base != NO_PASS) {
-        summary->baseline_fps = median_fps(&frame->baseline->passes.items[base]);
-        summary->same_measure = frame->baseline->passes.items[base].info.latent_fps == pass->info.latent_fps;
-    }
+    if (base != NO_PASS)
+        measure_baseline(summary, pass, &frame->baseline->passes.items[base]);
 }
 
 void summary_update(struct summary *summary, const struct frame *frame)
@@ -53,6 +60,7 @@ void summary_update(struct summary *summary, const struct frame *frame)
         summary->blocks = summary->steady_blocks = 0;
     summary->edition = frame->edition;
     summary->pass = pass;
+    summary->so_far = false;
     summary->fps = summary->dit_ms = summary->vae_ms = summary->mfu_percent = summary->baseline_fps = NAN;
     if (pass != NO_PASS)
         measure(summary, frame);

@@ -10,10 +10,10 @@
 
 static const char *const file_keys[] = {"base", "roles", NULL};
 static const char *const role_names[ROLE_COUNT + 1] = {
-    "text",     "dim",     "title",  "heading", "value",  "accent", "border", "key", "tab",
-    "selection", "match",  "good",   "warn",    "bad",    "dit",    "vae",    "fps", "median",
-    "baseline", "band",    "axis",   "cursor",  "tensor", "gpsimd", "vector", "dma", "mixed",
-    "overhead", "compute", "heat-1", "heat-2",  "heat-3", "heat-4", "heat-5",
+    "text",      "dim",     "title",  "heading", "value",  "accent", "border", "key", "tab",
+    "selection", "match",   "good",   "warn",    "bad",    "dit",    "vae",    "fps", "median",
+    "baseline",  "band",    "axis",   "cursor",  "tensor", "gpsimd", "vector", "dma", "mixed",
+    "overhead",  "compute", "heat-1", "heat-2",  "heat-3", "heat-4", "heat-5",
 };
 
 static bool read_look(const char *path, const cJSON *value, struct look *look, struct error *error)

@@ -75,7 +75,8 @@ bool timeline_jump(struct timeline *timeline, const struct run *run, enum landma
 }
 
 /* Considers an array of facts that start with a moment and have a stamp at `time_at`. Returns the one that it took. */
-static const void *consider(struct step *step, moment after, const void *items, size_t count, size_t size, size_t time_at)
+static const void *consider(struct step *step, moment after, const void *items, size_t count, size_t size,
+                            size_t time_at)
 {
     const char *bytes = items;
     size_t until = run_count_until(items, count, size, after);
@@ -94,9 +95,8 @@ static const void *consider(struct step *step, moment after, const void *items, 
     *step = (struct step){when, time, step->latest};
     return bytes + until * size;
 }
-#define CONSIDER(step, after, vec)                                           \
-    consider(step, after, (vec)->items, (vec)->count, sizeof *(vec)->items, \
-             offsetof(__typeof__(*(vec)->items), time))
+#define CONSIDER(step, after, vec) \
+    consider(step, after, (vec)->items, (vec)->count, sizeof *(vec)->items, offsetof(__typeof__(*(vec)->items), time))
 
 static struct step next_step(const struct run *run, moment after)
 {

@@ -26,8 +26,8 @@ struct frame {
     /* The wall clock while a live source's present is shown, else the run's newest stamp; 0 if there is none. Frames
      * come once a second when live and idle, so whatever ticks must be small. */
     nanos time;
-    bool live;             /* the present of a source that may still grow */
-    unsigned long edition; /* differs whenever `run` or `baseline` does: a key for whatever a view caches */
+    bool live;                   /* the present of a source that may still grow */
+    unsigned long edition;       /* differs whenever `run` or `baseline` does: a key for whatever a view caches */
     const char *baseline_source; /* the SOURCE chosen as the baseline, also while it loads; or NULL */
 };
 

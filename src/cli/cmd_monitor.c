@@ -11,7 +11,8 @@ bool monitor_has_screen(void)
     if (app_possible())
         return true;
     if (isatty(STDOUT_FILENO))
-        cli_say("printing plain text: the screen needs a keyboard, and a TERM that can move the cursor, such as xterm.");
+        cli_say(
+            "printing plain text: the screen needs a keyboard, and a TERM that can move the cursor, such as xterm.");
     return false;
 }
 

@@ -124,7 +124,8 @@ def test_a_failure_comes_first_and_enter_goes_to_its_line(rftop, screen):
     live.write_until()
     view.wait("✗ failed", "DiT ms")
     view.keys("Enter")
-    view.wait(f"line {line} of", re.compile(rf"^ *{line} ✗ .*Failed to allocate", re.M))
+    text = view.wait(f"line {line} of", re.compile(rf"^ *{line} ✗ .*Failed to allocate", re.M))
+    assert "status=4(NRT_RESOURCE)" in "".join(text.split()), "the line is wrapped, not cut"
 
 
 def test_the_log_follows_until_it_is_scrolled(rftop, screen, log):
@@ -261,6 +262,10 @@ def test_a_baseline_gives_a_change_and_can_be_dropped(rftop, screen, log):
     rftop.write("old.log", old.text())
     view = screen("rf.log", "--baseline", "old.log")
     view.wait(f"{100 * (log.clean.median_fps / old.clean.median_fps - 1):+.1f}% vs old.log", "Compare")
+    view.type("0))")
+    change = (statistics.median(block.fps for block in log.clean.steady[:6])
+              / statistics.median(block.fps for block in old.clean.steady[:6]))
+    view.wait(f"{100 * (change - 1):+.1f}% vs old.log so far")
     view.keys("b")
     assert "Compare" not in view.wait_gone("vs old.log")
 

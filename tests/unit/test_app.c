@@ -89,7 +89,8 @@ static void press(struct bench *bench, const char *keys)
 
 static void sweep(struct bench *bench, bool has_median)
 {
-    static const int widths[] = {1, 2, 3, 5, 10, 21, 38, 40, 79, 80, 111, 400}, heights[] = {1, 2, 3, 5, 8, 24, 30, 120};
+    static const int widths[] = {1, 2, 3, 5, 10, 21, 38, 40, 79, 80, 111, 400},
+                     heights[] = {1, 2, 3, 5, 8, 24, 30, 120};
     for (size_t w = 0; w < COUNT_OF(widths); w++)
         for (size_t h = 0; h < COUNT_OF(heights); h++) {
             const char *text = draw(bench, widths[w], heights[h]);
@@ -244,9 +245,15 @@ TEST(keys_are_decoded_in_either_cursor_mode_and_in_pieces)
     static const struct {
         const char *bytes;
         int key;
-    } cases[] = {{"\033[A", PRESS_UP},        {"\033OA", PRESS_UP},       {"\033[1;5C", PRESS_RIGHT},
-                 {"\033[6~", PRESS_PAGE_DOWN}, {"\033[Z", PRESS_BACK_TAB}, {"\033[<65;3;4M", PRESS_DOWN},
-                 {"é", 0xe9},                 {"\n", PRESS_ENTER},        {"\033[200~", 0}};
+    } cases[] = {{"\033[A", PRESS_UP},
+                 {"\033OA", PRESS_UP},
+                 {"\033[1;5C", PRESS_RIGHT},
+                 {"\033[6~", PRESS_PAGE_DOWN},
+                 {"\033[Z", PRESS_BACK_TAB},
+                 {"\033[<65;3;4M", PRESS_DOWN},
+                 {"é", 0xe9},
+                 {"\n", PRESS_ENTER},
+                 {"\033[200~", 0}};
     struct input input;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct slice bytes = slice_of(cases[i].bytes);

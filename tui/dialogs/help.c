@@ -41,7 +41,8 @@ static void draw(struct dialog *dialog, struct canvas *canvas, struct rect area)
     struct help *help = (struct help *)dialog;
     int two_columns = 2 * COLUMN_WIDTH + COLUMN_GAP + 1;
     bool wide = area.width >= two_columns + 4;
-    struct rect inside = dialog_box(canvas, area, "Keys", wide ? two_columns : COLUMN_WIDTH, wide ? ROWS : 2 * ROWS + 1);
+    struct rect inside =
+        dialog_box(canvas, area, "Keys", wide ? two_columns : COLUMN_WIDTH, wide ? ROWS : 2 * ROWS + 1);
     struct sheet sheet = sheet_open(canvas, inside, COLUMN_WIDTH);
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         sheet_heading(&sheet, "%s", sections[i].heading);

@@ -16,7 +16,8 @@ static void draw(struct dialog *dialog, struct canvas *canvas, struct rect area)
     struct task *const *task = vec_last(&question->app->tasks);
     struct rect inside = dialog_box(canvas, area, "Quit?", 52, 3), buttons = rect_row(inside, 2);
     if (task)
-        canvas_printf(canvas, inside, ALIGN_LEFT, ROLE_TEXT, "The %s is not finished. Quitting stops it.", (*task)->name);
+        canvas_printf(canvas, inside, ALIGN_LEFT, ROLE_TEXT, "The %s is not finished. Quitting stops it.",
+                      (*task)->name);
     else
         canvas_text(canvas, inside, ALIGN_LEFT, ROLE_TEXT, "Nothing is under way any more.");
     dialog_button(canvas, &buttons, "Stay", question->focus == BUTTON_STAY);
@@ -31,7 +32,8 @@ static void key(struct dialog *dialog, int pressed)
     else if (pressed == 'n' || pressed == PRESS_ENTER || pressed == PRESS_ESCAPE)
         app_close_dialog(question->app, dialog);
     else
-        dialog_move_focus(&question->focus, BUTTONS, pressed == PRESS_LEFT || pressed == PRESS_RIGHT ? PRESS_TAB : pressed);
+        dialog_move_focus(&question->focus, BUTTONS,
+                          pressed == PRESS_LEFT || pressed == PRESS_RIGHT ? PRESS_TAB : pressed);
 }
 
 static void closed(struct dialog *dialog)

@@ -99,9 +99,10 @@ bool screen_open(int fd, bool colour, bool mouse, struct screen_traits *traits, 
     screen.curses = type && screen.file ? newterm(type, screen.file, stdin) : NULL;
     if (!screen.curses) {
         screen.file ? fclose(screen.file) : close(fd);
-        return error_set(error, STATUS_USAGE,
-                         "this machine has no description of any terminal. Install its terminfo package (ncurses-base), "
-                         "or use `rftop follow`, which needs none.");
+        return error_set(
+            error, STATUS_USAGE,
+            "this machine has no description of any terminal. Install its terminfo package (ncurses-base), "
+            "or use `rftop follow`, which needs none.");
     }
     screen.mouse = mouse;
     screen.titles = tigetflag("XT") > 0 || text_starts(type, "xterm") || text_starts(type, "tmux") ||
@@ -142,7 +143,8 @@ static short either(short colour, short otherwise)
 static struct ink make_ink(struct look look, short *pairs)
 {
     const struct look *text = &screen.looks[ROLE_TEXT];
-    short foreground = either(look.foreground, text->foreground), background = either(look.background, text->background);
+    short foreground = either(look.foreground, text->foreground),
+          background = either(look.background, text->background);
     struct ink ink = {(look.flags & LOOK_BOLD ? A_BOLD : 0) | (look.flags & LOOK_DIM ? A_DIM : 0) |
                       (look.flags & LOOK_UNDERLINE ? A_UNDERLINE : 0) | (look.flags & LOOK_REVERSE ? A_REVERSE : 0)};
     if (!screen.colour || (foreground == COLOUR_DEFAULT && background == COLOUR_DEFAULT))

@@ -1,5 +1,6 @@
 /* Puts canvases on the terminal with curses, which sends only what changed. This is all of rftop that uses curses.
- * There is one screen in a process, and its calls may block: after screen_open, only the painter's thread makes them. */
+ * There is one screen in a process, and its calls may block: after screen_open, only the painter's thread makes them.
+ */
 #ifndef RFTOP_TUI_TERMINAL_SCREEN_H
 #define RFTOP_TUI_TERMINAL_SCREEN_H
 

@@ -8,6 +8,9 @@
 #include "tui/views/log_search.h"
 
 #define LEAST_WIDTH_FOR_TIMES 110
+#define TIME_WIDTH 9
+#define MARK_WIDTH 3
+#define MOST_WRAPPED_ROWS 5
 #define SIDE_STEP 20
 #define MOST_MARKING_TIME (5 * MILLISECOND) /* a frame */
 
@@ -24,6 +27,7 @@ struct log {
     int left;    /* cells scrolled off */
     bool cut;    /* a line last drawn ran past the right edge */
     bool reveal; /* scroll sideways to the cursor's match */
+    int wrapped; /* rows that the cursor's line last took */
     struct rect rows;
     struct log_search search;
     struct buf line;
@@ -141,35 +145,41 @@ static struct slice find_match(const struct log *log, size_t from, nanos due)
     return match.length ? match : (struct slice){0};
 }
 
-static void draw_text(struct log *log, unsigned style, nanos due, struct canvas *canvas, struct rect row)
+/* Draws the line from the cell `log->left` on, going on in each row of the area. Matches stand out of a selection. */
+static void draw_text(struct log *log, unsigned style, nanos due, struct canvas *canvas, struct rect area)
 {
     const char *text = buf_text(&log->line);
     struct slice match = find_match(log, 0, due);
-    int x = -log->left;
-    size_t at = 0;
-    while (at < log->line.length && x < row.width) {
+    int x = -log->left, y = 0;
+    for (size_t at = 0; at < log->line.length && !rect_empty(area);) {
         uint32_t character;
+        if (x >= area.width && ++y == area.height) {
+            canvas_put(canvas, area.x + area.width - 1, area.y + y - 1, ROLE_DIM | (style & STYLE_SELECTED), L'›');
+            log->cut = true;
+            return;
+        }
+        x = x >= area.width ? 0 : x;
         if (match.data && text + at >= match.data + match.length)
             match = find_match(log, at, due);
         bool matched = match.data && text + at >= match.data;
         at += utf8_decode(text + at, log->line.length - at, &character);
-        x += canvas_put(canvas, row.x + x, x < 0 ? -1 : row.y, matched ? ROLE_MATCH : style, character);
-    }
-    if (at < log->line.length && !rect_empty(row)) {
-        canvas_put(canvas, row.x + row.width - 1, row.y, ROLE_DIM, L'›');
-        log->cut = true;
+        x += canvas_put(canvas, area.x + x, x < 0 ? -1 : area.y + y, matched ? ROLE_MATCH : style, character);
     }
 }
 
-static void reveal_match(struct log *log, struct session *session, const struct canvas *canvas, int width)
+/* The cursor's line is wrapped, so that an error can be read to its end. Returns how many rows it needs. */
+static int fit_cursor(struct log *log, struct session *session, const struct canvas *canvas, int width)
 {
-    log->reveal = false;
-    if (!session_line(session, log->position.cursor, &log->line, NULL))
-        return;
-    struct slice match = find_match(log, 0, INT64_MAX);
+    int most = MAX_OF(MIN_OF(log->rows.height / 3, MOST_WRAPPED_ROWS), 1);
+    if (width < 1 || !log->position.held || !session_line(session, log->position.cursor, &log->line, NULL))
+        return 1;
+    struct slice match = log->reveal ? find_match(log, 0, INT64_MAX) : (struct slice){0};
     size_t start = match.data ? (size_t)(match.data - log->line.data) : 0;
-    if (start && measure_head(&log->line, canvas, start + match.length) >= width)
+    if (start && measure_head(&log->line, canvas, start + match.length) >= most * width)
         log->left = MAX_OF(measure_head(&log->line, canvas, start) - width / 3, 0);
+    log->reveal = false;
+    int cells = canvas_measure(canvas, buf_text(&log->line)) - log->left;
+    return MAX_OF(MIN_OF((cells + width - 1) / width, most), 1);
 }
 
 static void draw_time(nanos time, struct canvas *canvas, struct rect *row)
@@ -184,15 +194,18 @@ static void draw_time(nanos time, struct canvas *canvas, struct rect *row)
 
 static void draw_lines(struct log *log, const struct frame *frame, uint32_t count, struct canvas *canvas)
 {
+    struct rect rest = log->rows;
     int digits = snprintf(NULL, 0, "%u", count);
-    bool times = frame->run->first_time && log->rows.width >= LEAST_WIDTH_FOR_TIMES;
-    if (log->reveal)
-        reveal_match(log, frame->session, canvas, log->rows.width - digits - (times ? 12 : 3));
-    nanos due = clock_steady() + MOST_MARKING_TIME;
+    bool times = frame->run->first_time && rest.width >= LEAST_WIDTH_FOR_TIMES;
+    log->wrapped = fit_cursor(log, frame->session, canvas, rest.width - digits - (times ? TIME_WIDTH : 0) - MARK_WIDTH);
+    scroll(log, count, (uint32_t)(rest.height - log->wrapped + 1));
     log->cut = false;
-    for (int y = 0; y < log->rows.height && log->top + (uint32_t)y <= count; y++) {
-        struct place place = {log->position.cursor.stream, log->top + (uint32_t)y};
-        struct rect row = rect_row(log->rows, y);
+    nanos due = clock_steady() + MOST_MARKING_TIME;
+    for (struct place place = {log->position.cursor.stream, log->top}; rest.height && place.line <= count;
+         place.line++) {
+        bool chosen = log->position.held && place.line == log->position.cursor.line;
+        unsigned flags = chosen ? STYLE_SELECTED : 0;
+        struct rect row = rect_take_top(&rest, chosen ? log->wrapped : 1), whole = row;
         nanos time = 0;
         if (!session_line(frame->session, place, &log->line, &time))
             buf_truncate(&log->line, 0);
@@ -201,9 +214,8 @@ static void draw_lines(struct log *log, const struct frame *frame, uint32_t coun
         if (times)
             draw_time(time, canvas, &row);
         canvas_add(canvas, &row, emphasis.style, " %s ", emphasis.mark);
-        draw_text(log, emphasis.style, due, canvas, row);
-        if (log->position.held && place.line == log->position.cursor.line)
-            canvas_mark(canvas, rect_row(log->rows, y), STYLE_SELECTED);
+        canvas_mark(canvas, whole, flags);
+        draw_text(log, emphasis.style | flags, due, canvas, row);
     }
 }
 
@@ -258,7 +270,6 @@ static void draw(void *state, const struct frame *frame, struct canvas *canvas, 
     }
     struct rect caption = rect_take_top(&area, area.height > 1 ? 1 : 0);
     log->rows = area;
-    scroll(log, count, (uint32_t)area.height);
     draw_lines(log, frame, count, canvas);
     draw_caption(log, frame, count, canvas, caption);
 }
@@ -353,8 +364,12 @@ static void click(void *state, const struct frame *frame, int x, int y)
 {
     struct log *log = state;
     (void)frame;
-    if (rect_holds(log->rows, x, y))
-        log->position = (struct position){{log->position.cursor.stream, log->top + (uint32_t)(y - log->rows.y)}, true};
+    if (!rect_holds(log->rows, x, y))
+        return;
+    struct place *cursor = &log->position.cursor;
+    uint32_t line = log->top + (uint32_t)(y - log->rows.y), extra = (uint32_t)log->wrapped - 1;
+    cursor->line = line > cursor->line ? line - MIN_OF(line - cursor->line, extra) : line;
+    log->position.held = true;
 }
 
 static const struct hint hints[] = {

@@ -97,7 +97,8 @@ static void started_cell(nanos started, struct table_cell *cell)
     time_t seconds = (time_t)(started / SECOND);
     struct tm local;
     cell->style = ROLE_DIM;
-    if (started && localtime_r(&seconds, &local) && strftime(cell->buffer, sizeof cell->buffer, "%b %d %H:%M", &local)) {
+    if (started && localtime_r(&seconds, &local) &&
+        strftime(cell->buffer, sizeof cell->buffer, "%b %d %H:%M", &local)) {
         cell->text = cell->buffer;
         cell->number = (double)seconds;
     }
@@ -167,8 +168,8 @@ static void draw_caption(struct runs *runs, const struct table_source *source, s
     table_describe(&runs->table, source, source->rows == 1 ? "run" : "runs", &text);
     canvas_add(canvas, &line, ROLE_TITLE, "%s", buf_text(&text));
     if (catalog->namespace)
-        canvas_add(canvas, &line, ROLE_DIM, "  Jobs in %s%s%s, and recordings", catalog->context ? catalog->context : "",
-                   catalog->context ? "/" : "", catalog->namespace);
+        canvas_add(canvas, &line, ROLE_DIM, "  Jobs in %s%s%s, and recordings",
+                   catalog->context ? catalog->context : "", catalog->context ? "/" : "", catalog->namespace);
     if (!catalog->complete)
         canvas_text(canvas, line, ALIGN_RIGHT, ROLE_DIM, catalog->listed ? "reading…" : "asking the cluster…");
     if (catalog->error.status != STATUS_OK) {
