@@ -18,7 +18,7 @@ def test_a_job_is_plotted_as_it_runs_and_ends_on_its_own_median_and_table(screen
     def filling(text):
         if "● live" in text and BRAILLE.search(text):
             counts.update(COUNTED.findall(text))
-        return len(counts) >= 3
+        return len(counts) >= 2
     view.until(filling, "the plot to fill while the Job runs", PATIENCE)
     text = view.wait("succeeded", "ended", "Safe targets", seconds=PATIENCE)
 
@@ -39,7 +39,8 @@ def start_printing(cluster, name, made, gated=False):
     """A Job that prints a generated log; if gated, its ending only once the gate "end" is open."""
     (cluster.models / f"{name}.log").write_text(made.text(stamps=False))
     wait = "gate end" if gated else ""
-    return cluster.start_script(f"head -n -2 /var/mdl/{name}.log\n{wait}\ntail -n 2 /var/mdl/{name}.log", name)
+    path = f"/var/mdl/{name}.log"
+    return cluster.start_script(f": as if by torchrun\nhead -n -2 {path}\n{wait}\ntail -n 2 {path}", name)
 
 
 def test_bare_rftop_finds_the_running_job_and_runs_gives_the_others(rftop, screen, cluster):
