@@ -161,6 +161,10 @@ static void add_metrics(struct batch *batch)
 static void add_faults(struct batch *batch, struct narrator *narrator)
 {
     const struct run *run = batch->run;
+    if (narrator->failure_told && run_outcome(run) != OUTCOME_FAILED) {
+        add(batch, batch->until, "survived", "the run has gone on after that error, and has not failed after all");
+        narrator->failure_told = false;
+    }
     if (RUN_COUNT_UNTIL(&run->faults, batch->until) == RUN_COUNT_UNTIL(&run->faults, batch->from))
         return;
     fault_groups groups = run_fault_groups(run);

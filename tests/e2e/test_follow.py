@@ -72,6 +72,23 @@ def test_a_growing_file_is_told_as_it_grows(rftop):
     assert "Run dir    /var/mdl" in process.output()
 
 
+def test_a_failure_is_taken_back_when_the_pass_goes_on(rftop):
+    path, process = start_growing(rftop)
+    with open(path, "a") as file:
+        file.write(log.text(log.crash([3])))
+    wait_for(lambda: " failed " in process.output(), process.output)
+    finish(path)
+    assert process.wait(60) == 0
+    assert [kind for kind, _ in events(process.output())].count("survived") == 1
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_output_that_cannot_be_written_is_an_error(rftop):
+    with open("/dev/full", "w") as full:
+        process = rftop.start("follow", rftop.write("a.log", log.text(log.whole())), stdout=full)
+    assert process.wait(60) == 1 and "cannot write the output" in process.errors()
+
+
 def test_an_interruption_reports_what_there_is(rftop):
     _, process = start_growing(rftop)
     wait_for(lambda: "waiting for the file to grow" in process.output(), process.output)
