@@ -14,7 +14,7 @@ struct mllog_state {
     double start_ms;
     char epoch[TITLE_SIZE]; /* the newest epoch's title, or "" */
     bool in_epoch;
-    bool ends_log;          /* it began after another format's output had ended */
+    bool ends_log; /* it began after another format's output had ended */
     bool complained;
     uint64_t recent[REMEMBERED]; /* hashes of the newest measurements */
     size_t measurements;

@@ -362,7 +362,7 @@ class TestMixed:
 
 @pytest.mark.parametrize("lines, midway, finally_", [
     (mllog_run(), "epoch 1", "time_to_train"),
-    (gen.three_run_job(Launch(), Launch()), "WARMUP", "clip_median")], ids=["mllog", "sd"])
+    (gen.three_run_job(Launch(), Launch()), "warmup", "clip_median")], ids=["mllog", "sd"])
 def test_following_a_log_as_it_is_written(rftop, lines, midway, finally_):
     path = rftop.write("growing.log", text(lines[:len(lines) // 3]))
     follower = rftop.start("follow", path)
