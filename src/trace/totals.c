@@ -41,7 +41,7 @@ static trace_ops sum_rows(const struct ledger *ledger, const struct stretch_of_r
                           size_t *places)
 {
     trace_ops ops = {0};
-    for (size_t at = 0; at < count; at++) {
+    for (size_t at = 0; stretches && at < count; at++) {
         for (const struct ledger_row *row = stretches[at].first; row < stretches[at].end; row++) {
             const char *name = ledger->names.items[row->name].text;
             size_t *place = &places[row->name];
