@@ -13,7 +13,7 @@ roles:
   dma: [73, cyan]
   overhead: [178, yellow]
   compute: [32, cyan]
-  heat-1: [26, blue]
+  heat-1: [26, bright-blue, bold blue]
   heat-2: [74, cyan]
   heat-3: [246, plain]
   heat-4: [178, yellow]

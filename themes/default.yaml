@@ -20,7 +20,7 @@ roles:
   fps: [35, green]
   median: [172, yellow]
   baseline: [244, dim]
-  band: [60, blue]
+  band: [60, bright-blue, bold blue]
   axis: [244, dim]
   cursor: bold
   tensor: [35, green]
@@ -30,7 +30,7 @@ roles:
   mixed: [244, plain]
   overhead: [172, yellow]
   compute: [35, green]
-  heat-1: [32, blue]
+  heat-1: [32, bright-blue, bold blue]
   heat-2: [36, cyan]
   heat-3: [142, green]
   heat-4: [172, yellow]

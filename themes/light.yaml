@@ -15,7 +15,7 @@ roles:
   bad: [bold 160, bold red]
   dit: [26, blue]
   vae: [91, magenta]
-  fps: [28, green]
+  fps: [28, blue]
   median: [166, red]
   baseline: [243, bright-black, plain]
   band: [110, cyan]

@@ -16,7 +16,7 @@
 
 static struct units_text whole_seconds(nanos span)
 {
-    return span < SECOND ? (struct units_text){"0s"} : units_duration(floor((double)span / SECOND));
+    return span < SECOND ? (struct units_text){"0s"} : units_duration((double)span / SECOND);
 }
 
 /* Adds untrusted text, with its middle left out if it is longer than `most` cells. */

@@ -46,7 +46,7 @@ def start_printing(cluster, name, made, gated=False):
 def test_bare_rftop_finds_the_running_job_and_runs_gives_the_others(rftop, screen, cluster):
     old, new = genlog.job(seed=2, slower=1.25, branch="older"), genlog.job(neffs=0)
     past = start_printing(cluster, "rolling-forcing-old", old)
-    cluster.wait_for_end("rolling-forcing-old")
+    cluster.kubectl("wait", "--for=condition=complete", f"--timeout={PATIENCE}s", past)
     assert "exactly one running" in rftop.run(status=2).stderr
     assert f"{old.clean.median_fps:.2f} fps" in rftop.run(past).stdout  # with no terminal it follows, and records
     view = screen(size=(120, 30))

@@ -1,5 +1,6 @@
 """The ways in which terminal programs are known to go wrong, and what a terminal is owed however the program ends."""
 import os
+import random
 import re
 import resource
 import signal
@@ -339,3 +340,22 @@ def test_a_signal_ends_it_while_the_terminal_is_stalled(pty, log):
     term.process.terminate()
     assert term.process.wait(30) == -signal.SIGTERM
     assert term.modes() == term.modes_at_start
+
+
+def test_no_run_of_keys_or_resizes_breaks_it_while_a_log_grows(rftop, pty):
+    draw = random.Random(7)
+    lines = genlog.job(fault="device-oom", all_ranks=True).text().splitlines(keepends=True)
+    rftop.write("old.log", genlog.job(seed=2).text())
+    keys = [*map(str.encode, "123467\t\rhjklgGzZy[]rasS/nNxvf <>,.(){}eE0$tT?"), b"\x1b[5~", b"\x1b[6~"]
+    with open(rftop.write("rf.log", ""), "a") as out:
+        term = pty("rf.log", "--mouse", "--baseline", "old.log")
+        term.wait(b"Waiting")
+        for at in range(0, len(lines), 4):
+            out.writelines(lines[at:at + 4])
+            out.flush()
+            term.resize(draw.randint(1, 130), draw.randint(1, 50))
+            start = len(term.read())
+            term.send(b"".join(draw.choices(keys, k=8)) + b"\x1b[<0;%d;%dM\x0c" % (draw.randint(1, 99), at % 50))
+            term.wait(b"\x1b[2J", start)
+    term.send(b"\x03\x03")
+    assert term.wait_exit() == 0

@@ -16,6 +16,7 @@
 struct ink {
     attr_t attributes;
     short pair;
+    bool pale_if_bold;
 };
 
 static struct {
@@ -149,6 +150,8 @@ static struct ink make_ink(struct look look, short *pairs)
                       (look.flags & LOOK_UNDERLINE ? A_UNDERLINE : 0) | (look.flags & LOOK_REVERSE ? A_REVERSE : 0)};
     if (!screen.colour || (foreground == COLOUR_DEFAULT && background == COLOUR_DEFAULT))
         return ink;
+    /* Terminals brighten the first eight colours for bold, which on white makes them faint. */
+    ink.pale_if_bold = foreground >= 0 && foreground < 8 && (background == COLOR_WHITE || background == COLOR_WHITE + 8);
     for (short made[2]; ++ink.pair <= *pairs;)
         if (pair_content(ink.pair, &made[0], &made[1]) == OK && made[0] == foreground && made[1] == background)
             return ink;
@@ -183,6 +186,8 @@ static void put_cell(int x, int y, struct cell cell)
 {
     struct ink ink = screen.inks[(cell.style & STYLE_SELECTED) != 0][(cell.style & STYLE_ROLE) % ROLE_COUNT];
     ink.attributes |= (cell.style & STYLE_BOLD ? A_BOLD : 0) | (cell.style & STYLE_UNDERLINE ? A_UNDERLINE : 0);
+    if (ink.pale_if_bold)
+        ink.attributes &= ~A_BOLD;
     wchar_t text[] = {(wchar_t)cell.character, 0};
     cchar_t wide;
     if (cell.character && setcchar(&wide, text, ink.attributes, ink.pair, NULL) == OK)

@@ -12,9 +12,9 @@ enum { MARK, STARTED, JOB, POD, BRANCH, COMMIT, RANKS, OUTCOME, MEDIAN, SIZE, WH
 
 static const struct table_column columns[COLUMNS] = {
     [MARK] = {"", 1},
-    [STARTED] = {"started", 12},
+    [STARTED] = {"started", 12, 13},
     [JOB] = {"Job", 15},
-    [POD] = {"pod", 5},
+    [POD] = {"pod", 5, 6},
     [BRANCH] = {"branch", 8},
     [COMMIT] = {"commit", 7},
     [RANKS] = {"ranks", 6, .numeric = true},
