@@ -69,7 +69,8 @@ def main():
     parser.add_argument("--blocks", type=int, default=1_400_000)
     blocks = parser.parse_args().blocks
     runs = {"112 blocks": (112, 1, 112), f"{blocks:,} blocks in passes of 7,000": (blocks, 1, 7000),
-            f"{blocks:,} blocks in one pass": (blocks, 1, blocks), f"{blocks:,} blocks of 64 ranks": (blocks, 64, blocks)}
+            f"{blocks:,} blocks in one pass": (blocks, 1, blocks),
+            f"{blocks:,} blocks of 64 ranks": (blocks, 64, blocks)}
     print(f"| Generated run | {' | '.join(TABS)} | Slowest, against 112 blocks |\n|---|{'---|' * (len(TABS) + 1)}")
     slowest = []
     with tempfile.TemporaryDirectory() as directory:

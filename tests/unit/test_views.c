@@ -1,5 +1,7 @@
 #include "unit.h"
 
+#include <unistd.h>
+
 #include "run/probe.h"
 #include "support/scene.h"
 #include "tui/views/views.h"
@@ -243,6 +245,52 @@ TEST(metrics_shows_a_counter_per_report_or_as_its_total)
     script_close(&script);
 }
 
+static void count_redraw(void *context)
+{
+    ++*(int *)context;
+}
+
+TEST(a_trace_loads_from_the_loop_with_progress_and_then_fits_any_size)
+{
+    char *directory = mem_printf("%s/rftop-test-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
+    assert_non_null(mkdtemp(directory));
+    char *path = mem_printf("%s/trace.json", directory);
+    FILE *out = fopen(path, "w");
+    assert_non_null(out);
+    for (int i = 0; i < 1000; i++)
+        fprintf(out, "%c{\"ph\":\"X\",\"name\":\"op%d\",\"pid\":1,\"tid\":%d,\"ts\":%d,\"dur\":5}", i ? ',' : '[',
+                i % 2, i % 4, i * 10);
+    fputc(']', out);
+    fclose(out);
+
+    struct run *run = run_new();
+    struct view_test test;
+    int redraws = 0;
+    view_test_open(&test, &trace_view, run);
+    assert_false(trace_view.available(&test.frame));
+    test.host = (struct view_host){loop_new(), &test.settings, count_redraw, &redraws};
+    test.frame.session = &(struct session){.identity.directory = directory};
+    assert_true(trace_view.available(&test.frame));
+    assert_contains(view_test_draw(&test, 80, 18), "Loading trace.json");
+    assert_contains(test.text.data, "reading: 0%");
+    while (strstr(view_test_draw(&test, 80, 18), "Loading"))
+        loop_turn(test.host.loop);
+    assert_true(redraws > 0);
+    assert_contains(test.text.data, "1000 spans on 4 threads");
+    assert_contains(test.text.data, "2.50 ms    2.50 ms   50.0");
+    for (int size = 0; size < 1000; size++) {
+        view_test_act(&test, (enum action)(size * 7 % ACTION_FIRST_OF_TIME));
+        view_test_draw(&test, 1 + size % 131, 1 + size % 37);
+    }
+    view_test_close(&test);
+    loop_free(test.host.loop);
+    run_free(run);
+    unlink(path);
+    rmdir(directory);
+    free(path);
+    free(directory);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -258,6 +306,7 @@ int main(void)
         cmocka_unit_test(compare_gives_a_verdict_the_figures_and_the_neffs_that_changed),
         cmocka_unit_test(errors_folds_the_ranks_that_say_the_same_and_opens_the_line),
         cmocka_unit_test(metrics_shows_a_counter_per_report_or_as_its_total),
+        cmocka_unit_test(a_trace_loads_from_the_loop_with_progress_and_then_fits_any_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

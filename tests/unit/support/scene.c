@@ -64,9 +64,9 @@ void script_close(struct script *script)
 
 void view_test_open(struct view_test *test, const struct view *view, const struct run *run)
 {
-    static const struct view_host no_host;
-    *test = (struct view_test){view, view->create(&no_host), .focus = {NO_PASS, NO_RANK},
-                               .settings = {.peak_tflops = NAN, .target_fps = 16}};
+
+    *test = (struct view_test){view, .focus = {NO_PASS, NO_RANK}, .settings = {.peak_tflops = NAN, .target_fps = 16}};
+    test->state = view->create(&test->host);
     test->frame = (struct frame){.run = run, .settings = &test->settings, .focus = &test->focus, .edition = 1};
 }
 

@@ -31,6 +31,7 @@ struct view_test {
     const struct view *view;
     void *state;
     struct frame frame;
+    struct view_host host; /* give it a loop before drawing a view that loads */
     struct focus focus;
     struct settings settings;
     struct request request; /* of the last action */
