@@ -44,10 +44,13 @@ def start_clients(program, cluster):
     commands = {"stern": ["stern", pod], "kubectl": [local.KUBECTL, "logs", "-f", pod],
                 "k9s": ["k9s", "--readonly", "-n", cluster.name, "-c", "pods"]}
     program.write("config/k9s/config.yaml", "k9s:\n  skipLatestRevCheck: true\n")
+    nowhere = cluster.relay(cluster.api_port)  # so that no peer looks for updates; loopback is never proxied
+    nowhere.cut()
+    env = {"KUBECONFIG": str(direct), "HTTPS_PROXY": f"http://127.0.0.1:{nowhere.port}"}
     clients = {}
     for name, command in commands.items():
         if shutil.which(command[0]):
-            clients[name] = Pty(program, command, (120, 40), {"KUBECONFIG": str(direct)})
+            clients[name] = Pty(program, command, (120, 40), env)
         else:
             print(f"{name} is not on PATH, so it is left out.\n")
     if "k9s" in clients:

@@ -244,8 +244,9 @@ def test_a_log_that_the_node_has_lost_ends_with_a_marker_and_the_pods_ending(rft
 
 def test_throttling_is_waited_out(rftop, api):
     def throttle(request):
-        return len(api.requests) <= 2 and not request.reply(429, b"Too many requests", Retry_After=0)
+        return statuses and not request.reply(statuses.pop(), b"Not now", Retry_After=0)
 
+    statuses = [429, 429, 503]
     lines = api.write("through")
     api.finish()
     api.intercept = throttle
