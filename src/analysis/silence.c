@@ -66,6 +66,17 @@ static bool is_finishing(const struct pass *pass)
     return pass->info.summarized || (pass->info.prompts && done >= pass->info.prompts);
 }
 
+/* How long the run went on printing after the pass last got anywhere: stuck ranks repeat that they are waiting. */
+static nanos chatter(const struct run *run, const struct pass *pass)
+{
+    nanos newest = 0;
+    vec_each (series, &pass->series)
+        newest = series->blocks.count ? MAX_OF(newest, vec_last(&series->blocks)->time) : newest;
+    for (size_t kind = 0; kind < STAGE_KINDS; kind++)
+        newest = pass->stages[kind].count ? MAX_OF(newest, vec_last(&pass->stages[kind])->time) : newest;
+    return newest ? MAX_OF(run->last_time - newest, 0) : 0;
+}
+
 static struct scene survey(const struct run *run, const struct probe *probe, nanos silent)
 {
     const struct phase *phase = vec_last(&run->phases);
@@ -81,10 +92,12 @@ static struct scene survey(const struct run *run, const struct probe *probe, nan
         if (scene.steady) {
             scene.patience.remark = MAX_OF(scene.patience.remark, (nanos)(2 * pace) * MILLISECOND);
             scene.patience.idle = MAX_OF(scene.patience.idle, (nanos)(4 * pace) * MILLISECOND);
+            scene.silent += probe ? chatter(run, scene.pass) : 0;
         }
     }
     bool expects_blocks = scene.pass && scene.pass->series.count && !scene.finishing && probe;
-    snprintf(scene.quiet, sizeof scene.quiet, "no %s for %s", expects_blocks ? "block" : "output", span(silent).text);
+    snprintf(scene.quiet, sizeof scene.quiet, "no %s for %s", expects_blocks ? "block" : "output",
+             span(scene.silent).text);
     return scene;
 }
 
@@ -183,9 +196,9 @@ static struct silence judge_processes(const struct scene *scene)
 
 struct silence silence_judge(const struct run *run, const struct probe *probe, nanos silent)
 {
-    if (run->info.closed || run->info.done || silent < 5 * SECOND)
-        return (struct silence){0};
     struct scene scene = survey(run, probe, silent);
+    if (run->info.closed || run->info.done || scene.silent < 5 * SECOND)
+        return (struct silence){0};
     if (!probe)
         return judge_unseen(&scene);
 
@@ -198,5 +211,5 @@ struct silence silence_judge(const struct run *run, const struct probe *probe, n
         return judge_compilers(&scene);
     if (scene.capturing)
         return judge_captures(&scene);
-    return silent < scene.patience.remark ? (struct silence){0} : judge_processes(&scene);
+    return scene.silent < scene.patience.remark ? (struct silence){0} : judge_processes(&scene);
 }

@@ -12,6 +12,7 @@
 #define MAX_QUIET_BEATS 12
 #define FIRST_RETRY (500 * MILLISECOND)
 #define LAST_RETRY (15 * SECOND)
+#define EXPLAIN_AFTER (4 * SECOND) /* between tries */
 #define SNAPSHOT_LIMIT (10 * SECOND)
 #define BURSTS "updates may come in bursts, as the Job's grep holds lines back"
 
@@ -39,12 +40,13 @@ struct tap {
 
 static void connect_tap(void *context);
 
+/* NULL says that it is on, and "" that it is off with nothing to tell. */
 static void set_status(struct tap *tap, const char *why_off)
 {
     struct session *session = tap->session;
     free(session->status.tap_note);
     session->status.tap_on = !why_off;
-    session->status.tap_note = why_off ? mem_printf("%s: " BURSTS, why_off) : NULL;
+    session->status.tap_note = why_off && *why_off ? mem_printf("%s: " BURSTS, why_off) : NULL;
     if (why_off)
         session->probe = NULL;
     session_wake(session);
@@ -224,6 +226,11 @@ static void on_done(void *context, const struct kube_exec_result *result)
 {
     struct tap *tap = context;
     bool lasting = is_lasting(result);
+    /* Every run ends by taking the script down with its container, and a cut is explained where the log's is. */
+    if (!lasting && !tap->target.done && tap->retry_after < EXPLAIN_AFTER) {
+        try_again(tap, result->end == KUBE_EXEC_BROKEN ? "the tap is reconnecting" : "");
+        return;
+    }
     char *why = mem_printf("the tap is %s (%s)", lasting || tap->target.done ? "off" : "reconnecting",
                            result->error.status ? result->error.message : "its script missed the heartbeat");
     (lasting ? give_up : try_again)(tap, why);

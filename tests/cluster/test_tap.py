@@ -90,20 +90,15 @@ def test_the_final_report_is_the_same_with_the_tap_on_off_and_cut(cluster, rftop
         assert follower.wait(PATIENCE) == 0, follower.errors()
         events, told = follower.output().split("\n\n", 1)
         assert len(re.findall(r"^\S+ block ", events, re.M)) == 2 * 112 and "hung" not in events
+        assert name == "cut" or "reconnecting" not in events
         assert f"{clean_pass(expected)['reported_median_fps']:.2f} fps, the median of 96" in told
         report = rftop.json("report", "run/last", env=env[name])
-        for key in ("outcome", "headline", "mfu", "neffs", "priorities", "failure", "warnings"):
+        for key in ("outcome", "headline", "passes", "mfu", "neffs", "priorities", "failure", "warnings"):
             assert report[key] == expected[key], (name, key)
-        assert numbers(report) == numbers(expected), name
     own = run_files(cluster)
     for name in ("on", "cut"):
         assert recorded_passes(states[name]) == {file: own[file] for file in ("warmup.txt", "clean.txt", "profiled.txt")}
     assert not recorded_passes(states["off"])
-
-
-def numbers(report):
-    """All that is said of the passes, but when they ran, which a log without stamps cannot say."""
-    return [{key: value for key, value in each.items() if key not in ("seconds",)} for each in report["passes"]]
 
 
 def test_a_traceback_that_grep_drops_outlives_the_pod(cluster, rftop):

@@ -1,14 +1,13 @@
 """The tap's script in containers unlike the stand-in's: other shells, awkward files, and the Neuron tools."""
 import itertools
 import re
-import shutil
 import subprocess
 
 import pytest
 
 from support.cluster import JOB, KUBECTL, PATIENCE, STATE, container_of, script_job
 from support.program import ROOT, wait_for
-from support.tapped import recorded_passes, visitors
+from support.tapped import offer_only, recorded_passes, visitors
 
 TOKEN = "ghp_" + "a1B2" * 9
 FILES = f"""
@@ -26,18 +25,10 @@ gate append
 @pytest.mark.parametrize("shell", ["bash", "busybox", "dash"])
 def test_files_are_followed_as_they_come_and_go(cluster, rftop, shell):
     job = script_job(FILES)
-    container = container_of(job)
-    container["command"][:2] = ["/bin/sh", "-ec"]
-    container["image"] = "localhost/bench:test" if shell != "busybox" else "busybox:stable"
-    container["imagePullPolicy"] = "Never"
-    if shell == "dash":  # the only shell on a PATH with nothing but the tools that the manual lists
-        tools = cluster.models / "tools"
-        tools.mkdir()
-        shutil.copy("/bin/dash", tools / "sh")
-        for tool in ("cat", "sleep", "readlink"):
-            (tools / tool).symlink_to(f"/bin/{tool}")
-        container["env"].append({"name": "PATH", "value": "/var/mdl/tools"})
-        container["command"][2] = "PATH=/bin\n" + container["command"][2]
+    if shell == "dash":  # with no more than the manual asks for
+        offer_only(cluster, job, shell, ("cat", "sleep", "readlink"))
+    elif shell == "busybox":
+        container_of(job).update(image="busybox:stable", command=["sh", *container_of(job)["command"][1:]])
     cluster.create(job)
     follower = rftop.start("follow", f"job/{JOB}")
     expected = {}

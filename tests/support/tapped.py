@@ -1,5 +1,6 @@
 """What the tests of the tap and of --instrument share."""
 import re
+import shutil
 
 from support.cluster import JOB, container_of, script_job, standin_job
 
@@ -21,10 +22,21 @@ def inside(cluster, script):
 
 
 def visitors(cluster):
-    """The names of the container's processes that exec started. Its own are all in the first one's session."""
-    rows = [re.match(r"(\d+) \((.*)\) (\S) \d+ \d+ (\d+)", line).groups()
-            for line in inside(cluster, "echo $$ '(asker) R 0 0 0'; cat /proc/[0-9]*/stat; true").splitlines()]
-    return [f"{name} {state}" for _, name, state, session in rows[1:] if session not in ("1", rows[0][0])]
+    """The processes that exec has started, each as its line of /proc/PID/stat, split. The container's own are all in
+    the session of its first."""
+    asker, *lines = inside(cluster, "echo $$; cat /proc/[0-9]*/stat; true").splitlines()
+    return [fields for fields in map(str.split, lines) if fields[5] not in ("1", asker)]
+
+
+def offer_only(cluster, job, shell, tools):
+    """Makes "dash" or "busybox" the only shell that exec finds in the Job's container, beside only these tools."""
+    folder = cluster.models / "tools"
+    folder.mkdir()
+    shutil.copy(f"/bin/{shell}", folder / "sh")
+    for tool in tools:
+        (folder / tool).symlink_to(f"/bin/{tool}")
+    container_of(job)["env"].append({"name": "PATH", "value": "/var/mdl/tools"})
+    container_of(job)["command"][2] = "PATH=/bin\n" + container_of(job)["command"][2]
 
 
 def recorded_passes(state):

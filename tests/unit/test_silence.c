@@ -56,6 +56,18 @@ TEST(idle_ranks_in_a_steady_pass_are_soon_a_hang)
     expect(&f.probe, HOUR, SILENCE_NORMAL, "");
 }
 
+TEST(lines_that_are_no_progress_do_not_hide_a_hang)
+{
+    struct fixture f;
+    set_up(&f, 10);
+    f.blocks[9].time = HOUR;
+    f.run.last_time = HOUR + SECOND;
+    expect(&f.probe, SECOND, SILENCE_NORMAL, "");
+    f.run.last_time = HOUR + 6 * MINUTE;
+    expect(&f.probe, SECOND, SILENCE_HUNG, "no block for 6m01s");
+    expect(NULL, SECOND, SILENCE_NORMAL, ""); /* the blocks may be in grep's buffer */
+}
+
 TEST(compile_blocks_and_long_compilations_are_healthy)
 {
     struct fixture f;
@@ -124,6 +136,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(idle_ranks_in_a_steady_pass_are_soon_a_hang),
+        cmocka_unit_test(lines_that_are_no_progress_do_not_hide_a_hang),
         cmocka_unit_test(compile_blocks_and_long_compilations_are_healthy),
         cmocka_unit_test(ranks_that_spin_are_a_hang_in_the_end),
         cmocka_unit_test(a_rank_that_exits_early_is_named),
