@@ -53,9 +53,9 @@ static void describe_old(struct launch *launch)
 static void describe_instrument(struct launch *launch, bool was)
 {
     const struct launch_work *work = launch->work;
-    if (was && !instrument_present(work->job))
-        add_line(launch, PLAN_CHANGE, "instrument: removed");
-    else if (!was)
+    if (was)
+        add_line(launch, PLAN_CHANGE, "instrument: %s", instrument_present(work->job) ? "kept" : "removed");
+    else
         vec_each (phrase, &work->instrumenting)
             add_line(launch, PLAN_CHANGE, "instrument: %s", *phrase);
 }

@@ -102,7 +102,9 @@ def test_a_file_is_launched_followed_and_launched_again_from_its_recording(clust
     assert "instrument: line-buffer 3" in output
     assert identity(cluster) != old and path.read_bytes() == written
     assert rftop.run("follow", "--raw", saved_run(output)).stdout == old_log
-    assert "none\n" in rftop.run("relaunch", f"job/{JOB}", "--dry-run", "--instrument").stdout
+    fetched = rftop.write("fetched.yaml", cluster.kubectl("get", "job", JOB, "-o", "yaml"))
+    assert "old Job:\n    instrument: kept\nThat" in rftop.run("launch", fetched, "--dry-run", "--instrument").stdout
+    assert [each["rule"] for each in rftop.json("check", fetched)["findings"]] == ["claim", "cpu", "memory"]
     assert "old Job:\n    instrument: removed\nThat" in rftop.run("relaunch", f"job/{JOB}", "--dry-run",
                                                                   "--no-instrument").stdout
 
@@ -343,7 +345,8 @@ def test_the_dialog_relaunches_while_the_monitor_goes_on(cluster, rftop, screen)
     view.wait(f"Created job/{JOB}", seconds=PATIENCE)
     assert_only_new_pods(cluster)
     view.wait(cluster.wait_for_pod("Running")[-5:])
-    assert env_of(cluster)["BRANCH"] == "fuse" and "--line-buffered" in container_of(cluster.get("job", JOB))["command"][2]
+    assert env_of(cluster)["BRANCH"] == "fuse"
+    assert "--line-buffered" in container_of(cluster.get("job", JOB))["command"][2]
 
 
 def test_the_dialog_on_a_saved_log_must_be_told_and_quitting_says_how_to_finish(cluster, rftop, screen):

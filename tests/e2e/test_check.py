@@ -216,7 +216,8 @@ PAST_LIMITS = {
     "aliases": (lambda: "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(30)),
                 "aliases expanded"),
     "aliased-text": (lambda: f"a: &a {'x' * (4 << 20)}\nb: [{'*a,' * 1000}]", "aliases expanded"),
-    "aliased-depth": (lambda: "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(99)), "64 levels"),
+    "aliased-depth": (lambda: "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(99)),
+                      "64 levels"),
     "tag-prefix": (lambda: f"%TAG !a! {'x' * (4 << 20)}\n---\n[{'!a!b 1,' * 100000}]", "%TAG"),
     "json-depth": (lambda: '{"a":' * 100000, "levels"),
 }

@@ -85,7 +85,7 @@ static void add_plan(struct pane *pane, const struct launch_form *form)
         if (line->kind == PLAN_NOTE)
             add_paragraph(pane, 0, ROLE_WARN, "Note: ", line->text);
         else if (line->kind == PLAN_CHANGE)
-            add_paragraph(pane, 2, ROLE_ACCENT, "", line->text);
+            add_paragraph(pane, 0, ROLE_ACCENT, *line->text == ' ' ? "  " : "· ", line->text);
         else if (line->kind == PLAN_FACT)
             add_paragraph(pane, 0, ROLE_TEXT, "", line->text);
     add_findings(pane, launch, CHECK_WARNING);
