@@ -26,14 +26,14 @@ struct checker {
     check_findings findings;
 };
 
-static struct slice fact_text(const struct step *step, int kind)
+static struct slice fact_text(const struct step *step, enum fact_kind kind)
 {
     return (struct slice){buf_text(&step->facts[kind].text), step->facts[kind].text.length};
 }
 
 static bool has_clause(const struct check_case *each, enum check_clause clause)
 {
-    for (int kind = 0; kind < FACT_KINDS; kind++)
+    for (enum fact_kind kind = 0; kind < FACT_KINDS; kind++)
         if (each->patterns[clause][kind])
             return true;
     return false;
@@ -41,7 +41,7 @@ static bool has_clause(const struct check_case *each, enum check_clause clause)
 
 static bool matches_all(const struct check_case *each, enum check_clause clause, const struct step *step)
 {
-    for (int kind = 0; kind < FACT_KINDS; kind++)
+    for (enum fact_kind kind = 0; kind < FACT_KINDS; kind++)
         if (each->patterns[clause][kind] && !regex_matches(each->patterns[clause][kind], fact_text(step, kind)))
             return false;
     return has_clause(each, clause);
@@ -49,7 +49,7 @@ static bool matches_all(const struct check_case *each, enum check_clause clause,
 
 static bool matches_any(const struct check_case *each, enum check_clause clause, const struct step *step)
 {
-    for (int kind = 0; kind < FACT_KINDS; kind++)
+    for (enum fact_kind kind = 0; kind < FACT_KINDS; kind++)
         if (each->patterns[clause][kind] && regex_matches(each->patterns[clause][kind], fact_text(step, kind)))
             return true;
     return false;

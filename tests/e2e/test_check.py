@@ -1,7 +1,5 @@
 """rftop check: each rule on a manifest that breaks only it, and manifests as people save them."""
 import json
-import pathlib
-import resource
 
 import pytest
 import yaml
@@ -201,13 +199,6 @@ def test_what_is_no_manifest_is_refused(rftop, text, words):
     assert words in rftop.run("check", rftop.write("job.yaml", text), status=2).stderr
 
 
-def capped(rftop):
-    """Options for run() that allow 256 MiB. A sanitizer maps terabytes at its start, so it gets no cap."""
-    if b"__asan_init" in pathlib.Path(rftop.path).read_bytes():
-        return {}
-    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (256 << 20, 256 << 20))}
-
-
 PAST_LIMITS = {
     "size": (lambda: "#" * (9 << 20), "limit of 8"),
     "depth": (lambda: "[" * 1000000, "64 levels"),
@@ -225,7 +216,7 @@ PAST_LIMITS = {
 
 @pytest.mark.parametrize("make, words", PAST_LIMITS.values(), ids=PAST_LIMITS)
 def test_past_a_limit_it_is_refused_within_a_memory_cap(rftop, make, words):
-    assert words in rftop.run("check", rftop.write("job.yaml", make()), status=2, **capped(rftop)).stderr
+    assert words in rftop.run("check", rftop.write("job.yaml", make()), status=2, **rftop.capped()).stderr
 
 
 RUNAWAY = {
@@ -237,5 +228,5 @@ RUNAWAY = {
 
 @pytest.mark.parametrize("lines", RUNAWAY.values(), ids=RUNAWAY)
 def test_a_script_that_would_never_end_is_checked_in_part(rftop, lines):
-    result = rftop.json("check", rftop.write("job.yaml", after(ANALYSIS, *lines)), **capped(rftop))
+    result = rftop.json("check", rftop.write("job.yaml", after(ANALYSIS, *lines)), **rftop.capped())
     assert "script-too-large" in [each["rule"] for each in result["findings"]]
