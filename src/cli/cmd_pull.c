@@ -67,6 +67,15 @@ static void on_signal(void *context)
     pull_stop(driver->pull, &error);
 }
 
+/* One that is ignored, as nohup arranges, stays so. */
+static void take_signals(struct loop *loop, loop_callback *callback, void *context)
+{
+    struct sigaction now;
+    for (size_t at = 0; at < COUNT_OF(stop_signals); at++)
+        if (sigaction(stop_signals[at], NULL, &now) == 0 && now.sa_handler != SIG_IGN)
+            loop_on_signal(loop, stop_signals[at], callback, context);
+}
+
 /* Until the pull needs a choice or has ended. A second signal does not wait for the helper pod to go. */
 static void wait_for(struct driver *driver)
 {
@@ -182,11 +191,9 @@ static enum status run(struct invocation *invocation, struct error *error)
         struct driver driver = {.watched = isatty(STDERR_FILENO), .logged_at = clock_steady()};
         driver.pull = pull_new(session, &options, show_progress, &driver);
         session_close(session);
-        for (size_t at = 0; at < COUNT_OF(stop_signals); at++)
-            loop_on_signal(invocation->loop, stop_signals[at], on_signal, &driver);
+        take_signals(invocation->loop, on_signal, &driver);
         drive(&driver, invocation);
-        for (size_t at = 0; at < COUNT_OF(stop_signals); at++)
-            loop_on_signal(invocation->loop, stop_signals[at], NULL, NULL);
+        take_signals(invocation->loop, NULL, NULL);
         *error = driver.pull->error;
         pull_free(driver.pull);
     }

@@ -63,8 +63,8 @@ def compare(rftop, cluster, name, repeats):
             shutil.rmtree(out)
     medians = {label: [statistics.median(column) for column in zip(*rows)] for label, rows in results.items()}
     for label, (whole, copying, memory) in medians.items():
-        print(f"| {len(files)} in {megabytes:.0f} MB | {label} | {whole:.2f} | {copying:.2f} | {megabytes / copying:.0f} "
-              f"| {medians[PEER][1] / copying:.2f}x | {memory:.0f} |", flush=True)
+        print(f"| {len(files)} in {megabytes:.0f} MB | {label} | {whole:.2f} | {copying:.2f} | "
+              f"{megabytes / copying:.0f} | {medians[PEER][1] / copying:.2f}x | {memory:.0f} |", flush=True)
     peer = medians.pop(PEER)
     return all(copying <= peer[1] and memory < MOST_MB for _, copying, memory in medians.values())
 
@@ -78,7 +78,7 @@ def run(directory, options):
         bucket = Bucket(cluster.name, local.S3_PORT)
         large = write_large(cluster.models / "runs/large/long.mp4", options.megabytes)
         bucket.put_in_parts("runs/large/long.mp4", pieces(large))
-        small = {f"harmony_bundle/{index}.neff": draw.randbytes(draw.randrange(200_000)) for index in range(options.files)}
+        small = {f"bundle/{index}.neff": draw.randbytes(draw.randrange(200_000)) for index in range(options.files)}
         write_tree(cluster.models / "runs/small", small)
         bucket.put_tree("runs/small", small)
         print("| Files | Command | In all, s | Copying, s | MB/s | Speed beside kubectl cp | Peak memory, MB |")

@@ -4,7 +4,9 @@ import json
 import os
 import random
 import re
+import shutil
 import signal
+import subprocess
 import threading
 
 import pytest
@@ -159,7 +161,8 @@ def test_keys_come_from_the_aws_cli_and_wrong_ones_lead_to_the_helper_pod(rftop,
     rftop.write("config/rftop/config.yaml", f"pull: {{mount: /nowhere, s3: 's3://{cluster.name}'}}")
     rftop.write("bin/aws", '#!/bin/sh\n[ "$*" = "configure export-credentials" ] && cat keys.json').chmod(0o755)
     rftop.env["PATH"] = f"{rftop.directory / 'bin'}:{rftop.env['PATH']}"
-    keys = {"AccessKeyId": rftop.env.pop("AWS_ACCESS_KEY_ID"), "SecretAccessKey": rftop.env.pop("AWS_SECRET_ACCESS_KEY")}
+    keys = {"AccessKeyId": rftop.env.pop("AWS_ACCESS_KEY_ID"),
+            "SecretAccessKey": rftop.env.pop("AWS_SECRET_ACCESS_KEY")}
     rftop.write("keys.json", json.dumps(keys))
     assert "via S3" in rftop.run(*command).stderr and pulled(rftop) == USUAL
     rftop.write("keys.json", json.dumps({**keys, "SecretAccessKey": "mistyped"}))
@@ -200,20 +203,19 @@ def test_broken_exec_streams_are_detected_and_resumed(rftop, cluster):
     assert pulled(rftop) == files and not any(fault.times for fault in waiting)
 
 
-@pytest.mark.parametrize("name", ["closed with no status", "the tail dropped, then Success"])
-def test_a_short_stream_is_never_a_success(rftop, cluster, name):
+def test_a_short_stream_is_never_a_success(rftop, cluster):
     files = {"long.mp4": os.urandom(10**6)}
     command = *saved_log(rftop, cluster, files), "--via", "pod"
     rftop.write("config/rftop/config.yaml", "pull: {retry-seconds: 0}")
-    fault = Fault(FAULTS[name])
-    ExecRelay(cluster, fault)
-    result = rftop.run(*command, status=None)
-    assert result.returncode != 0 and "pull again to resume" in result.stderr
-    assert not (rftop.directory / "out/long.mp4").exists() and not helpers(cluster)
+    relay = ExecRelay(cluster, None)
+    for name, status in (("closed with no status", 3), ("the tail dropped, then Success", 1)):
+        relay.spoil = Fault(FAULTS[name])
+        assert "pull again to resume" in rftop.run(*command, status=status).stderr
+        assert not (rftop.directory / "out/long.mp4").exists() and not helpers(cluster)
     kept, = partials(rftop.directory / "out")
-    before = fault.passed
+    relay.spoil = Fault(None, times=0)
     rftop.run(*command)
-    assert pulled(rftop) == files and kept > 0 and fault.passed - before < 10**6 - kept + 1000
+    assert pulled(rftop) == files and kept > 500_000 and relay.spoil.passed < 10**6 - kept + 1000
 
 
 def test_frames_split_anywhere_with_continuations_and_pings(rftop, cluster):
@@ -229,6 +231,17 @@ def test_frames_split_anywhere_with_continuations_and_pings(rftop, cluster):
     rftop.write("config/rftop/config.yaml", "pull: {retry-seconds: 0}")
     rftop.run(*command, "--via", "pod")
     assert pulled(rftop) == files
+
+
+def test_busybox_resumes_past_4_gib(tmp_path):
+    with open(tmp_path / "sparse", "wb") as file:
+        file.seek(5 << 30)
+        file.write(b"the rest")
+    script = (ROOT / "src/action/pull/helper.sh.in").read_text() + f"from {5 << 30} <sparse\n"
+    for tool in ("cat", "dd", "find", "md5sum", "stat", "sh"):
+        (tmp_path / tool).symlink_to(shutil.which("busybox"))
+    printed = subprocess.check_output(["sh"], input=script, text=True, cwd=tmp_path, env={"PATH": str(tmp_path)})
+    assert printed == "the rest"
 
 
 def test_links_in_the_volume_and_the_destination_lead_nowhere(rftop, cluster):
@@ -250,7 +263,7 @@ def held_pull(rftop, cluster, command):
     """A pull through a helper pod that is stuck in mid-file until `release` is set."""
     reached, release = threading.Event(), threading.Event()
     ExecRelay(cluster, Fault(lambda message: reached.set() or release.wait(local.PATIENCE) and None))
-    process = rftop.start(*command, "--via", "pod")
+    process = rftop.start(*command, "--via", "pod", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     wait_for(reached.is_set, process.errors, local.PATIENCE)
     return process, release
 
@@ -259,7 +272,8 @@ def test_the_helper_pod_is_modest_and_goes_on_ctrl_c(rftop, cluster):
     process, release = held_pull(rftop, cluster, saved_log(rftop, cluster, {"long.mp4": bytes(10**6)}))
     helper, = helpers(cluster)
     container, = helper["spec"]["containers"]
-    assert container["image"] == "busybox:stable" and [mount["readOnly"] for mount in container["volumeMounts"]] == [True]
+    assert container["image"] == "busybox:stable"
+    assert [mount["readOnly"] for mount in container["volumeMounts"]] == [True]
     assert helper["spec"]["volumes"][0]["persistentVolumeClaim"] == {"claimName": "models", "readOnly": True}
     assert set(container["resources"]["limits"]) == {"cpu", "memory"} and "nodeSelector" not in helper["spec"]
     assert helper["spec"]["activeDeadlineSeconds"] == 1800 and len(helper["metadata"]["labels"]) == 1
@@ -267,6 +281,33 @@ def test_the_helper_pod_is_modest_and_goes_on_ctrl_c(rftop, cluster):
     assert process.wait(local.PATIENCE) == 1 and "interrupted" in process.errors()
     assert not helpers(cluster) and not (rftop.directory / "out/long.mp4").exists()
     release.set()
+
+
+def test_quitting_the_monitor_with_the_dialog_open_removes_the_helper_pod(rftop, cluster, screen):
+    finished_job(cluster, USUAL)
+    rftop.write("config/rftop/config.yaml", "pull: {via: pod}")
+    view = screen(JOB)
+    view.wait("ended")
+    view.keys("p")
+    view.wait("via a helper pod", "[x] clean.txt", seconds=local.PATIENCE)
+    assert len(helpers(cluster)) == 1
+    os.kill(view.pid(), signal.SIGTERM)
+    view.wait_exit()
+    assert not helpers(cluster)
+
+
+def test_a_file_that_changes_or_goes_fails_alone(rftop, cluster):
+    files = {name: name.encode() for name in ("a", "grows", "m", "shrinks", "vanishes", "z")}
+    command = saved_log(rftop, cluster, files)
+
+    def alter(message):
+        if message.endswith(b"end//\n") and (cluster.models / BELOW / "vanishes").exists():
+            write_tree(cluster.models / BELOW, {"grows": b"much longer", "shrinks": b"s"})
+            (cluster.models / BELOW / "vanishes").unlink()
+    ExecRelay(cluster, alter)
+    said = rftop.run(*command, "--via", "pod", status=1).stdout
+    assert {name: data for name, data in pulled(rftop).items() if "/" not in name} == {"a": b"a", "m": b"m", "z": b"z"}
+    assert said.count("changed while it was being read") == 2 and "Not pulled: vanishes" in said
 
 
 def test_after_kill_9_the_pod_stops_by_itself_and_the_next_pull_removes_it(rftop, cluster):
@@ -290,7 +331,7 @@ def test_a_helper_pod_that_is_lost_is_replaced(rftop, cluster):
     release.set()
     assert process.wait(local.PATIENCE) == 0, process.errors()
     assert filecmp.cmp(source, rftop.directory / "out/long.mp4", shallow=False) and not helpers(cluster)
-    assert len({event["involvedObject"]["name"] for event in cluster.get("events") if event["reason"] == "Started"}) == 2
+    assert len({each["involvedObject"]["name"] for each in cluster.get("events") if each["reason"] == "Started"}) == 2
 
 
 def test_refusals_create_no_pod_or_leave_none(rftop, cluster):

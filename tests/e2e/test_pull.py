@@ -87,7 +87,7 @@ def test_choosing_files(rftop, volume, arguments, names):
 
 
 def test_a_glob_that_matches_nothing_is_an_error(rftop, volume):
-    assert "none of the 7 files" in from_mount(rftop, "--only", "*.avi", status=1).stderr
+    assert "no file is selected, of the 7" in from_mount(rftop, "--only", "*.avi", status=1).stderr
 
 
 def test_files_already_there_are_skipped_and_altered_ones_replaced(rftop, volume):
@@ -152,8 +152,8 @@ def test_links_on_a_mount_are_left(rftop, volume):
 
 def test_no_key_escapes_the_destination(rftop, s3):
     outside = write_tree(rftop.directory / "outside", {"kept": b"kept"})
-    for key in ("../outside/kept", "a/../../outside/new", f"{outside}/kept", "..", "./x", ".rftop-partial/x", "link/kept",
-                "final", "both", "both/inner"):
+    for key in ("../outside/kept", "a/../../outside/new", f"{outside}/kept", "..", "./x", ".rftop-partial/x",
+                "link/kept", "final", "both", "both/inner"):
         s3.objects[f"{BELOW}/{key}"] = b"new"
     s3.objects[f"{BELOW}/directory/"] = b""
     (rftop.directory / "out").mkdir()
@@ -189,6 +189,13 @@ def test_a_write_that_fails_names_no_file_and_can_be_resumed(rftop, s3):
     assert partials(rftop.directory / "out") == [50000]
     from_s3(rftop)
     assert pulled(rftop) == {"long.mp4": CONTENT} and s3.requests[-1].headers["Range"] == "bytes=50000-"
+
+
+def test_a_hang_up_does_not_stop_a_pull_under_nohup(rftop, s3):
+    s3.fault = once(lambda reply: process.send_signal(signal.SIGHUP))
+    process = rftop.start("pull", "rf.log", "--s3", "s3://bucket",
+                          preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
+    assert process.wait(60) == 0, process.errors()
 
 
 def test_two_pulls_do_not_share_a_destination(rftop, volume):
@@ -316,14 +323,28 @@ def test_the_dialog_offers_directories_when_the_log_names_none(rftop, volume, sc
     view = screen(rftop.write("rf.log", DEAD_LOG), size=(80, 24))
     view.wait("warmup")
     view.keys("p")
-    view.wait("pick a run directory", "run directory", re.compile(f"{NAME}.*311225000000", re.S))
+    view.wait("pick a run directory", "has not named", re.compile(f"{NAME}.*311225000000", re.S))
     view.keys("Down", "Enter")
     view.wait("[x] old.txt")
     view.keys("a", "Enter")
-    view.wait("none of the 1 files")
+    view.wait("no file is selected")
     view.keys("a", "Enter")
     view.wait("Pulled 1 file")
     assert read_tree(rftop.directory / "311225000000") == {"old.txt": b"old"}
+
+
+def test_after_a_refusal_for_space_the_dialog_pulls_only_what_is_still_ticked(rftop, s3, screen):
+    s3.objects[f"{BELOW}/vast"], s3.sizes[f"{BELOW}/vast"] = b"", 10**17
+    rftop.write("config/rftop/config.yaml", "pull: {s3: 's3://bucket', via: s3}")
+    view = screen(rftop.write("rf.log", genlog.job().text()))
+    view.wait("succeeded")
+    view.keys("p")
+    view.wait("[x] vast")
+    view.keys("Enter")
+    view.wait("not enough free space")
+    view.keys("End", "Space", "Enter")
+    view.wait("Pulled 1 file")
+    assert {request.key for request in s3.requests} == {"", FILE}
 
 
 def test_monitoring_goes_on_during_a_pull_which_can_be_stopped(rftop, s3, screen):

@@ -5,7 +5,7 @@
 #include "parse/redact.h"
 
 enum { FOCUS_LIST, FOCUS_DESTINATION, FOCUS_PULL, FOCUS_OTHER_RUN, FOCUS_CANCEL, FOCUS_COUNT };
-enum { FIXED_ROWS = 9, LEAST_LIST_ROWS = 5, MOST_LIST_ROWS = 28, SIZE_CELLS = 11, COUNT_CELLS = 18 };
+enum { FIXED_ROWS = 6, LEAST_LIST_ROWS = 5, MOST_LIST_ROWS = 28, SIZE_CELLS = 11, COUNT_CELLS = 18 };
 
 struct tally {
     size_t wanted;
@@ -167,6 +167,9 @@ void pull_form_draw(struct pull_form *form, const struct pull *pull, struct canv
 {
     bool picking = pull->state == PULL_PICKING;
     size_t rows = MIN_OF(MAX_OF(row_count(form, pull), (size_t)LEAST_LIST_ROWS), (size_t)MOST_LIST_ROWS);
+    for (enum pull_via via = PULL_MOUNT; via < pull->via; via++)
+        rows += pull->passed_over[via].status != STATUS_OK;
+    rows += form->refusal.status ? 2 : !pull->named || pull->run_going;
     struct rect rest = dialog_box(canvas, area, picking ? "Pull: pick a run directory" : "Pull: tick the files",
                                   PULL_DIALOG_WIDTH, (int)rows + FIXED_ROWS - (picking ? 3 : 0));
     if (!picking)

@@ -175,6 +175,12 @@ int dest_partial_open(struct dest *dest, const struct partial_name *name)
     return openat(dest->partials, name->text, O_RDWR | O_APPEND | O_CREAT | FILE_FLAGS, 0666);
 }
 
+bool dest_partial_has_size(struct dest *dest, const struct partial_name *name, uint64_t size)
+{
+    struct stat status;
+    return fstatat(dest->partials, name->text, &status, AT_SYMLINK_NOFOLLOW) == 0 && (uint64_t)status.st_size == size;
+}
+
 void dest_partial_remove(struct dest *dest, const struct partial_name *name)
 {
     unlinkat(dest->partials, name->text, 0);

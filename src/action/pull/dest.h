@@ -32,6 +32,7 @@ bool dest_find(struct dest *dest, const char *path, struct stat *status);
 uint64_t dest_partial_size(struct dest *dest, const struct partial_name *name);
 /* A descriptor to read it and append to it, or -1. It is made if it is not there. */
 int dest_partial_open(struct dest *dest, const struct partial_name *name);
+bool dest_partial_has_size(struct dest *dest, const struct partial_name *name, uint64_t size);
 void dest_partial_remove(struct dest *dest, const struct partial_name *name);
 /* Gives the partial copy its path, and its time of modification unless that is 0. */
 bool dest_commit(struct dest *dest, const struct partial_name *name, const char *path, nanos modified);

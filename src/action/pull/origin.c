@@ -4,7 +4,6 @@
 #include "source/recording.h"
 
 #define USUAL_MOUNT_PATH "/var/mdl"
-#define LOOKUP_TIMEOUT (8 * SECOND)
 
 static void read_recording(struct origin *origin, const char *id)
 {
@@ -82,7 +81,8 @@ static void on_object(void *context, struct kube_reply *reply)
     } else {
         origin->unknown = reply->error;
     }
-    if (origin->pod && reply->status && !is_whole(origin->mapping))
+    origin->unreachable = !reply->status;
+    if (origin->pod && !origin->unreachable && !is_whole(origin->mapping))
         origin->lookup = volumes_look_up(origin->kube, origin->pod, origin->container, on_volumes, origin);
     else
         origin->done(origin->context);
@@ -94,13 +94,8 @@ bool origin_look_up(struct origin *origin, loop_callback *done, void *context)
         return false;
     origin->done = done;
     origin->context = context;
-    origin->call = kube_send(origin->kube, &(struct kube_request){
-                                               .resource = origin->pod_name ? "pods" : "jobs",
-                                               .name = origin->pod_name ? origin->pod_name : origin->job_name,
-                                               .timeout = LOOKUP_TIMEOUT,
-                                               .done = on_object,
-                                               .context = origin,
-                                           });
+    origin->call = origin->pod_name ? kube_get(origin->kube, "pods", origin->pod_name, on_object, origin)
+                                    : kube_get(origin->kube, "jobs", origin->job_name, on_object, origin);
     return true;
 }
 

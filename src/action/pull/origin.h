@@ -14,6 +14,7 @@ struct origin {
     cJSON *pod;           /* the Job's pod, or failing that its template */
     cJSON *mapping;       /* see kube/volumes.h */
     char *container;
+    bool unreachable; /* the cluster gave no answer, and `unknown` says so */
 
     /* Set by origin_choose_mount. */
     const cJSON *mount; /* in `mapping` */

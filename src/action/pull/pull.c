@@ -350,7 +350,7 @@ bool pull_copy(struct pull *pull, const char *destination, struct error *error)
     vec_each (file, &pull->files)
         any |= file->wanted;
     if (!any)
-        return error_set(error, STATUS_FAILED, "none of the %zu files in %s is selected", pull->files.count,
+        return error_set(error, STATUS_FAILED, "no file is selected, of the %zu in %s", pull->files.count,
                          pull->run_dir);
     if (!*destination)
         return error_set(error, STATUS_USAGE, "name a directory to pull into");

@@ -85,6 +85,10 @@ static void discard_copy(struct transfer *transfer, struct pull_file *file)
 static void commit(struct transfer *transfer, struct pull_file *file)
 {
     struct partial_name name = partial_of(file);
+    if (!dest_partial_has_size(transfer->dest, &name, file->size)) {
+        transfer_restart(transfer, file, "its size is not the one that was listed");
+        return;
+    }
     if (!dest_commit(transfer->dest, &name, file->path, file->modified)) {
         bool in_the_way = errno == ELOOP || errno == ENOTDIR || errno == EISDIR;
         transfer_fail(transfer, file,
@@ -172,6 +176,7 @@ struct transfer *transfer_start(struct loop *loop, pull_files *files, struct des
     *transfer = (struct transfer){loop, files, dest, *listener, .patience = patience};
     vec_each (file, files) {
         file->fd = -1;
+        file->state = FILE_LISTED;
         if (file->wanted)
             admit(transfer, file);
     }
@@ -270,9 +275,7 @@ void transfer_finish(struct transfer *transfer, struct pull_file *file, const st
     if (checksum)
         checksum_copy(&file->checksum, checksum);
     transfer_expect(file, &file->checksum);
-    if (file->have != file->size) {
-        transfer_restart(transfer, file, "its size is not the one that was listed");
-    } else if (file->checksum.kind == CHECKSUM_NONE) {
+    if (file->checksum.kind == CHECKSUM_NONE) {
         commit(transfer, file);
     } else if (digest_length(file->digest) == file->size) {
         compare(transfer, file);

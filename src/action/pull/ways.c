@@ -93,7 +93,7 @@ static bool open_pod(const struct origin *origin, const struct pull_options *opt
     const char *claim = json_text(origin->mount, "claim"), *sub_path;
     if (origin->kube && kube_read_only(origin->kube))
         return error_set(error, STATUS_FAILED, "read-only allows no pod to be created, and no exec");
-    if (!origin->kube || !origin->pod || !origin->mount) {
+    if (!origin->kube || origin->unreachable || !origin->pod || !origin->mount) {
         *error = origin->unknown;
         return false;
     }
