@@ -40,7 +40,7 @@ parts:
   program: '(?:torchrun|mpirun|mpiexec|srun|deepspeed|accelerate|python[\d.]*|uv run|bash|sh|\S+\.(?:sh|py))(?!\S)'
   copy: '(?:cp|mv|rsync|ln|install|aws s3 (?:cp|sync|mv)|s5cmd|xargs .*?\b(?:cp|mv)|find .*?-exec (?:cp|mv)) '
   lasting: '/var/mdl|/runs?/|s3://|\$(?i:\w*(?:run_?dir|archive))'
-  cache: '(?i:(?:neff|compile|compiler|neuron|neuronx|cc)[_-]cache)'
+  cache: '(?i:(?:neff|compile|compiler|neuron|neuronx|cc)[_-]cache|cache/neuron)'
   model: '(?i:t5|umt5|text[_-]?enc(?:oder)?|encoder|vae|dit|clip|transformer|generator|model)'
   negative: '(?i:0|false|no|off|none|)'
 
@@ -73,7 +73,7 @@ rules:
         unless: {command: '^(?!(?&program))'}
       - when:
           command: &moves-model >-
-            (?m)^[^#\n]*?(?<found>\benable_(?:model|sequential)_cpu_offload\(|\b(?i:(?:t5|text_?encoder)\w*)(?:\.model)?\.(?:cpu\(\)|to\((?:device=)?(?:torch\.device\()?.cpu.\))|\b(?:t5_cpu|offload_model|cpu_offload|offload_t5)(?: *= *True|: *[Tt]rue))
+            (?m)^[^#\n]*?(?<found>\benable_(?:model|sequential)_cpu_offload\(|\bT5\w*\([^()\n]*device *= *.cpu.|\b(?i:(?:t5|text_?encoder|vae|dit)(?:_?(?:model|encoder))?)(?:\.model)?\.(?:cpu\(\)|to\((?:device=)?(?:torch\.device\()?.cpu.\))|\b(?:t5_cpu|offload_model|cpu_offload|offload_t5)(?: *= *True|: *[Tt]rue))
         unless: {command: '^(?!(?&program)|sed )'}
       - when: {heredoc: *moves-model}
 
@@ -137,7 +137,7 @@ rules:
     cases:
       - when: {command: '^head\b', upstream: '.', state: pipefail}
         unless: {state: tested, upstream: '^(?:(?:echo|printf) [^|]*|[/$]\S*)$'}
-        only-before: {command: '^(?:(?&copy)|tar -?\w*c).*(?&lasting)'}
+        only-before: {command: '^tar (?:-C \S+ )?-?[a-z]*c|^(?&copy).*(?:(?&lasting)|(?i:results?)\b)'}
 
   fps-from-nf:
     level: warning
@@ -182,6 +182,7 @@ rules:
       - when: {command: '^(?=(?&copy)).*?(?<found>(?<![\w*])(?:trace|\*)\.json)\b.* \S*(?i:bundle|harmony)\S*(?: [;+])?$'}
         unless: {command: '(?:!|-not) -i?name \S*\.json|--exclude[= ]\S*\.json|perneff'}
         unless-later: &json-removed {command: '^rm .*\.json\b|^find .*\.json .*(?:-delete|-exec rm)'}
+      - when: {command: '^(?:tar|zip) (?!.*--exclude)\S+ \S*(?i:bundle|harmony).*(?<found>trace\.json)'}
       - when: {command: '^(?:gzip|cat|zstd|xz) .*(?<found>trace\.json)', output: '(?i)bundle|harmony'}
       - when: {command: '^(?:cp -\w*[rRa]\w*|rsync)(?: -\S+)* (?<found>\S*neuron_profile(?:/[.*]?|/\*/\*|/\*/\*/\*)?|\$\(dirname .*trace_info\.pb.*\)/?[.*]?) \S*(?i:bundle|harmony)\S*$'}
         unless: {command: '--exclude|--include'}
@@ -218,7 +219,7 @@ rules:
       - when: {command: '^(?<found>neuron-(?:explorer|profile) (?:view|serve|server|start|query|ingest|db)\b|neuron-explorer(?= -|$))'}
         unless: {command: '--output-format[ =](?:summary|json|perfetto|text|csv|\$)|--(?:help|version)\b| -h\b'}
       - when: {command: '^(?<found>duckdb|sqlite3|psql|influxd?|parquet-tools)\b|^curl .*(?<found>/api/v1/db/)'}
-      - when: {command: &queries '(?m)^[^#\n]*?(?<found>\b(?:import duckdb|duckdb\.\w+|read_parquet|pyarrow\.parquet))'}
+      - when: {command: &queries '(?m)^[^#\n]*?(?<found>\b(?:import duckdb|duckdb\.\w+|read_parquet|\w+\.parquet\b))'}
         unless: {command: '^(?!(?&program))'}
       - when: {heredoc: *queries}
 

@@ -59,7 +59,7 @@ static bool read_case(struct check_rules *rules, const cJSON *given, struct erro
             const cJSON *pattern = json_at(facts, fact_names[kind]);
             if (pattern && !(added->patterns[clause][kind] = compile(rules, pattern, error)))
                 return false;
-            if (pattern && clause == CLAUSE_WHEN && pattern == facts->child)
+            if (pattern && clause == CLAUSE_WHEN && pattern == cJSON_GetArrayItem(facts, 0))
                 added->first = (enum fact_kind)kind;
         }
     }
