@@ -158,7 +158,7 @@ TEST(the_silent_per_neff_step_shows_the_captures_that_the_tap_counts)
         view_test_open(&test, views[i], script.run);
         test.frame.probe = &(struct probe){.captures = 190};
         test.frame.live = true;
-        test.frame.time = vec_last(&script.run->phases)->time + 10 * MINUTE;
+        test.frame.time = script.run->phases.items[script.run->phases.count - 1].time + 10 * MINUTE;
         assert_contains(view_test_draw(&test, 80, 18), "190/760 NEFFs, ~30m00s left");
         view_test_close(&test);
     }

@@ -25,7 +25,8 @@ void comparison_update(struct comparison *comparison, const struct frame *frame)
 {
     if (comparison->diff && comparison->edition == frame->edition)
         return;
-    comparison_free(comparison);
+    diff_free(comparison->diff);
+    comparison->metrics.count = 0;
     struct excerpt base = excerpt_of(frame->baseline), new = excerpt_of(frame->run);
     comparison->diff =
         diff_runs((struct diff_side){&base.run, frame->baseline_manifest},

@@ -70,6 +70,8 @@ static void explain_no_blocks(const struct frame *frame, int index, struct canva
         buf_printf(&text, "%s\n", pass->info.activity);
     if (isfinite(pass->info.reported_fps))
         buf_printf(&text, "The Job printed a median of %.2f fps.\n", pass->info.reported_fps);
+    if (!open && pass->stages[STAGE_VIDEO].count)
+        buf_add_text(&text, "It has MFU figures, among the statistics (v).\n");
     buf_add_text(&text, cause ? cause : warmup ? "A warmup compiles the model, and times nothing." : "");
     canvas_message(canvas, area,
                    !open    ? "This pass has no block lines"

@@ -38,11 +38,11 @@ static enum condition measured_state(const struct frame *frame, const struct pro
 }
 
 /* `own` is the state of a rank that speaks for itself. */
-static enum condition logged_state(const struct member *member, enum condition own)
+static enum condition logged_state(const struct member *member, int rank, enum condition own)
 {
     if (member->position.inferred)
         return CONDITION_INFERRED;
-    return member->position.newest || member->position.prompt >= 0 ? own : CONDITION_UNKNOWN;
+    return rank == 0 || member->position.newest || member->position.prompt >= 0 ? own : CONDITION_UNKNOWN;
 }
 
 static enum condition pass_condition(const struct frame *frame, const struct digest *digest, const struct pass *pass)
@@ -75,7 +75,7 @@ struct roster roster_open(const struct frame *frame, const struct digest *digest
         member->probe = probe_rank(probe, rank);
         member->state = rank == failed  ? CONDITION_FAILED
                         : member->probe ? measured_state(frame, member->probe)
-                                        : logged_state(member, own);
+                                        : logged_state(member, rank, own);
         member->shown =
             member->stats && member->stats->straggler ? MAX_OF(member->state, CONDITION_STRAGGLER) : member->state;
     }
