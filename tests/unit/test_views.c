@@ -165,6 +165,24 @@ TEST(the_silent_per_neff_step_shows_the_captures_that_the_tap_counts)
     script_close(&script);
 }
 
+TEST(an_estimate_goes_once_the_silence_has_outlasted_it)
+{
+    struct script script = script_open();
+    script_pass(&script, (struct script_pass){8, 1, 100, NO_RANK, 1});
+    struct run *early = run_as_of(script.run, 40);
+    struct session session = {.status.last_line_at = clock_steady()};
+    struct view_test test;
+    view_test_open(&test, &live_view, early);
+    test.frame.session = &session;
+    test.frame.live = true;
+    assert_contains(view_test_draw(&test, 120, 18), "4/100 prompts, ~");
+    session.status.last_line_at -= HOUR;
+    assert_contains(view_test_draw(&test, 120, 18), "4/100 prompts\n");
+    view_test_close(&test);
+    run_free(early);
+    script_close(&script);
+}
+
 TEST(the_neff_table_sets_safe_targets_apart_and_filters_760_rows)
 {
     struct script script = script_open();
@@ -302,6 +320,7 @@ int main(void)
         cmocka_unit_test(one_rank_is_plotted_alone_and_all_with_a_band),
         cmocka_unit_test(the_probe_makes_every_rank_measured),
         cmocka_unit_test(the_silent_per_neff_step_shows_the_captures_that_the_tap_counts),
+        cmocka_unit_test(an_estimate_goes_once_the_silence_has_outlasted_it),
         cmocka_unit_test(the_neff_table_sets_safe_targets_apart_and_filters_760_rows),
         cmocka_unit_test(compare_gives_a_verdict_the_figures_and_the_neffs_that_changed),
         cmocka_unit_test(errors_folds_the_ranks_that_say_the_same_and_opens_the_line),

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "analysis/silence.h"
 #include "base/units.h"
 #include "run/probe.h"
 
@@ -29,10 +30,24 @@ static const struct {
     [PHASE_CUT_SHORT] = {"?", ROLE_WARN},
 };
 
+/* An estimate dates from the newest line, so it is no longer true once it has run out, or the Job seems to hang. */
+static bool estimate_has_lapsed(const struct frame *frame, double seconds_left)
+{
+    const struct session *session = frame->session;
+    if (!frame->live || !session || !session->status.last_line_at)
+        return false;
+    nanos silent = clock_steady() - session->status.last_line_at;
+    return (double)silent / (double)SECOND > seconds_left ||
+           (session->identity.kind == SOURCE_POD && session->status.state == LINK_LIVE &&
+            silence_judge(frame->run, frame->probe, silent).verdict == SILENCE_HUNG);
+}
+
 struct phase_progress frame_phase_progress(const struct frame *frame, size_t phase)
 {
     struct phase_progress progress = phase_progress(frame->run, phase, frame->live ? frame->time : 0);
     const struct probe *probe = frame->probe;
+    if (isfinite(progress.seconds_left) && estimate_has_lapsed(frame, progress.seconds_left))
+        progress.seconds_left = NAN;
     if (!probe || probe->captures < 0 || progress.state != PHASE_RUNNING || progress.done > probe->captures)
         return progress;
     if (!(progress.total > 0))
