@@ -12,6 +12,7 @@
 #define ENDS "# rftop --instrument ends\n"
 #define LINE_BUFFERED " --line-buffered"
 #define PYTHONPATH_IS "PYTHONPATH="
+#define MAX_SCRIPT 120000 /* Linux starts no program with an argument over 128 KiB */
 #define HOOK_FIRST "${RFTOP_HOOK:+$RFTOP_HOOK:}"
 
 static bool is_one_of(const char *word, const char *const *list)
@@ -301,6 +302,9 @@ static void rewrite(cJSON *script, const struct survey *survey, char descriptor,
 
 static const char *objection(const char *text, const struct survey *survey)
 {
+    size_t growth = survey->greps.count * 2 * strlen(LINE_BUFFERED) + survey->paths.count * strlen(HOOK_FIRST);
+    if (strlen(text) + growth > MAX_SCRIPT)
+        return "its script would become too long for one argument";
     if (survey->cut)
         return "its script is too large or too deeply nested to be read";
     if (strstr(text, "RFTOP_") || strstr(text, "# rftop --instrument"))

@@ -20,6 +20,7 @@ struct patience {
 #define NEVER INT64_MAX
 static const struct patience while_steady = {15 * SECOND, 30 * SECOND, 5 * MINUTE, 20 * MINUTE};
 static const struct patience while_starting = {30 * SECOND, 4 * MINUTE, 30 * MINUTE, 60 * MINUTE};
+static const struct patience before_any_block = {30 * SECOND, 15 * MINUTE, 30 * MINUTE, 60 * MINUTE};
 static const struct patience outside_a_pass = {MINUTE, 15 * MINUTE, NEVER, NEVER};
 
 struct scene {
@@ -89,6 +90,8 @@ static struct scene survey(const struct run *run, const struct probe *probe, nan
         scene.finishing = is_finishing(scene.pass);
         scene.steady = !isnan(pace) && !scene.finishing;
         scene.patience = scene.steady ? while_steady : scene.finishing ? outside_a_pass : while_starting;
+        if (!scene.pass->series.count && !scene.finishing) /* a warmup says nothing for a whole prompt */
+            scene.patience = before_any_block;
         if (scene.steady) {
             scene.patience.remark = MAX_OF(scene.patience.remark, (nanos)(2 * pace) * MILLISECOND);
             scene.patience.idle = MAX_OF(scene.patience.idle, (nanos)(4 * pace) * MILLISECOND);

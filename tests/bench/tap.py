@@ -2,7 +2,7 @@
 """The delay from a block being written in a pod to its being counted on rftop's screen, beside `kubectl logs -f`, and
 the CPU that the tap takes in the container. Needs the local cluster, and starts it if it is down.
 
-Four Jobs run side by side, each with eight ranks, of which the first writes a generated block line about every 1.5 s
+Four Jobs run side by side, in each of which the first rank writes a generated block line about every 1.5 s
 into `tee | grep`. The screen is read with `tmux capture-pane`, whose own time is in the figures. The CPU is that of
 the tap's processes and their children, from /proc.
 """
@@ -36,7 +36,7 @@ for block in range(int(sys.argv[1]) + 1):
             print(now, file=times)
 """
 SCRIPT = """
-for rank in 1 2 3 4 5 6 7; do RANK=$rank python3 -c 'import time; time.sleep(1e6)' & done
+for ((rank = 1; rank < {ranks}; rank++)); do RANK=$rank python3 -c 'import time; time.sleep(1e6)' & done
 echo "=== [2/3] CLEAN RUN ==="
 gate start
 {{ RANK=0 python3 /var/mdl/writer.py {blocks}; gate measured; }} | tee /tmp/clean.txt | grep {option} fps
@@ -47,14 +47,14 @@ gate never
 class Trial:
     """One Job, and when each of its steady blocks reached the screen and kubectl."""
 
-    def __init__(self, stack, blocks, shell, option=""):
+    def __init__(self, stack, size, shell, option=""):
         program = Program(pathlib.Path(stack.enter_context(tempfile.TemporaryDirectory())))
         self.cluster = local.Namespace(program.directory / "kubeconfig")
         stack.callback(self.cluster.close)
         self.on_screen, self.in_kubectl, self.cpu = [], [], (0, 0)
         (self.cluster.models / "writer.py").write_text(WRITER)
         (self.cluster.models / "written").touch()
-        job = local.script_job(SCRIPT.format(blocks=blocks, option=option))
+        job = local.script_job(SCRIPT.format(**vars(size), option=option))
         if shell in ("busybox", "dash"):
             tapped.offer_only(self.cluster, job, shell, TOOLS)
         self.cluster.create(job)
@@ -96,10 +96,11 @@ class Trial:
         return max(delays)
 
 
-def compare(stack, blocks):
+def compare(stack, size):
     """Returns whether the targets were met."""
-    taps = {shell: Trial(stack, blocks, shell) for shell in ("bash", "busybox", "dash")}
-    instrumented = Trial(stack, blocks, None, "--line-buffered")
+    blocks = size.blocks
+    taps = {shell: Trial(stack, size, shell) for shell in ("bash", "busybox", "dash")}
+    instrumented = Trial(stack, size, None, "--line-buffered")
     trials = [*taps.values(), instrumented]
     for trial in taps.values():
         trial.cpu_share()
@@ -119,7 +120,8 @@ def compare(stack, blocks):
         trial.cluster.open_gate("measured")
 
     met = True
-    print(f"| From write to reader, {blocks} blocks | Median | Worst | Tap's CPU in a pass | Between passes |")
+    print(f"| From write to reader, {blocks} blocks, {size.ranks} ranks | Median | Worst | Tap's CPU in a pass | "
+          "Between passes |")
     print("|---|---|---|---|---|")
     for shell, trial in taps.items():
         shares = in_a_pass[shell], between_passes[shell]
@@ -134,12 +136,13 @@ def compare(stack, blocks):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("blocks", type=int, nargs="?", default=112)
-    blocks = parser.parse_args().blocks
+    parser.add_argument("--ranks", type=int, default=8)
+    size = parser.parse_args()
     with contextlib.ExitStack() as stack:
         if not local.is_up():
             stack.callback(local.control, "down")
             local.control("up")
-        met = compare(stack, blocks)
+        met = compare(stack, size)
     if not met:
         sys.exit(f"missed: every block within {MOST_SECONDS} s, for under {MOST_PERCENT}% of a core")
 

@@ -17,9 +17,10 @@ def clean_pass(report):
 
 
 def test_a_hung_job_shows_blocks_that_its_log_lacks_and_is_reported(cluster, rftop, screen):
-    """The Job is unchanged. The tests of what the tap leaves behind run while the hang takes its 30 seconds."""
+    """The Job is unchanged. Snapshots and a silent cut are tried while the hang takes its 30 seconds to show."""
     job = cluster.start_standin(STANDIN_FAULT="hang", **FAST)
     view = screen(job, size=(120, 40))
+    view.tmux("set", "-g", "@bells", "", ";", "set-hook", "-g", "alert-bell", "set -ga @bells rang")
     view.wait("tap on", "median of 14 blocks", seconds=PATIENCE)
     assert "CLEAN RUN" in cluster.logs() and not BLOCK.search(cluster.logs())
     files = inside(cluster, OWN_FILES)
@@ -40,13 +41,14 @@ def test_a_hung_job_shows_blocks_that_its_log_lacks_and_is_reported(cluster, rft
     wait_for(lambda: cut_off.output().count(" block ") >= BLOCKS_BEFORE_A_FAULT, cut_off.output)
     wait_for(lambda: "CLEAN RUN" in raw.output(), raw.errors)
     assert raw.output() == cluster.logs()
+    assert recorded_passes(rftop.directory / "elsewhere")["clean.txt"] == inside(cluster, "cat /tmp/results/clean.txt")
     raw.kill()
     relay.freeze()
     cut_off.kill()  # the API server never learns of this, so only the heartbeat can end that script
 
-    assert view.fact("window_bell_flag") == "0" or "likely hung" in view.text()
-    view.wait(re.compile(r"likely hung: no block for \w+, all ranks idle"), seconds=PATIENCE)
-    wait_for(lambda: view.fact("window_bell_flag") == "1", "the bell")
+    hung = re.compile(r"likely hung: no block for \w+, all ranks idle")
+    view.wait_gone(hung.search(view.wait(hung, seconds=PATIENCE))[0], PATIENCE)  # until its clock moves
+    assert hung.search(view.text()) and view.fact("@bells") == "rang"
     assert visitors(cluster)
     os.kill(view.pid(), signal.SIGKILL)
     wait_for(lambda: not visitors(cluster), lambda: f"these to end: {visitors(cluster)}")

@@ -126,6 +126,19 @@ TEST(what_is_not_understood_is_declined_and_untouched)
     }
 }
 
+TEST(a_script_is_not_grown_past_what_can_be_started)
+{
+    for (int length = 119000; length <= 131000; length += 3000) {
+        char *container = mem_printf("{\"command\": [\"sh\", \"-c\", \"torchrun %0*d\"]}", length, 0);
+        cJSON *job = job_with(container);
+        struct error error = {0};
+        assert_int_equal(instrument_add(job, NULL, &error), length == 119000);
+        assert_in_range(strlen(cJSON_GetArrayItem(first_command(job), 2)->valuestring), 1, (128 << 10) - 1);
+        cJSON_Delete(job);
+        free(container);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +147,7 @@ int main(void)
         cmocka_unit_test(the_hook_stays_on_a_path_that_the_script_sets),
         cmocka_unit_test(the_script_may_be_anywhere_in_command_and_args),
         cmocka_unit_test(what_is_not_understood_is_declined_and_untouched),
+        cmocka_unit_test(a_script_is_not_grown_past_what_can_be_started),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

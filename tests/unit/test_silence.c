@@ -71,7 +71,11 @@ TEST(lines_that_are_no_progress_do_not_hide_a_hang)
 TEST(compile_blocks_and_long_compilations_are_healthy)
 {
     struct fixture f;
+    set_up(&f, 0);
+    expect(&f.probe, 14 * MINUTE, SILENCE_UNCLEAR, "no output for 14m00s, all ranks idle");
+    expect(&f.probe, 16 * MINUTE, SILENCE_HUNG, "all ranks idle");
     set_up(&f, 5);
+    expect(&f.probe, 5 * MINUTE, SILENCE_HUNG, "no block for 5m00s");
     expect(&f.probe, 150 * SECOND, SILENCE_UNCLEAR, "no block for 2m30s");
     set_working(&f);
     expect(&f.probe, 14 * MINUTE, SILENCE_BUSY, "8 of 8 ranks working");
