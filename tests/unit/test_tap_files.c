@@ -127,8 +127,10 @@ static void a_second_reader_leaves_the_recording_to_the_first(void **state)
 
 static void names_from_the_container_stay_in_the_folder(void **state)
 {
-    static const char *const cases[][2] = {{"/tmp/..", "_."},     {"/a/index.json", "2.index.json"},
-                                           {"/\033[2J", "__2J"},  {"/a/x.txt", "x.txt"},
+    static const char *const cases[][2] = {{"/tmp/..", "_."},
+                                           {"/a/index.json", "2.index.json"},
+                                           {"/\033[2J", "__2J"},
+                                           {"/a/x.txt", "x.txt"},
                                            {"/b/x.txt", "2.x.txt"}};
     struct fixture *f = *state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
