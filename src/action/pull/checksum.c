@@ -56,8 +56,7 @@ bool checksum_from_base64(struct checksum *checksum, enum checksum_kind kind, st
 
 void checksum_copy(struct checksum *into, const struct checksum *from)
 {
-    checksum_free(into);
-    into->kind = from->kind;
+    *into = (struct checksum){from->kind};
     memcpy(into->value, from->value, sizeof into->value);
     vec_each (end, &from->part_ends)
         vec_push(&into->part_ends, *end);

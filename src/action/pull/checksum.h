@@ -28,6 +28,7 @@ struct checksum {
 /* These set the kind and the value, or return false and change nothing. */
 bool checksum_from_hex(struct checksum *checksum, enum checksum_kind kind, struct slice hex);
 bool checksum_from_base64(struct checksum *checksum, enum checksum_kind kind, struct slice base64);
+/* `into` is none. */
 void checksum_copy(struct checksum *into, const struct checksum *from);
 void checksum_free(struct checksum *checksum);
 

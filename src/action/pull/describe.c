@@ -35,7 +35,7 @@ struct timestamp_text pull_describe_date(nanos date)
 
 static void add_passed_over(const struct pull *pull, enum pull_via before, struct buf *out)
 {
-    for (enum pull_via via = PULL_MOUNT; via < before; via++)
+    for (enum pull_via via = PULL_MOUNT; via < before && via <= PULL_POD; via++)
         if (pull->passed_over[via].status)
             buf_printf(out, "\n  not %s: %s", route_names[via], pull->passed_over[via].message);
 }

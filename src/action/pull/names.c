@@ -30,7 +30,7 @@ char *pull_name_clean_directory(const char *path)
     for (const char *at = path; *at; at++)
         if (*at != '/' || (at[1] != '/' && at[1]))
             buf_add_char(&clean, *at);
-    if (buf_text(&clean)[0] == '/' && pull_name_is_safe(clean.data + 1))
+    if (clean.data && clean.data[0] == '/' && pull_name_is_safe(clean.data + 1))
         return buf_take(&clean);
     buf_free(&clean);
     return NULL;
