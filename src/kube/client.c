@@ -398,8 +398,8 @@ void kube_close(struct kube *kube)
 {
     if (!kube)
         return;
-    while (kube->calls.count)
-        kube_cancel(kube->calls.items[0]);
+    for (size_t at = kube->calls.count; at-- > 0;)
+        kube_cancel(kube->calls.items[at]);
     vec_free(&kube->calls);
     http_free(kube->http);
     credentials_free(&kube->credentials);

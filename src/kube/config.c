@@ -204,10 +204,10 @@ static bool read_service_account(struct kubeconfig *config, struct error *error)
 {
     const char *host = getenv("KUBERNETES_SERVICE_HOST"), *port = getenv("KUBERNETES_SERVICE_PORT");
     struct buf file = {0};
-    struct slice namespace = slice_of(getenv("POD_NAMESPACE"));
-    if (!namespace.length && file_read(ACCOUNT "namespace", 4096, &file, &(struct error){0}))
-    namespace = slice_trim(slice_of(buf_text(&file)));
-    config->namespace = namespace.length ? mem_strndup(namespace.data, namespace.length) : mem_strdup("default");
+    struct slice name = slice_of(getenv("POD_NAMESPACE"));
+    if (!name.length && file_read(ACCOUNT "namespace", 4096, &file, &(struct error){0}))
+        name = slice_trim(slice_of(buf_text(&file)));
+    config->namespace = name.length ? mem_strndup(name.data, name.length) : mem_strdup("default");
     buf_free(&file);
     config->context = mem_strdup("in-cluster");
     config->server = mem_printf(host && strchr(host, ':') ? "https://[%s]:%s" : "https://%s:%s", host, port);

@@ -37,10 +37,8 @@ static void free_transfer(struct http_transfer *transfer)
     free(transfer);
 }
 
-void http_cancel(struct http_transfer *transfer)
+static void stop_transfer(struct http_transfer *transfer)
 {
-    if (!transfer || transfer->cancelled)
-        return;
     struct http *http = transfer->http;
     for (size_t at = 0; at < http->transfers.count; at++)
         if (http->transfers.items[at] == transfer)
@@ -50,6 +48,13 @@ void http_cancel(struct http_transfer *transfer)
     curl_slist_free_all(transfer->headers);
     timer_stop(&transfer->stall);
     transfer->cancelled = true;
+}
+
+void http_cancel(struct http_transfer *transfer)
+{
+    if (!transfer || transfer->cancelled)
+        return;
+    stop_transfer(transfer);
     if (!transfer->in_callback)
         free_transfer(transfer);
 }
@@ -68,8 +73,8 @@ static void deliver_one(struct http_transfer *transfer)
         transfer->reported = true;
         timer_stop(&transfer->stall);
         request->done(request->context, &transfer->response);
-        if (!transfer->bare || transfer->response.failure)
-            http_cancel(transfer);
+        if (!transfer->cancelled && (!transfer->bare || transfer->response.failure))
+            stop_transfer(transfer);
     }
     transfer->in_callback = false;
     if (transfer->cancelled)
@@ -79,6 +84,7 @@ static void deliver_one(struct http_transfer *transfer)
 static struct http_transfer *next_with_news(const struct http *http)
 {
     vec_each (each, &http->transfers)
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a transfer leaves the list before it is freed */
         if (!(*each)->in_callback && ((*each)->has_news || ((*each)->finished && !(*each)->reported)))
             return *each;
     return NULL;
@@ -180,8 +186,8 @@ void http_free(struct http *http)
 {
     if (!http)
         return;
-    while (http->transfers.count)
-        http_cancel(http->transfers.items[0]);
+    for (size_t at = http->transfers.count; at-- > 0;)
+        http_cancel(http->transfers.items[at]);
     curl_multi_cleanup(http->multi);
     vec_each (socket, &http->sockets)
         loop_unwatch(http->loop, *socket);

@@ -64,7 +64,11 @@ static void on_log_done(void *context, const struct error *error)
     struct keep *keep = context;
     struct error unsaved = {0};
     struct ending ending;
-    if (!error && keep->stream->unsaved.length) {
+    if (!error && keep->log && pod_log_state(keep->log)->detached) {
+        error_format(&unsaved, STATUS_FAILED, "another rftop has stopped while writing %s. Resume it or quit it.",
+                     keep->recorder.directory);
+        error = &unsaved;
+    } else if (!error && keep->stream->unsaved.length && keep->recorder.id) {
         error_format(&unsaved, STATUS_FAILED, "cannot write the log in %s: %s. Check the free space there.",
                      keep->recorder.directory, strerror(keep->stream->write_error));
         error = &unsaved;

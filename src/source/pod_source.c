@@ -308,8 +308,8 @@ static bool has_successor(const struct pod_source *source)
     const cJSON *pod = newest_pod(source), *old = source->run.pod;
     if (!pod || !old || text_equal(uid_of(pod), uid_of(old)))
         return job_was_replaced(source) || (pod && (!old || attempt_of(source, pod) > source->run.attempt));
-    return source->run.gone ||
-           pod_time(pod, "metadata.creationTimestamp") > pod_time(old, "metadata.creationTimestamp");
+    nanos later = pod_time(pod, "metadata.creationTimestamp") - pod_time(old, "metadata.creationTimestamp");
+    return later > 0 || (later == 0 && source->run.gone);
 }
 
 static bool is_retry_due(const struct pod_source *source)

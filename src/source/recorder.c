@@ -178,6 +178,11 @@ void recorder_save_volumes(struct recorder *recorder, const cJSON *mapping)
 
 void recorder_save_ending(struct recorder *recorder, const struct ending *ending, bool whole)
 {
+    struct recording *saved = recorder->id ? recording_open(recorder->id, &(struct error){0}) : NULL;
+    bool settled = saved && saved->whole; /* by another rftop, which saw no less than this one */
+    recording_close(saved);
+    if (settled)
+        return;
     cJSON *end = cJSON_CreateObject();
     struct buf message = {0};
     if (ending->message) /* it can be the end of the log */

@@ -7,7 +7,7 @@ import subprocess
 
 from support.attached import (GAP, assert_exactly, assert_same, ending, follow, numbered, printed, recorded,
                               recordings, wait_printed, wait_said)
-from support.fake_api import JOB, SECOND, stamp
+from support.fake_api import JOB, SECOND, START, stamp
 from support.program import wait_for
 
 LINE = len(f"{stamp(0)} line 100\n")
@@ -171,6 +171,20 @@ def test_a_rotation_is_not_taken_for_a_restart(rftop, api):
         api.write("later", step=60 * SECOND)
         api.finish()
     assert [line[:len(GAP)] for line in printed(process)] == ["slow to start", GAP, "later"]
+
+
+def test_a_deleted_retry_does_not_bring_back_the_pod_before_it(rftop, api):
+    earlier = {**api.pod, "status": {"phase": "Failed"}, "metadata": {
+        **api.pod["metadata"], "name": "bench-first", "uid": "pod-0", "creationTimestamp": stamp(START - SECOND)}}
+    api.objects["pods"].append(earlier)
+    lines = api.write("the retry")
+    process = follow(rftop, JOB)
+    api.wait_for_stream()
+    with api.change():
+        api.running, api.objects["pods"] = False, [earlier]
+        api.announce(kind="DELETED")
+    assert printed(process, 1)[0] == lines[0]
+    assert len(recordings(rftop)) == 1 and ending(rftop)["deleted"]
 
 
 def test_lines_that_come_after_the_pod_has_succeeded_are_kept(rftop, api):
