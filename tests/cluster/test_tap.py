@@ -97,9 +97,9 @@ def test_the_final_report_is_the_same_with_the_tap_on_off_and_cut(cluster, rftop
         report = rftop.json("report", "run/last", env=env[name])
         for key in ("outcome", "headline", "passes", "mfu", "neffs", "priorities", "failure", "warnings"):
             assert report[key] == expected[key], (name, key)
-    own = run_files(cluster)
+    own = {name: text for name, text in run_files(cluster).items() if name != "per_neff_mfu.txt"}
     for name in ("on", "cut"):
-        assert recorded_passes(states[name]) == {file: own[file] for file in ("warmup.txt", "clean.txt", "profiled.txt")}
+        assert recorded_passes(states[name]) == own
     assert not recorded_passes(states["off"])
 
 

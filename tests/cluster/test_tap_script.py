@@ -12,7 +12,8 @@ from support.tapped import offer_only, recorded_passes, visitors
 TOKEN = "ghp_" + "a1B2" * 9
 FILES = f"""
 mkdir -p "/tmp/my results"; cd "/tmp/my results"
-{{ printf 'one\\n  two \\\\ * $x\\r\\n\\nnul\\000byte {TOKEN}\\nhal'; gate 1; printf 'f\\nno newline'; }} | tee "a b.txt" | cat
+{{ printf 'one\\n  two \\\\ * $x\\r\\n\\nnul\\000byte {TOKEN}\\nhal'
+   gate 1; printf 'f\\nno newline'; }} | tee "a b.txt" | cat
 gate again
 {{ echo afresh; gate 2; rm "a b.txt"; seq 30000; }} | tee "a b.txt" | grep -c .
 gate append
