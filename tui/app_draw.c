@@ -91,7 +91,7 @@ struct scene app_scene(struct app *app)
                        : present ? NULL
                                  : run_as_of(session->run, timeline_moment(&app->timeline, session->run));
     struct frame frame = {
-        .run = made ? made : session->run,
+        .run = session && present ? session->run : made,
         .session = session,
         .probe = session && present ? session->probe : NULL,
         .baseline = baseline && baseline->name ? baseline->session->run : NULL,

@@ -153,7 +153,7 @@ static void add_median(struct strip *strip, const struct scene *scene)
         strip_join(strip, ROLE_DIM, " median of %zu block%s", summary->steady_blocks,
                    summary->steady_blocks == 1 ? "" : "s");
     else
-        strip_join(strip, ROLE_DIM, " %s", isnan(summary->fps) ? "no steady block" : "median as the Job printed it");
+        strip_join(strip, ROLE_DIM, " %s", isnan(summary->fps) ? "(no steady block)" : "median as the Job printed it");
     if (pass->info.kind == PASS_PROFILED)
         strip_join(strip, ROLE_WARN, ", %s: slowed by the profiler", pass_label(pass).text);
     else if (pass->info.kind != PASS_OTHER || pass->info.side)
@@ -202,7 +202,7 @@ int header_draw_headline(const struct scene *scene, struct canvas *canvas, struc
         return 0;
     if (summary->pass == NO_PASS) {
         strip_add(&strip, STRIP_ESSENTIAL, ROLE_VALUE, "- fps");
-        strip_join(&strip, ROLE_DIM, " no timed pass%s", run_is_over(frame->run) ? "" : " yet");
+        strip_join(&strip, ROLE_DIM, " (no timed pass%s)", run_is_over(frame->run) ? "" : " yet");
     } else {
         add_median(&strip, scene);
     }
@@ -212,7 +212,7 @@ int header_draw_headline(const struct scene *scene, struct canvas *canvas, struc
         strip_add(&strip, 90, ROLE_DIM, "loading the baseline…");
     add_figure(&strip, 60, "DiT", summary->dit_ms, 0, " ms");
     add_figure(&strip, 50, "VAE", summary->vae_ms, 0, " ms");
-    add_figure(&strip, 40, "MFU", summary->mfu_percent, 1, "% steady");
+    add_figure(&strip, 40, "MFU", summary->mfu_percent, 2, "% steady");
     strip_draw(&strip, canvas, rect_row(area, 0));
     return 1;
 }

@@ -34,10 +34,10 @@ static void draw_cause(const struct scene *scene, bool with_message, struct canv
     else if (*diagnosis->victims)
         strip_add(&strip, 40, ROLE_DIM, "then %s", diagnosis->victims);
     strip.right = true;
-    if (place.line) {
+    if (place.line) { /* Enter has other work in most views but the first */
         const char *file = scene->frame.run->streams.items[place.stream];
         strip_add(&strip, line.width >= LEAST_WIDTH_FOR_KEY ? STRIP_ESSENTIAL : 0, ROLE_KEY, "%s",
-                  keys_name(ACTION_SELECT, true).text);
+                  with_message ? "" : keys_name(ACTION_SELECT, true).text);
         strip_join(&strip, ROLE_DIM, " %s%sline %u", file ? file : "", file ? " " : "", place.line);
     }
     strip_draw(&strip, canvas, line);

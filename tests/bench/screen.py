@@ -135,7 +135,7 @@ def idle_in(program, namespace, seconds, k9s):
     finally:
         for term in terms:
             term.close()
-    for label, values, form, most in ((f"Idle, attached, tap {tap}: CPU", percent, "{:.3f}% of a core", MOST_IDLE_PERCENT),
+    for label, values, form, most in ((f"Idle, tap {tap}: CPU", percent, "{:.3f}% of a core", MOST_IDLE_PERCENT),
                                       ("Idle: to the terminal", rate, "{:.0f} bytes/s", MOST_IDLE_BYTES),
                                       ("Idle: resident memory", memory, "{:.0f} MB", 20)):
         peer = form.format(values[1]) if k9s else "not installed"

@@ -91,15 +91,16 @@ TEST(jumps_visit_the_same_landmarks_both_ways)
     script_say(&script, "a last line");
     for (enum landmark landmark = LANDMARK_BLOCK; landmark <= LANDMARK_PHASE; landmark++) {
         struct timeline timeline = {TIMELINE_PAUSED, 0, 1};
-        moment visited[64];
+        moment visited[64] = {0};
         int count = 0;
         while (count < 64 && timeline_jump(&timeline, script.run, landmark, 1))
             visited[count++] = timeline.at;
         assert_int_equal(count, expected[landmark]);
         timeline.mode = TIMELINE_PRESENT;
-        while (timeline_jump(&timeline, script.run, landmark, -1))
+        while (count && timeline_jump(&timeline, script.run, landmark, -1))
             assert_int_equal(timeline.at, visited[--count]);
         assert_int_equal(count, 0);
+        assert_false(timeline_jump(&timeline, script.run, landmark, -1));
         assert_int_equal(timeline.mode, TIMELINE_PAUSED);
     }
     script_close(&script);

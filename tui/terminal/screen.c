@@ -151,7 +151,8 @@ static struct ink make_ink(struct look look, short *pairs)
     if (!screen.colour || (foreground == COLOUR_DEFAULT && background == COLOUR_DEFAULT))
         return ink;
     /* Terminals brighten the first eight colours for bold, which on white makes them faint. */
-    ink.pale_if_bold = foreground >= 0 && foreground < 8 && (background == COLOR_WHITE || background == COLOR_WHITE + 8);
+    ink.pale_if_bold =
+        foreground >= 0 && foreground < 8 && (background == COLOR_WHITE || background == COLOR_WHITE + 8);
     for (short made[2]; ++ink.pair <= *pairs;)
         if (pair_content(ink.pair, &made[0], &made[1]) == OK && made[0] == foreground && made[1] == background)
             return ink;
