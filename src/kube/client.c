@@ -144,13 +144,23 @@ void kube_explain(const struct kube *kube, const char *verb, const char *resourc
     cJSON_Delete(json);
 }
 
+/* For the everyday faults, libcurl's words are obscure, and differ from one try to the next. */
+static const char *plain_words(const char *why, CURLcode code)
+{
+    if (code == CURLE_COULDNT_CONNECT)
+        return "it accepts no connection";
+    bool dropped = code == CURLE_PARTIAL_FILE || code == CURLE_GOT_NOTHING || strstr(why, "SSL_ERROR_SYSCALL") ||
+                   strstr(why, "unexpected eof") || strstr(why, "reset by peer");
+    return dropped ? "the connection was dropped" : why;
+}
+
 static void fail_to_reach(struct kube_call *call, const char *why, CURLcode code)
 {
     const struct kube *kube = call->kube;
     struct kube_reply reply = {0};
     bool distrusted = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE;
     error_format(&reply.error, STATUS_CLUSTER, "cannot reach the cluster at %s%s: %s. Check %s context \"%s\".",
-                 kube->route.shown, *kube->route.proxy ? " through its proxy" : "", why,
+                 kube->route.shown, *kube->route.proxy ? " through its proxy" : "", plain_words(why, code),
                  distrusted                      ? "the certificate authority and server name of"
                  : code == CURLE_SSL_CERTPROBLEM ? "the client certificate and key of"
                                                  : "the network or VPN, and",

@@ -29,9 +29,9 @@ def write_parts(directory, hours):
         (directory / f"part-{part}").write_text("".join(lines[start:end]) + f"end of part {part}\n")
 
 
-def peak_mb(pid):
+def memory_mb(pid, field="VmHWM"):
     status = pathlib.Path(f"/proc/{pid}/status").read_text()
-    return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+    return int(status.split(f"{field}:")[1].split()[0]) * 1024 / 1e6
 
 
 def cpu_seconds(pid):
@@ -96,14 +96,16 @@ def measure(program, cluster, hours, idle_seconds):
             wait_for(lambda: drain(clients) and has_recorded(program, part), f"part {part}", 600)
             if part == 0:
                 watch(clients, 5)
-                early = {name: peak_mb(client.process.pid) for name, client in clients.items()}
+                early = {name: memory_mb(client.process.pid) for name, client in clients.items()}
             if part < hours:
                 relay.cut()
                 relay.heal()
                 cluster.open_gate(str(part))
         watch(clients, 20)
         idle = watch(clients, idle_seconds)
-        return {name: (early[name], peak_mb(client.process.pid), *idle[name]) for name, client in clients.items()}
+        return {name: (early[name], memory_mb(client.process.pid), memory_mb(client.process.pid, "RssAnon"),
+                       *idle[name])
+                for name, client in clients.items()}
     finally:
         for client in clients.values():
             client.close()
@@ -124,11 +126,12 @@ def main(hours=24, idle_seconds=60):
             cluster.close()
             if ours:
                 local.control("down")
-    print(f"| Client | Peak MB at first | After {hours} generated hours | Over rftop | Idle, % of a core | "
-          "Idle, bytes/s |\n|---|--:|--:|--:|--:|--:|")
-    for name, (early, late, percent, rate) in rows.items():
-        print(f"| {name} | {early:.1f} | {late:.1f} | {late / rows['rftop'][1]:.1f}x | {percent:.3f} | {rate:.0f} |")
-    _, late, percent, rate = rows["rftop"]
+    print(f"| Client | Peak MB at first | After {hours} generated hours | Over rftop | Private MB | "
+          "Idle, % of a core | Idle, bytes/s |\n|---|--:|--:|--:|--:|--:|--:|")
+    for name, (early, late, private, percent, rate) in rows.items():
+        print(f"| {name} | {early:.1f} | {late:.1f} | {late / rows['rftop'][1]:.1f}x | {private:.1f} | "
+              f"{percent:.3f} | {rate:.0f} |")
+    _, late, _, percent, rate = rows["rftop"]
     if late > MOST_MB or percent > MOST_PERCENT or rate > MOST_BYTES:
         sys.exit(f"rftop must stay within {MOST_MB} MB, {MOST_PERCENT}% and {MOST_BYTES} bytes/s.")
 
