@@ -313,13 +313,15 @@ def test_a_file_that_changes_or_goes_fails_alone(rftop, cluster):
 def test_after_kill_9_the_pod_stops_by_itself_and_the_next_pull_removes_it(rftop, cluster):
     files = {"long.mp4": os.urandom(10**6)}
     command = saved_log(rftop, cluster, files)
-    config = rftop.write("config/rftop/config.yaml", "pull: {deadline-seconds: 8}")
+    rftop.write("config/rftop/config.yaml", "pull: {deadline-seconds: 900}")
     process, release = held_pull(rftop, cluster, command)
     process.kill()
     release.set()
+    helper, = helpers(cluster)
+    assert helper["spec"]["activeDeadlineSeconds"] == 900
+    cluster.kubectl("patch", "pod", helper["metadata"]["name"], "-p", '{"spec": {"activeDeadlineSeconds": 1}}')
     wait_for(lambda: {pod["status"]["phase"] for pod in helpers(cluster)} in ({"Failed"}, {"Succeeded"}),
              "the deadline", local.PATIENCE)
-    config.unlink()
     rftop.run(*command, "--via", "pod")
     assert pulled(rftop) == files and not helpers(cluster)
 
