@@ -46,6 +46,28 @@ cJSON *json_parse(const char *text, size_t length, struct error *error)
     return value;
 }
 
+cJSON *json_parse_python(struct slice text, struct error *error)
+{
+    struct buf json = {0};
+    bool quoted = false;
+    size_t copied = 0;
+    for (size_t at = 0; at < text.length; at++) {
+        char byte = text.data[at];
+        const char *word = quoted ? NULL : byte == 'N' ? "NaN" : byte == 'I' ? "Infinity" : NULL;
+        if (word && slice_starts(slice_after(text, at), word)) {
+            buf_add(&json, text.data + copied, at - copied);
+            buf_add_text(&json, "1e999");
+            copied = at + strlen(word);
+        }
+        quoted ^= byte == '"';
+        at += quoted && byte == '\\';
+    }
+    buf_add(&json, text.data + copied, text.length - copied);
+    cJSON *value = json_parse(buf_text(&json), json.length, error);
+    buf_free(&json);
+    return value;
+}
+
 cJSON *json_load(const char *path, struct error *error)
 {
     struct buf text = {0};

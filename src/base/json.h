@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "base/text.h"
 
 #define JSON_MAX_BYTES ((size_t)32 << 20)
 #define JSON_MAX_DEPTH 100
@@ -16,6 +17,8 @@
 cJSON *json_parse(const char *text, size_t length, struct error *error);
 /* The same for a file, in any encoding that file_read_text accepts. Errors name the file. */
 cJSON *json_load(const char *path, struct error *error);
+/* Python writes NaN and Infinity bare, which is not JSON. Here a number too large to hold stands in for them. */
+cJSON *json_parse_python(struct slice text, struct error *error);
 
 cJSON *json_at(const cJSON *value, const char *path);
 const char *json_text(const cJSON *value, const char *path); /* NULL unless a string */

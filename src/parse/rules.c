@@ -45,7 +45,7 @@ const cJSON *rules_file(const struct rules *rules, const char *name)
     const cJSON *found = NULL;
     vec_each (file, &rules->files)
         if (!found && name)
-            found = cJSON_GetObjectItemCaseSensitive(json_at(*file, "files"), name);
+            found = cJSON_GetObjectItem(json_at(*file, "files"), name);
     return found;
 }
 

@@ -6,6 +6,7 @@
 #include "parse/prefix.h"
 
 #define STERN_ARROW " \xE2\x80\xBA "
+#define NO_BREAK_SPACE "\xC2\xA0"
 #define RUNTIME_PIECE 16384 /* where container runtimes split a long line */
 
 /* One stored line on its way to the handler. */
@@ -96,17 +97,33 @@ static bool take_prefixes(struct work *work, struct slice *text)
     return join(unwrapper, from_stderr, is_piece, text);
 }
 
+static bool has_markup(struct slice text)
+{
+    return memchr(text.data, '\033', text.length) || memchr(text.data, NO_BREAK_SPACE[1], text.length);
+}
+
+bool unwrap_is_plain(struct slice text)
+{
+    return !has_markup(text) && !memchr(text.data, '\r', text.length);
+}
+
+/* Also makes spaces of the no-break ones that come with a paste from a web page. */
 static struct slice strip_escapes(struct buf *into, struct slice text)
 {
-    if (!text.length || !memchr(text.data, '\033', text.length))
+    if (!text.length || !has_markup(text))
         return text;
     struct buf kept = {0}; /* apart, because `text` may lie in `into` */
     char *to = buf_reserve(&kept, text.length);
-    for (size_t at = 0; at < text.length;)
-        if (text.data[at] == '\033')
+    for (size_t at = 0; at < text.length;) {
+        if (text.data[at] == '\033') {
             at += text_escape_length(text.data + at, text.length - at);
-        else
+        } else if (text.data[at] == NO_BREAK_SPACE[0] && slice_starts(slice_after(text, at), NO_BREAK_SPACE)) {
+            to[kept.length++] = ' ';
+            at += 2;
+        } else {
             to[kept.length++] = text.data[at++];
+        }
+    }
     buf_free(into);
     *into = kept;
     return (struct slice){kept.data, kept.length};

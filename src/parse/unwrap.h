@@ -28,8 +28,10 @@ struct unwrapper {
 
 typedef void line_handler(void *context, struct line *line);
 
+/* Whether the text surely has no escape sequence, carriage return or no-break space. */
+bool unwrap_is_plain(struct slice text);
 /* Calls the handler for each line in one stored line: usually one, none for a piece, several where carriage returns
- * overwrite. `plain` promises that it has no ESC and no carriage return. */
+ * overwrite. `plain` promises that unwrap_is_plain holds for it. */
 void unwrap(struct unwrapper *unwrapper, struct slice stored, bool plain, line_handler *handler, void *context);
 /* Delivers a last line whose end never came. */
 void unwrap_finish(struct unwrapper *unwrapper, line_handler *handler, void *context);

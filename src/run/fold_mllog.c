@@ -20,30 +20,6 @@ struct mllog_state {
     size_t measurements;
 };
 
-/* Python writes NaN and Infinity bare, which is not JSON. A number too large to hold stands in for them. */
-static cJSON *parse_record(struct slice text)
-{
-    struct buf json = {0};
-    struct error unused;
-    bool quoted = false;
-    size_t copied = 0;
-    for (size_t at = 0; at < text.length; at++) {
-        char byte = text.data[at];
-        const char *word = quoted ? NULL : byte == 'N' ? "NaN" : byte == 'I' ? "Infinity" : NULL;
-        if (word && slice_starts(slice_after(text, at), word)) {
-            buf_add(&json, text.data + copied, at - copied);
-            buf_add_text(&json, "1e999");
-            copied = at + strlen(word);
-        }
-        quoted ^= byte == '"';
-        at += quoted && byte == '\\';
-    }
-    buf_add(&json, text.data + copied, text.length - copied);
-    cJSON *record = json_parse(buf_text(&json), json.length, &unused);
-    buf_free(&json);
-    return record;
-}
-
 /* The pass of another format that is still printing, which these records must not cut in two. */
 static int busy_pass(const struct fold *fold)
 {
@@ -229,7 +205,7 @@ void fold_on_mllog(struct fold *fold, const struct event *event)
 {
     struct mllog_state *state = fold_extension(fold, EXTENSION_MLLOG, sizeof *state);
     for (struct slice rest = event_text(event, FIELD_text); rest.length && fold_keeps_points(fold);) {
-        cJSON *record = parse_record(next_record(&rest));
+        cJSON *record = json_parse_python(next_record(&rest), &(struct error){0});
         if (json_text(record, "key")) {
             take_record(fold, state, json_text(record, "key"), record);
         } else if (!state->complained) {

@@ -36,25 +36,32 @@ enum document_kind document_sniff(struct slice head, bool whole)
     return DOCUMENT_NONE;
 }
 
+/* A number, also one that a converter has put in quotes. */
+static double figure(const cJSON *object, const char *name)
+{
+    const char *text = json_text(object, name);
+    return text ? slice_number(slice_trim(slice_of(text))) : json_number(object, name);
+}
+
 static void add_stage(struct buf *lines, const cJSON *stage)
 {
     const char *name = json_text_or(stage, "stage", "?");
     text_add_safe(lines, name, strlen(name));
-    buf_printf(lines, " %.15g ms  %.15g TFLOPS  MFU %.15g%%\n", json_number(stage, "elapsed_s") * 1000,
-               json_number(stage, "tflops_achieved"), json_number(stage, "mfu") * 100);
+    buf_printf(lines, " %.15g ms  %.15g TFLOPS  MFU %.15g%%\n", figure(stage, "elapsed_s") * 1000,
+               figure(stage, "tflops_achieved"), figure(stage, "mfu") * 100);
 }
 
 static bool convert_report(const cJSON *report, struct buf *lines, struct error *error)
 {
     const cJSON *stage;
-    if (isnan(json_number(report, "avg_mfu")) && !cJSON_IsArray(json_at(report, "per_stage")))
+    if (isnan(figure(report, "avg_mfu")) && !cJSON_IsArray(json_at(report, "per_stage")))
         return error_set(
             error, STATUS_USAGE,
             "the JSON has no number \"avg_mfu\" and no list \"per_stage\". Give a tflops_report.json as the "
             "pipeline wrote it.");
     buf_printf(lines, "peak %.15g TFLOPS @ %.15g cores | avg %.15g TFLOPS | MFU %.15g%%\n",
-               json_number(report, "peak_tflops"), json_number(report, "num_cores"), json_number(report, "avg_tflops"),
-               json_number(report, "avg_mfu") * 100);
+               figure(report, "peak_tflops"), figure(report, "num_cores"), figure(report, "avg_tflops"),
+               figure(report, "avg_mfu") * 100);
     cJSON_ArrayForEach (stage, json_at(report, "per_stage"))
         add_stage(lines, stage);
     return true;
@@ -62,7 +69,7 @@ static bool convert_report(const cJSON *report, struct buf *lines, struct error 
 
 bool document_to_lines(struct slice text, struct buf *lines, struct error *error)
 {
-    cJSON *document = json_parse(text.data, text.length, error);
+    cJSON *document = json_parse_python(text, error);
     const cJSON *events = json_at(document, "events"), *event;
     bool converted = document && (events || convert_report(document, lines, error));
     cJSON_ArrayForEach (event, events) {

@@ -24,8 +24,8 @@ static bool refill(struct framer *framer)
     framer->at = 0;
     char *into = buf_reserve(window, framer->read_size);
     buf_commit(window, stream_read(framer->stream, framer->window_offset + window->length, into, framer->read_size));
-    /* Asked once of the whole window, this spares each line two searches. */
-    framer->plain = !memchr(window->data, '\033', window->length) && !memchr(window->data, '\r', window->length);
+    /* Asked once of the whole window, this spares each line its own searches. */
+    framer->plain = unwrap_is_plain((struct slice){window->data, window->length});
     return true;
 }
 

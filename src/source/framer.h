@@ -10,7 +10,7 @@
 struct frame {
     struct slice text; /* without its line end */
     uint64_t offset;
-    bool plain; /* it surely has no ESC and no carriage return */
+    bool plain; /* as unwrap takes it */
     bool cut;   /* it went on past LINE_MAX_BYTES, and the rest is skipped */
 };
 

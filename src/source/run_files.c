@@ -1,5 +1,6 @@
 #include "source/run_files.h"
 
+#include <strings.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -70,7 +71,7 @@ static int distance_of(const char *path)
 static struct found *slot_for(const struct run_files *files, const char *path)
 {
     for (size_t at = 0; at < files->names.count; at++)
-        if (text_equal(files->names.items[at], file_base_name(path)))
+        if (strcasecmp(files->names.items[at], file_base_name(path)) == 0)
             return &files->found[at];
     return NULL;
 }

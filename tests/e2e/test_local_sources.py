@@ -76,7 +76,7 @@ def test_a_pipe_is_shown_as_it_comes(rftop):
 
 
 def test_a_lone_pass_file_takes_its_kind_from_its_name(rftop):
-    for name, kind in (("clean.txt", "clean"), ("profiled.txt", "profiled"), ("mine.txt", "other")):
+    for name, kind in (("clean.txt", "clean"), ("Profiled.TXT", "profiled"), ("mine.txt", "other")):
         report = rftop.json("report", rftop.write(name, LOG.clean.text()))
         assert (report["outcome"], [one["kind"] for one in report["passes"]]) == ("succeeded", [kind])
 

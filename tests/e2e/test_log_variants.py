@@ -60,6 +60,7 @@ VARIANTS = {
                               "\r\n\x1b[?2004l\r" + LOG.text(False).replace("\n", "\r\r\n") + "\nScript done\n",
     "blank rows": lambda: LOG.text(False).replace("\n", "\n\n"),
     "trailing blanks": lambda: LOG.text().replace("\n", "  \t\n"),
+    "no-break spaces": lambda: LOG.text().replace(" ", "\u00a0"),
     "lost indentation": lambda: each(lambda time, text: text.strip() + "\n"),
     "added indentation": lambda: each(lambda time, text: f"    {text}\n"),
     "kubectl --prefix": lambda: each(lambda time, text: f"[pod/{POD}/bench] {text}\n"),
@@ -99,7 +100,9 @@ def test_variant(rftop, name):
 
 @pytest.mark.parametrize("save", [lambda text: text, lambda text: text.replace("\n", "\r\n").encode("utf-16"),
                                   lambda text: text.encode("utf-8-sig"), lambda text: gzip.compress(text.encode()),
-                                  lambda text: json.dumps(json.loads(text), sort_keys=True)])
+                                  lambda text: json.dumps(json.loads(text), sort_keys=True),
+                                  lambda text: json.dumps(json.loads(text, parse_float=str)),
+                                  lambda text: text.replace('"mfu":', '"mfu": NaN, "other": -Infinity, "was":', 1)])
 def test_tflops_report(rftop, save):
     made = genlog.job().clean
     report = rftop.report(save(made.tflops_report()))
