@@ -61,7 +61,7 @@ def test_an_option_beats_the_config(rftop):
 
 
 def test_the_manual_has_every_command_and_option(rftop):
-    pages = {path.name: path.read_text().replace("\\-", "-") for path in (ROOT / "man").iterdir()}
+    pages = {path.name: path.read_text().replace("\\-", "-") for path in (ROOT / "man").glob("*.[157]")}
     manual = "\n".join(pages.values())
     assert len(command_names(rftop)) >= 12
     for command in command_names(rftop):
