@@ -2,7 +2,9 @@
 """Memory while attached, and the cost of idling, beside stern, kubectl and k9s, on the local cluster. Needs root.
 
 One pod prints a generated day as fast as it can: a block every 1.5 s with four other lines each, in 24 parts, and
-rftop's connections are cut between them. usage: attached.py [HOURS [IDLE_SECONDS]]
+rftop's connections are cut between them. Idling is measured with that whole day on screen; screen.py holds its target.
+
+usage: attached.py [HOURS [IDLE_SECONDS]]
 """
 import os
 import pathlib
@@ -16,7 +18,7 @@ from support import cluster as local, genlog  # noqa: E402
 from support.program import Program, wait_for  # noqa: E402
 from support.terminal import Pty  # noqa: E402
 
-MOST_MB, MOST_PERCENT, MOST_BYTES = 20, 0.1, 100
+MOST_MB = 20
 BLOCKS_AN_HOUR = 2400
 
 
@@ -131,9 +133,8 @@ def main(hours=24, idle_seconds=60):
     for name, (early, late, private, percent, rate) in rows.items():
         print(f"| {name} | {early:.1f} | {late:.1f} | {late / rows['rftop'][1]:.1f}x | {private:.1f} | "
               f"{percent:.3f} | {rate:.0f} |")
-    _, late, _, percent, rate = rows["rftop"]
-    if late > MOST_MB or percent > MOST_PERCENT or rate > MOST_BYTES:
-        sys.exit(f"rftop must stay within {MOST_MB} MB, {MOST_PERCENT}% and {MOST_BYTES} bytes/s.")
+    if rows["rftop"][1] > MOST_MB:
+        sys.exit(f"rftop must stay within {MOST_MB} MB.")
 
 
 if __name__ == "__main__":
