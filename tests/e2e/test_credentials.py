@@ -193,9 +193,8 @@ def test_refusals_say_what_was_refused(rftop, api):
     api.intercept = lambda request: request.resource == "log" and not request.reply(403, {"message": "no"})
     assert 'not allowed to get pods/log in namespace "lab"' in rftop.run("follow", JOB, status=3).stderr
     api.tokens = set()
-    del api.requests[:]
-    assert "Log in again" in rftop.run("follow", JOB, status=3).stderr
-    assert len(api.requests) == 2
+    assert "Log in again" in rftop.run("follow", JOB, "-n", "second", status=3).stderr
+    assert sum("/namespaces/second/" in request.path for request in api.requests) == 2
 
 
 @pytest.mark.parametrize("silent", [False, True], ids=["refusing", "silent"])
