@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Times `rftop pull` by each route beside `kubectl cp` from a live pod, on the local cluster, with generated files.
 
-"Copying" leaves out finding the directory and starting the helper pod, which `kubectl cp` does not need and which
-takes as long for any size. Needs root, as the cluster does.
+"Copying" leaves out finding the directory, and starting and removing the helper pod, which `kubectl cp` does not
+need and which take as long for any size. Needs root, as the cluster does.
 """
 import argparse
 import filecmp
@@ -25,10 +25,10 @@ from support.program import Program  # noqa: E402
 PEER, MOST_MB = "kubectl cp", 32
 
 
-def measure(command, env):
-    """Seconds in all, seconds from the choice of route, and peak memory in MB."""
+def measure(command, env, out):
+    """Seconds in all, seconds from the choice of route until the last file was in place, and peak memory in MB."""
     peaks, said = [0], ""
-    start = copying = time.perf_counter()
+    start = copying = time.time()
     with subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
         def watch():
             while peak := peak_memory(process):
@@ -37,11 +37,12 @@ def measure(command, env):
         threading.Thread(target=watch, daemon=True).start()
         for line in process.stderr:
             said += line
-            copying = time.perf_counter() if re.match(r"rftop: \S+ via ", line) else copying
-    end = time.perf_counter()
+            copying = time.time() if re.match(r"rftop: \S+ via ", line) else copying
+    end = time.time()
     if process.returncode:
         sys.exit(f"{command} failed: {said}")
-    return end - start, end - copying, max(peaks) / 10**6
+    copied = max(path.stat().st_ctime for path in out.rglob("*") if path.is_file())
+    return end - start, copied - copying, max(peaks) / 10**6
 
 
 def compare(rftop, cluster, name, repeats):
@@ -56,7 +57,7 @@ def compare(rftop, cluster, name, repeats):
     results = {label: [] for label in commands}
     for _ in range(repeats):
         for label, command in commands.items():
-            results[label].append(measure(command, rftop.env))
+            results[label].append(measure(command, rftop.env, out))
             if filecmp.cmpfiles(source, out, files, shallow=False)[0] != files:
                 sys.exit(f"{label} did not copy every byte")
             filecmp.clear_cache()
