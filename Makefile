@@ -6,7 +6,7 @@ ZSH_FUNCTIONS ?= site-functions
 # Where apt installs pytest, it is for the system's own Python.
 PYTHON ?= $(if $(wildcard /etc/debian_version),/usr/bin/python3,python3)
 
-LIBRARIES := ncursesw libcurl libcjson yaml-0.1 libpcre2-8 libcrypto expat libarchive
+LIBRARIES := ncursesw libcurl libcjson yaml-0.1 libpcre2-8 libcrypto expat
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wundef -Wvla -Wwrite-strings -Wpointer-arith -Wimplicit-fallthrough -Wno-missing-field-initializers \
 	-Wno-overlength-strings $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-Wno-format-truncation)
@@ -15,11 +15,12 @@ CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
 HARDENING := -fstack-protector-strong -fPIE $(if $(filter Linux,$(shell uname)),-fstack-clash-protection)
 LINK_HARDENING := $(if $(filter Linux,$(shell uname)),-pie -Wl$(shell echo ,-z,relro,-z,now,--as-needed))
 PREPROCESS := -std=c11 -D_GNU_SOURCE -D_DARWIN_C_SOURCE -D_FILE_OFFSET_BITS=64 -DRFTOP_VERSION='"$(VERSION)"' \
+	-DRFTOP_LIBARCHIVE_DIRECTORY='"$(shell pkg-config --variable=libdir libarchive 2>/dev/null)"' \
 	-Isrc -I. -I$(BUILD)/generated $(CPPFLAGS) \
-	$(patsubst -I%,-isystem %,$(filter -I%,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null)))
+	$(patsubst -I%,-isystem %,$(filter -I%,$(shell pkg-config --cflags $(LIBRARIES) libarchive 2>/dev/null)))
 COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) $(WERROR) $(HARDENING) -pthread $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) -pthread $(LINK_HARDENING) $(LDFLAGS)
-LIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm
+LIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -ldl
 
 SOURCES := $(sort $(shell find src $(wildcard tui) -name '*.c' ! -name main.c))
 EMBEDDED := $(sort $(shell find src $(wildcard themes) -name '*.yaml' -o -name '*.in'))
@@ -53,7 +54,7 @@ packages:
 ## make run             install what is missing, build, and open the demo, or ARGS=job/NAME
 run:
 	@$(PACKAGES) install build
-	@$(AGAIN) all
+	+@$(AGAIN) all
 	@$(BUILD)/rftop $(or $(ARGS),demo)
 
 $(BUILD)/rftop: $(BUILD)/src/main.o $(BUILD)/librftop.a
@@ -90,9 +91,9 @@ FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
 ## make test            install what is missing, and run the unit and end-to-end tests
 test:
 	@$(PACKAGES) install build test
-	@$(AGAIN) all $(UNIT_TESTS)
-	@$(AGAIN) unit
-	@$(AGAIN) e2e
+	+@$(AGAIN) all $(UNIT_TESTS)
+	+@$(AGAIN) unit
+	+@$(AGAIN) e2e
 
 unit: $(UNIT_TESTS)
 	@failed=0; for test in $^; do $(TEST_ENV) $$test || failed=1; done; exit $$failed
@@ -102,7 +103,7 @@ e2e: $(BUILD)/rftop
 
 ## make test-sanitized  the same tests, built by clang with ASan and UBSan
 test-sanitized:
-	@$(AGAIN) $(SANITIZED) test
+	+@$(AGAIN) $(SANITIZED) test
 
 ## make test-cluster    the tests on a real Kubernetes node, which they start; needs root
 test-cluster: $(BUILD)/rftop
@@ -115,7 +116,7 @@ test-packages: deb dist
 
 ## make fuzz            run each fuzzer for FUZZ_SECONDS, or without that a short seeded run
 fuzz:
-	@$(AGAIN) $(SANITIZED) fuzzers
+	+@$(AGAIN) $(SANITIZED) fuzzers
 	sh tests/fuzz/run.sh $(BUILD)/sanitized/tests/fuzz $(FUZZ_SECONDS)
 
 fuzzers: $(FUZZERS)
@@ -126,7 +127,7 @@ $(BUILD)/tests/fuzz/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(UNIT_SUPPORT) $(BUILD
 ## make bench           measure speed and memory beside the peers; BENCH='report screen' picks some
 bench:
 	@$(PACKAGES) install build test bench
-	@$(AGAIN) all
+	+@$(AGAIN) all
 	$(TEST_ENV) $(PYTHON) tests/bench/run.py $(BENCH)
 
 ## make lint            run the formatter's check and every linter

@@ -49,6 +49,7 @@ static void begin_run(struct app *app)
     app->summary = (struct summary){0};
     app->timeline = (struct timeline){.speed = app->timeline.speed};
     app->replay = false;
+    app->session_edition = 0;
     app->edition++;
 }
 
@@ -76,7 +77,9 @@ static void on_session(void *context, struct session *session, enum session_even
     bool unread = !session->run->info.recognized && (!session->run->now || session->error.status == STATUS_USAGE);
     if (session->finished && session->error.status != STATUS_OK && unread)
         give_up(app, app->current);
-    app->edition++; /* even while paused: the arrays that a past moment borrows may have moved */
+    /* Even while paused: the arrays that a past moment borrows may have moved. */
+    app->edition += app->session_edition != session->edition;
+    app->session_edition = session->edition;
     if (!timer_waiting(&app->play_timer))
         app_play(app);
     app_redraw(app);

@@ -44,6 +44,7 @@ struct app {
     struct news news;
     struct summary summary;
     unsigned long edition;
+    unsigned long session_edition; /* the newest that `edition` has allowed for */
 
     struct view_host host;
     VEC(struct tab) tabs;

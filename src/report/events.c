@@ -17,6 +17,7 @@ struct told_event {
     size_t order;
     const char *kind;
     char *text;
+    nanos time; /* 0 for the run's time at that moment */
 };
 
 /* The events of the moments after `from`, up to `until`. */
@@ -83,6 +84,7 @@ static void add_block(struct batch *batch, const struct narrator *narrator, cons
         buf_printf(&text, ", %s on the baseline",
                    words_change(percent_change(narrator->baseline_fps, block->running_fps)).text);
     add(batch, block->moment, "block", "%s", buf_text(&text));
+    batch->events.items[batch->events.count - 1].time = block->time;
     buf_free(&text);
 }
 
@@ -218,7 +220,8 @@ void events_tell(struct narrator *narrator, const struct run *run, moment until,
     vec_sort(&batch.events, compare_events);
     vec_each (event, &batch.events) {
         size_t ticks = RUN_COUNT_UNTIL(&run->ticks, event->moment);
-        events_add_line(out, ticks ? run->ticks.items[ticks - 1].time : 0, event->kind, event->text);
+        nanos time = event->time || !ticks ? event->time : run->ticks.items[ticks - 1].time;
+        events_add_line(out, time, event->kind, event->text);
         free(event->text);
     }
     vec_free(&batch.events);

@@ -84,7 +84,8 @@ static void take_event(void *context, const struct event *event)
     if (kind != EVENT_ignore && kind != EVENT_command && kind != EVENT_xla) {
         if (!fold->run->info.recognized)
             fold_edit_run(fold)->recognized = true;
-        fold_tick(fold, kind == EVENT_block || kind == EVENT_stage || kind == EVENT_metric ? SECOND / 4 : 0);
+        if (kind != EVENT_block) /* a block keeps its own time */
+            fold_tick(fold, kind == EVENT_stage || kind == EVENT_metric ? SECOND / 4 : 0);
     }
     handlers[kind](fold, event);
 }

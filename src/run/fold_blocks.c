@@ -130,6 +130,26 @@ static size_t series_index(struct fold *fold, int pass_number, int rank, int fee
     return at;
 }
 
+static void count_in_medians(struct series_state *state, const struct pass *pass, const struct block *block)
+{
+    if (!block_is_steady(pass, block))
+        return;
+    running_median_add(&state->dit, (float)block->dit_ms);
+    running_median_add(&state->vae, (float)block->vae_ms);
+    running_median_add(&state->fps, (float)block->fps);
+}
+
+void fold_rest_pass(struct fold *fold, int pass)
+{
+    vec_each (state, &fold->passes.items[pass].series)
+        if (!state->woken) {
+            running_median_free(&state->dit);
+            running_median_free(&state->vae);
+            running_median_free(&state->fps);
+            state->resting = true;
+        }
+}
+
 static void add_block(struct fold *fold, int pass_number, int rank, int feeder, struct block block)
 {
     if (!fold_has_room(fold, LIMIT_BLOCKS, fold->blocks))
@@ -144,17 +164,22 @@ static void add_block(struct fold *fold, int pass_number, int rank, int feeder, 
             return;
     }
     const struct block *last = vec_last(&series->blocks);
+    if (last && block.time < last->time) /* run_as_of looks only at the newest block of each series */
+        vec_push(&fold->run->ticks, (struct tick){block.moment, fold->run->last_time});
     state->disordered |= last && place_of(last) >= place_of(&block);
-    if (block_is_steady(pass, &block)) {
-        running_median_add(&state->dit, (float)block.dit_ms);
-        running_median_add(&state->vae, (float)block.vae_ms);
-        running_median_add(&state->fps, (float)block.fps);
+    if (state->resting) {
+        vec_each (earlier, &series->blocks)
+            count_in_medians(state, pass, earlier);
+        state->resting = false;
+        state->woken = true;
     }
+    count_in_medians(state, pass, &block);
     block.running_dit_ms = running_median_value(&state->dit);
     block.running_vae_ms = running_median_value(&state->vae);
     block.running_fps = running_median_value(&state->fps);
     vec_push(&series->blocks, block);
     fold->blocks++;
+    fold->run->last_time = MAX_OF(fold->run->last_time, block.time);
 }
 
 static int advance(struct cursor *cursor, int index)

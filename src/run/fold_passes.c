@@ -53,8 +53,10 @@ void fold_on_setup(struct fold *fold, const struct event *event)
 void fold_end_pass(struct fold *fold)
 {
     struct fold_stream *stream = fold->stream;
-    if (stream->pass != NO_PASS && leads(fold))
+    if (stream->pass != NO_PASS && leads(fold)) {
         fold_edit_pass(fold, stream->pass)->ended = true;
+        fold_rest_pass(fold, stream->pass);
+    }
     stream->pass = stream->report_pass = NO_PASS;
     stream->table.rule = NULL;
     stream->echo = ECHO_NO;

@@ -55,6 +55,7 @@ struct series_state {
     struct running_median dit, vae, fps;
     int feeder; /* the stream that has given every block, or SEVERAL_FEEDERS */
     bool disordered;
+    bool resting, woken; /* the medians have been freed; they have been made again, and now stay */
 };
 
 struct pass_state {
@@ -140,6 +141,8 @@ int fold_summarized_pass(const struct fold *fold, const char *side);
 
 /* fold_blocks.c */
 
+/* Frees what an ended pass needs only if more of its blocks turn up. */
+void fold_rest_pass(struct fold *fold, int pass);
 /* Says that lines are missing from the stream here. */
 void fold_lose_place(struct fold *fold);
 /* Moves a rank on to a prompt whose number is given, or with -1 to its next, and returns the number. */

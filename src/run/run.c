@@ -141,8 +141,12 @@ struct run *run_as_of(const struct run *run, moment when)
     COPY_UNTIL(&past->passes, when);
     COPY_UNTIL(&past->phases, when);
     COPY_UNTIL(&past->metrics, when);
-    vec_each (pass, &past->passes)
+    vec_each (pass, &past->passes) {
         rewind_pass(pass, when);
+        vec_each (series, &pass->series)
+            if (series->blocks.count)
+                past->last_time = MAX_OF(past->last_time, series->blocks.items[series->blocks.count - 1].time);
+    }
     vec_each (phase, &past->phases) /* an unknown banner's phase gets its pass when the pipeline first speaks */
         if (phase->pass >= (int)past->passes.count)
             phase->pass = NO_PASS;

@@ -219,7 +219,7 @@ struct stretch {
     uint32_t line, stream;
 };
 
-/* What run.last_time became. */
+/* What run.last_time became, unless by a block, which keeps its own time. */
 struct tick {
     moment moment;
     nanos time;

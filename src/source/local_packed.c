@@ -1,11 +1,10 @@
 /* A compressed log, or a tarball of a run's files, unpacked a piece at each turn of the loop. Nothing is written under
  * a name from the archive. */
-#include <archive.h>
-#include <archive_entry.h>
 #include <errno.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/libarchive.h"
 #include "source/feed.h"
 #include "source/local_kinds.h"
 #include "source/run_files.h"
@@ -39,7 +38,7 @@ static void close_packed(void *context)
 {
     struct packed_source *source = context;
     timer_stop(&source->timer);
-    archive_read_free(source->archive);
+    libarchive.read_free(source->archive);
     run_files_free(source->files);
     feed_free(&source->feed);
     if (source->entry_fd >= 0)
@@ -47,12 +46,6 @@ static void close_packed(void *context)
     close(source->fd);
     free(source->entry_path);
     free(source);
-}
-
-static const char *trouble(const struct packed_source *source)
-{
-    const char *words = archive_error_string(source->archive);
-    return words ? words : "the data is damaged";
 }
 
 static void end_entry(struct packed_source *source)
@@ -73,15 +66,16 @@ static void finish(struct packed_source *source, bool damaged)
                              : source->feed.stream && feed_finish(&source->feed, &error) &&
                                    (!damaged || stream_size(source->feed.stream));
     if (any && damaged) {
-        char *line =
-            mem_printf("\n" SESSION_LEFT_OUT_MARKER "the rest of the file cannot be unpacked (%s)\n", trouble(source));
+        char *line = mem_printf("\n" SESSION_LEFT_OUT_MARKER "the rest of the file cannot be unpacked (%s)\n",
+                                libarchive_trouble(source->archive));
         stream_append(source->files ? session_add_stream(session, "archive", session_spool(session))
                                     : source->feed.stream,
                       line, strlen(line));
         free(line);
     }
     if (!any && damaged)
-        error_format(&error, STATUS_USAGE, "cannot unpack it: %s. Fetch the file again.", trouble(source));
+        error_format(&error, STATUS_USAGE, "cannot unpack it: %s. Fetch the file again.",
+                     libarchive_trouble(source->archive));
     else if (!any && error.status == STATUS_OK)
         error_format(&error, STATUS_USAGE, "it holds no file that rftop reads. " RUN_FILES_EXPECTED);
     source_finish(session, any ? NULL : &error);
@@ -96,15 +90,15 @@ static bool cannot_keep(struct error *error)
 static bool begin_entry(struct packed_source *source, struct archive_entry *entry, struct error *error)
 {
     struct session *session = source->session;
-    const char *path = archive_entry_pathname(entry);
+    const char *path = libarchive.entry_pathname(entry);
     source->in_entry = true;
-    if (archive_format(source->archive) == ARCHIVE_FORMAT_RAW) {
+    if (libarchive.format(source->archive) == ARCHIVE_FORMAT_RAW) {
         source->feed.stream = session_add_stream(session, NULL, session_spool(session));
         return true;
     }
     if (!source->files)
         source->files = run_files_new(session);
-    if (!path || archive_entry_filetype(entry) != AE_IFREG || !run_files_wants(source->files, path))
+    if (!path || libarchive.entry_filetype(entry) != AE_IFREG || !run_files_wants(source->files, path))
         return true;
     mem_replace(&source->entry_path, path);
     source->entry_fd = file_temporary();
@@ -124,8 +118,8 @@ static void unpack(void *context)
     struct packed_source *source = context;
     struct error error = {0};
     struct archive_entry *entry;
-    la_ssize_t result = source->in_entry ? archive_read_data(source->archive, source->chunk, sizeof source->chunk)
-                                         : archive_read_next_header(source->archive, &entry);
+    la_ssize_t result = source->in_entry ? libarchive.read_data(source->archive, source->chunk, sizeof source->chunk)
+                                         : libarchive.read_next_header(source->archive, &entry);
     if (source->in_entry ? result < 0 : result != ARCHIVE_OK && result != ARCHIVE_WARN) {
         finish(source, result != ARCHIVE_EOF);
         return;
@@ -144,19 +138,22 @@ static void unpack(void *context)
 
 void source_open_packed(struct session *session, int fd)
 {
+    struct error error = {0};
+    struct archive *archive = libarchive_reader(&error);
+    if (!archive) {
+        close(fd);
+        source_adopt(session, NULL, NULL);
+        source_finish(session, &error);
+        return;
+    }
     struct packed_source *source = mem_alloc(sizeof *source);
-    struct archive *archive = source->archive = archive_read_new();
+    source->archive = archive;
     source->session = session;
     source->fd = fd;
     source->entry_fd = -1;
     source_adopt(session, close_packed, source);
-    archive_read_support_filter_gzip(archive);
-    archive_read_support_filter_zstd(archive);
-    archive_read_support_filter_xz(archive);
-    archive_read_support_filter_bzip2(archive);
-    archive_read_support_format_tar(archive);
-    archive_read_support_format_raw(archive);
-    if (lseek(fd, 0, SEEK_SET) < 0 || archive_read_open_fd(archive, fd, FEED_CHUNK) != ARCHIVE_OK)
+    libarchive.read_support_format_tar(archive);
+    if (lseek(fd, 0, SEEK_SET) < 0 || libarchive.read_open_fd(archive, fd, FEED_CHUNK) != ARCHIVE_OK)
         finish(source, true);
     else
         timer_start(&source->timer, session->loop, 0, unpack, source);

@@ -10,6 +10,7 @@
 static void begin_run(struct session *session)
 {
     session->run = run_new();
+    session->edition++;
     session->fold = fold_new(session->run, session->rules);
     session->intake = intake_new(session->fold, session->flags & SESSION_KEEP_LINES);
 }
@@ -104,12 +105,16 @@ static void finish(struct session *session)
     }
     check_recognized(session);
     session->finished = true;
+    session->edition++;
 }
 
 static void pump(void *context)
 {
     struct session *session = context;
-    if (intake_take(session->intake, SLICE))
+    moment before = session->run->now;
+    bool more = intake_take(session->intake, SLICE);
+    session->edition += session->run->now != before;
+    if (more)
         session_wake(session);
     else if (session->source_ended && !session->finished)
         finish(session);
@@ -129,6 +134,7 @@ struct stream *session_add_stream(struct session *session, const char *name, int
         fold_expect_log(session->fold,
                         session->identity.kind == SOURCE_FILE ? file_base_name(session->identity.name) : NULL);
     intake_add(session->intake, stream, name ? fold_add_stream(session->fold, name) : 0);
+    session->edition++;
     session_wake(session);
     return stream;
 }
@@ -152,6 +158,7 @@ void session_notify(struct session *session, const char *format, ...)
 void session_set_spec_ranks(struct session *session, int ranks)
 {
     fold_set_spec_ranks(session->fold, ranks);
+    session->edition++;
 }
 
 void session_end(struct session *session, const struct ending *ending, const struct error *error)
@@ -175,6 +182,7 @@ void session_resume(struct session *session)
 {
     if (session->finished)
         fold_reopen(session->fold);
+    session->edition++;
     forget_ending(session);
     intake_set_ended(session->intake, false);
     session_wake(session);

@@ -65,6 +65,7 @@ struct session {
     const struct settings *settings;
     unsigned flags;
     struct run *run;
+    unsigned long edition; /* differs whenever the run does */
     struct session_identity identity;
     struct session_status status;
     const struct probe *probe; /* the tap's newest look at the pod's processes, or NULL; the tap owns it */

@@ -1,5 +1,4 @@
 /* The loader of trace.h: scan the JSON, pair B with E, sweep the spans, and total them. */
-#include <archive.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -8,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/encoding.h"
+#include "base/libarchive.h"
 #include "trace/pairing.h"
 #include "trace/sweep.h"
 #include "trace/totals.h"
@@ -34,12 +34,6 @@ struct trace_loader {
     struct trace *trace;
 };
 
-static const char *archive_trouble(struct archive *archive)
-{
-    const char *text = archive_error_string(archive);
-    return text ? text : "the compressed data is damaged";
-}
-
 static bool open_input(struct trace_loader *loader, const char *path, struct error *error)
 {
     struct stat found;
@@ -48,20 +42,17 @@ static bool open_input(struct trace_loader *loader, const char *path, struct err
     if (loader->fd < 0 || fstat(loader->fd, &found) != 0)
         return error_set(error, STATUS_USAGE, "cannot open %s: %s. Check the path.", path, strerror(errno));
     loader->size = S_ISREG(found.st_mode) ? (double)found.st_size : NAN;
-    loader->archive = archive_read_new();
-    archive_read_support_filter_gzip(loader->archive);
-    archive_read_support_filter_zstd(loader->archive);
-    archive_read_support_filter_xz(loader->archive);
-    archive_read_support_format_raw(loader->archive);
-    archive_read_support_format_empty(loader->archive);
-    int result = archive_read_open_fd(loader->archive, loader->fd, READ_BYTES);
+    if (!(loader->archive = libarchive_reader(error)))
+        return false;
+    libarchive.read_support_format_empty(loader->archive);
+    int result = libarchive.read_open_fd(loader->archive, loader->fd, READ_BYTES);
     if (result == ARCHIVE_OK)
-        result = archive_read_next_header(loader->archive, &entry);
+        result = libarchive.read_next_header(loader->archive, &entry);
     if (result == ARCHIVE_EOF)
         return error_set(error, STATUS_USAGE, "%s is empty. Check that the profiler finished writing it.",
                          loader->name);
     return result == ARCHIVE_OK || error_set(error, STATUS_USAGE, "cannot read %s: %s. Check that the file is whole.",
-                                             loader->name, archive_trouble(loader->archive));
+                                             loader->name, libarchive_trouble(loader->archive));
 }
 
 struct trace_loader *trace_loader_open(const char *path, struct error *error)
@@ -82,7 +73,8 @@ void trace_loader_close(struct trace_loader *loader)
 {
     if (!loader)
         return;
-    archive_read_free(loader->archive);
+    if (loader->archive)
+        libarchive.read_free(loader->archive);
     if (loader->fd >= 0)
         close(loader->fd);
     buf_free(&loader->scan.window);
@@ -183,7 +175,7 @@ static bool read_some(struct trace_loader *loader, struct error *error)
     for (size_t taken = 0, size; taken < BYTES_A_STEP; taken += size) {
         const void *block;
         la_int64_t offset;
-        result = archive_read_data_block(loader->archive, &block, &size, &offset);
+        result = libarchive.read_data_block(loader->archive, &block, &size, &offset);
         if (result != ARCHIVE_OK) {
             decoder_finish(&loader->decoder, window);
             break;
@@ -193,7 +185,7 @@ static bool read_some(struct trace_loader *loader, struct error *error)
     scan_window(&loader->scan, take_event, loader);
     if (result == ARCHIVE_OK && loader->scan.state < SCAN_FINISHED)
         return true;
-    return finish_reading(loader, result < ARCHIVE_OK ? archive_trouble(loader->archive) : NULL, error);
+    return finish_reading(loader, result < ARCHIVE_OK ? libarchive_trouble(loader->archive) : NULL, error);
 }
 
 static void finish(struct trace_loader *loader)
@@ -262,7 +254,7 @@ struct trace_progress trace_loader_progress(const struct trace_loader *loader)
 {
     struct trace_progress progress = {"summing", 1, loader->scan.offset, loader->trace ? loader->trace->events : 0};
     if (loader->stage == STAGE_READING) {
-        double read = (double)archive_filter_bytes(loader->archive, -1) / loader->size;
+        double read = (double)libarchive.filter_bytes(loader->archive, -1) / loader->size;
         progress.stage = "reading";
         progress.fraction = READING_SHARE * (read > 1 ? 1 : read);
     } else if (loader->stage != STAGE_DONE) {

@@ -1,0 +1,54 @@
+#include "base/libarchive.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+#ifdef __APPLE__
+#define LIBRARY_NAME "libarchive.13.dylib"
+#else
+#define LIBRARY_NAME "libarchive.so.13"
+#endif
+
+struct libarchive libarchive;
+
+static bool find(void *library, const char *name, void *pointer)
+{
+    void *function = dlsym(library, name);
+    memcpy(pointer, &function, sizeof function);
+    return function != NULL;
+}
+
+static bool load(void)
+{
+    static bool loaded;
+    if (loaded)
+        return true;
+    void *library = dlopen(LIBRARY_NAME, RTLD_NOW);
+    if (!library) /* as with Homebrew, which keeps it off the search path */
+        library = dlopen(RFTOP_LIBARCHIVE_DIRECTORY "/" LIBRARY_NAME, RTLD_NOW);
+#define FIND(name) &&find(library, "archive_" #name, &libarchive.name)
+    return loaded = library EACH_ARCHIVE_FUNCTION(FIND);
+}
+
+struct archive *libarchive_reader(struct error *error)
+{
+    struct archive *reader = load() ? libarchive.read_new() : NULL;
+    if (!reader) {
+        const char *why = dlerror();
+        error_format(error, STATUS_USAGE, "cannot load libarchive: %s. Install its package, version 3.3.3 or later.",
+                     why ? why : "out of memory");
+        return NULL;
+    }
+    libarchive.read_support_filter_gzip(reader);
+    libarchive.read_support_filter_zstd(reader);
+    libarchive.read_support_filter_xz(reader);
+    libarchive.read_support_filter_bzip2(reader);
+    libarchive.read_support_format_raw(reader);
+    return reader;
+}
+
+const char *libarchive_trouble(struct archive *reader)
+{
+    const char *words = libarchive.error_string(reader);
+    return words ? words : "the compressed data is damaged";
+}

@@ -1,0 +1,30 @@
+/* libarchive, loaded when it is first needed. With the XML, Unicode and C++ libraries that it brings, linking it would
+ * add over 2 MB to a monitor that sits attached for hours and never unpacks a thing. */
+#ifndef RFTOP_BASE_LIBARCHIVE_H
+#define RFTOP_BASE_LIBARCHIVE_H
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include "base/error.h"
+
+/* clang-format off */
+#define EACH_ARCHIVE_FUNCTION(X) \
+    X(entry_filetype) X(entry_pathname) X(error_string) X(filter_bytes) X(format) X(read_data) X(read_data_block) \
+    X(read_free) X(read_new) X(read_next_header) X(read_open_fd) X(read_support_filter_bzip2) \
+    X(read_support_filter_gzip) X(read_support_filter_xz) X(read_support_filter_zstd) X(read_support_format_empty) \
+    X(read_support_format_raw) X(read_support_format_tar)
+/* clang-format on */
+
+/* Each is libarchive's function of that name after "archive_", once libarchive_reader has succeeded. */
+#define ARCHIVE_POINTER(name) __typeof__(archive_##name) *name; /* NOLINT(bugprone-macro-parentheses) */
+extern struct libarchive {
+    EACH_ARCHIVE_FUNCTION(ARCHIVE_POINTER)
+} libarchive;
+
+/* A reader, not yet open, of one plain or compressed file. The caller frees it with libarchive.read_free. */
+struct archive *libarchive_reader(struct error *error);
+/* Why the reader's last call failed. */
+const char *libarchive_trouble(struct archive *reader);
+
+#endif
