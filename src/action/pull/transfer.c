@@ -9,6 +9,7 @@
 #define MAX_STRIKES 3
 #define FIRST_PAUSE (100 * MILLISECOND)
 #define LONGEST_PAUSE (5 * SECOND)
+#define WRITE_SIZE ((size_t)128 << 10) /* bytes arrive a TLS record at a time, and each write has its cost */
 #define READ_BACK_SIZE ((size_t)64 << 10)
 #define READ_BACK_PER_TURN 32
 
@@ -45,18 +46,6 @@ static void close_copy(struct pull_file *file)
     file->fd = -1;
 }
 
-static void release(struct transfer *transfer, struct pull_file *file, enum file_state state)
-{
-    close_copy(file);
-    digest_free(file->digest);
-    checksum_free(&file->checksum);
-    file->digest = NULL;
-    file->state = state;
-    if (state == FILE_WAITING)
-        transfer->next = MIN_OF(transfer->next, (size_t)(file - transfer->files->items));
-    wake(transfer);
-}
-
 static void abort_for_disk(struct transfer *transfer, const struct pull_file *file)
 {
     struct error error;
@@ -74,10 +63,34 @@ static bool open_copy(struct transfer *transfer, struct pull_file *file)
     return file->fd >= 0;
 }
 
+static void flush(struct transfer *transfer, struct pull_file *file)
+{
+    struct buf *bytes = &file->unwritten;
+    if (bytes->length && !transfer->fatal.status && open_copy(transfer, file) &&
+        !file_write_all(file->fd, bytes->data, bytes->length))
+        abort_for_disk(transfer, file);
+    buf_truncate(bytes, 0);
+}
+
+static void release(struct transfer *transfer, struct pull_file *file, enum file_state state)
+{
+    flush(transfer, file);
+    buf_free(&file->unwritten);
+    close_copy(file);
+    digest_free(file->digest);
+    checksum_free(&file->checksum);
+    file->digest = NULL;
+    file->state = state;
+    if (state == FILE_WAITING)
+        transfer->next = MIN_OF(transfer->next, (size_t)(file - transfer->files->items));
+    wake(transfer);
+}
+
 static void discard_copy(struct transfer *transfer, struct pull_file *file)
 {
     struct partial_name name = partial_of(file);
     dest_partial_remove(transfer->dest, &name);
+    buf_free(&file->unwritten);
     transfer->totals.bytes_done -= file->have;
     file->have = 0;
 }
@@ -252,17 +265,18 @@ void transfer_write(struct transfer *transfer, struct pull_file *file, struct sl
 {
     if (!bytes.length)
         return;
-    if (!transfer->fatal.status && open_copy(transfer, file) && !file_write_all(file->fd, bytes.data, bytes.length))
-        abort_for_disk(transfer, file);
+    buf_add(&file->unwritten, bytes.data, bytes.length);
     if (file->digest && digest_length(file->digest) == file->have)
         digest_add(file->digest, bytes);
     file->have += bytes.length;
     transfer->totals.bytes_done += bytes.length;
     transfer->totals.received += bytes.length;
     transfer->troubled_since = transfer->last_pause = 0;
-    /* Some file systems say only now that they are full. */
+    if (file->unwritten.length >= WRITE_SIZE || file->have == file->size)
+        flush(transfer, file);
     if (file->have == file->size && file->fd >= 0) {
-        if (close(file->fd) != 0)
+        buf_free(&file->unwritten);
+        if (close(file->fd) != 0) /* some file systems say only now that they are full */
             abort_for_disk(transfer, file);
         file->fd = -1;
     }

@@ -25,6 +25,7 @@ struct pull_file {
     /* The transfer's own. */
     struct checksum checksum;
     struct digest *digest;
+    struct buf unwritten; /* counted in `have` */
     int fd;
     bool replaces;
 };
