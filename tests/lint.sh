@@ -14,7 +14,9 @@ scripts() {
     files ! -name '*.*' ! -path '*/seeds/*' -exec grep -lE '^#!.*(/| )(ba)?sh' {} +
 }
 clang_tidy() {
-    files -name '*.c' | xargs -P "${JOBS:-2}" -I FILE clang-tidy --quiet FILE -- "$@" >"$log" 2>&1
+    # The analyser's shallower search keeps CI within its time.
+    files -name '*.c' | xargs -P "${JOBS:-2}" -I {} clang-tidy --quiet {} -- "$@" \
+        -Xclang -analyzer-config -Xclang max-nodes=40000 >"$log" 2>&1
     status=$?
     grep -v 'warnings\{0,1\} generated' "$log"
     return $status

@@ -117,7 +117,7 @@ static void unpack(void *context)
 {
     struct packed_source *source = context;
     struct error error = {0};
-    struct archive_entry *entry;
+    struct archive_entry *entry = NULL;
     la_ssize_t result = source->in_entry ? libarchive.read_data(source->archive, source->chunk, sizeof source->chunk)
                                          : libarchive.read_next_header(source->archive, &entry);
     if (source->in_entry ? result < 0 : result != ARCHIVE_OK && result != ARCHIVE_WARN) {

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A full report of a generated log, beside ripgrep counting its blocks, gawk taking their median, and lnav loading it."""
+"""A full report of a generated log, beside ripgrep counting its blocks, gawk taking their median, and lnav."""
 import argparse
 import json
 import pathlib
@@ -52,7 +52,7 @@ def main():
     print(f"\nTen times the log takes {tenfold.seconds / ours.seconds:.1f} times as long.")
     if (ours.seconds > MOST_OF_RIPGREP * base.seconds or tenfold.seconds > MOST_FOR_TEN_TIMES * ours.seconds
             or max(ours.megabytes, results["rftop, 10 times the lines but no more blocks"].megabytes) > MOST_MB):
-        sys.exit(f"missed: at most {MOST_OF_RIPGREP} times ripgrep, {MOST_MB} MB, and {MOST_FOR_TEN_TIMES} times for ten")
+        sys.exit(f"missed: at most {MOST_OF_RIPGREP} times ripgrep, {MOST_MB} MB, {MOST_FOR_TEN_TIMES} times for ten")
 
 
 if __name__ == "__main__":

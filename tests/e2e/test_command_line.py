@@ -30,7 +30,8 @@ def test_bad_usage_says_what_to_do(rftop, arguments, words):
 def test_options_go_before_or_after_the_command(rftop):
     path = rftop.write("report", genlog.job().text())
     outputs = {rftop.run(*arguments).stdout for arguments in (
-        ["-n", "report", "--peak-tflops=95", "report", "-ojson", path], ["report", path, "--peak-tflops", "95", "--output=json"])}
+        ["-n", "report", "--peak-tflops=95", "report", "-ojson", path],
+        ["report", path, "--peak-tflops", "95", "--output=json"])}
     assert len(outputs) == 1 and '"recomputed":\tnull' not in outputs.pop()
 
 
@@ -72,10 +73,12 @@ def test_the_manual_has_every_command_and_option(rftop):
 
 SHELLS = {
     "bash": ["bash", "--norc", "-c", 'source <(rftop completion bash); read -ra COMP_WORDS <<<"$0"; '
-             '[[ $0 == *" " ]] && COMP_WORDS+=(""); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _rftop; echo "${COMPREPLY[@]}"'],
+             '[[ $0 == *" " ]] && COMP_WORDS+=(""); '
+             'COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _rftop; echo "${COMPREPLY[@]}"'],
     "fish": ["fish", "--no-config", "-c", "rftop completion fish | source; complete -C $argv[1] | cut -f1"],
     # The completion system's own functions need a line editor, so these stand in for them.
-    "zsh": ["zsh", "-fc", 'compdef() { : }; _files() { print -l ${~words[CURRENT]}*(N) }; _describe() { print -l -- ${found%%:*} }'
+    "zsh": ["zsh", "-fc", 'compdef() { : }; _files() { print -l ${~words[CURRENT]}*(N) }; '
+            '_describe() { print -l -- ${found%%:*} }'
             '; eval "$(rftop completion zsh)"; words=("${(@s: :)0}"); CURRENT=$#words; _rftop'],
 }
 
@@ -94,5 +97,6 @@ def test_completion(rftop, shell, line, expected):
     rftop.write("config/rftop/themes/mine.yaml", "")
     rftop.write("config/rftop/themes/m$(x).yaml", "")
     env = {**rftop.env, "PATH": os.path.dirname(rftop.path) + os.pathsep + rftop.env["PATH"]}
-    result = subprocess.run([*SHELLS[shell], line], env=env, cwd=rftop.directory, capture_output=True, text=True, timeout=60)
+    result = subprocess.run([*SHELLS[shell], line], env=env, cwd=rftop.directory, capture_output=True, text=True,
+                            timeout=60)
     assert set(result.stdout.split()) == expected, result.stderr

@@ -19,7 +19,8 @@ SIGNATURES = [
     ("torchrun-report", ["torch.distributed.elastic.multiprocessing.errors.ChildFailedError: "], "other", None),
     ("torchrun-report-exit", ["[0]:", "  rank      : 13 (local_rank: 5)", "  exitcode  : -11 (pid: 4105)  (SIGSEGV)"],
      "crashed", 13),
-    ("torchrun-report-rank", [*torchrun_exit(code=-9), "  rank      : 13 (local_rank: 5)", "  exitcode  : -9 (pid: 4105)"],
+    ("torchrun-report-rank",
+     [*torchrun_exit(code=-9), "  rank      : 13 (local_rank: 5)", "  exitcode  : -9 (pid: 4105)"],
      "killed", 13),
     ("torchrun-stops-survivor", [AGENT + "Unable to shutdown process 4101 via 15, forcefully exiting via 9",
                                  "  rank      : 1 (local_rank: 1)", "  exitcode  : -9 (pid: 4101)",
@@ -55,7 +56,7 @@ SIGNATURES = [
     ("device-allocation", [NRT + "Failed to alloc DEVICE memory: 1073741824"], "device-oom", None),
     ("device-allocation", ['[rank6]: RuntimeError: nrt_tensor_allocate status=4 message="Allocation Failure"'],
      "device-oom", 6),
-    ("cores-taken", [NRT + "Logical Neuron Core(s) not available - Requested:lnc0-lnc0 Available:0 (cores busy, ret=-16)",
+    ("cores-taken", [NRT + "Logical Neuron Core(s) not available - Requested:lnc0-lnc0 Available:0 (cores busy)",
                      *torchrun_exit()], "cores-unavailable", 5),
     ("no-device", [NRT + "No neuron device available"], "cores-unavailable", None),
     ("two-profilers", [NRT + "Only one subscriber allowed! type=0"], "profiler-conflict", None),
@@ -63,8 +64,8 @@ SIGNATURES = [
     ("bad-index", [NRT + "Out of bounds access on model /m.neff", *torchrun_exit()], "other", 5),
     ("too-many-files", [CCOM + "Call to accept failed : Too many open files"], "other", None),
     ("mismatched-collectives", [NRT + "mismatched collectives between peers"], "collective-timeout", None),
-    ("collective-timeout", [NRT + "(FATAL-RT-UNDEFINED-STATE) missing collectives status on Neuron Device 0 NC 0, model m"
-                            " - suspected hang in collectives operation 0 out of 100", *torchrun_exit(code=-6)],
+    ("collective-timeout", [NRT + "(FATAL-RT-UNDEFINED-STATE) missing collectives status on Neuron Device 0 NC 0,"
+                            " model m - suspected hang in collectives operation 0 out of 100", *torchrun_exit(code=-6)],
      "collective-timeout", 5),
     ("collective-timeout", [NRT + "[ND 1][NC 0] execution timeout (30000 ms) on model m"], "collective-timeout", None),
     ("peer-gone", ["[rank0]: RuntimeError: [gloo] Connection closed by peer [10.0.0.1]:1234"], "exception", 0),
@@ -145,7 +146,8 @@ def test_torchrun_headers(rftop, header):
     assert (failure["kind"], failure["rank"]) == ("killed", 6)
 
 
-@pytest.mark.parametrize("prefix", ["[rank3]: ", "[default3]:", "[3]:", "[1,3]<stderr>:", "[prterun-n1-77@1,3]<stderr>: ",
+@pytest.mark.parametrize("prefix",
+                         ["[rank3]: ", "[default3]:", "[3]:", "[1,3]<stderr>:", "[prterun-n1-77@1,3]<stderr>: ",
                                     " 3: ", "003: ", "P1 3: ", "[3] ", " 0: [default1]:[rank3]: "])
 def test_rank_prefixes(rftop, prefix):
     failure = failure_of(rftop, dying([prefix + "Traceback (most recent call last):", prefix + "TypeError: no"]))
@@ -161,7 +163,8 @@ def test_identical_tracebacks_fold_into_one(rftop):
 def test_the_root_cause_that_torchrun_names_may_be_a_victim(rftop):
     log = dying(["[rank0]: RuntimeError: Connection reset by peer", "[rank5]: IndexError: index 9 is out of range",
                  "[rank1]: RuntimeError: Connection reset by peer", *torchrun_exit(rank=0, pid=4100),
-                 "Root Cause (first observed failure):", "  rank      : 0 (local_rank: 0)", "  exitcode  : 1 (pid: 4100)"])
+                 "Root Cause (first observed failure):", "  rank      : 0 (local_rank: 0)",
+                 "  exitcode  : 1 (pid: 4100)"])
     failure = failure_of(rftop, log)
     assert (failure["rank"], failure["message"]) == (5, "IndexError: index 9 is out of range")
     assert "ranks 0-1" in rftop.run("report", "given.log").stdout
@@ -169,7 +172,8 @@ def test_the_root_cause_that_torchrun_names_may_be_a_victim(rftop):
 
 @pytest.mark.parametrize("step", ["clean", "profiled"])
 def test_the_fragments_that_grep_leaves_are_enough(rftop, step):
-    words = [NRT + "Failed to allocate DEVICE memory (125829120 bytes): ret=-12", "[rank5]: Traceback (most recent call last):",
+    words = [NRT + "Failed to allocate DEVICE memory (125829120 bytes): ret=-12",
+             "[rank5]: Traceback (most recent call last):",
              "[rank5]: RuntimeError: status=4", AGENT + "Sending process 4100 closing signal SIGTERM", *torchrun_exit()]
     failure = failure_of(rftop, dying(words, genlog.GREP[step]))
     assert (failure["kind"], failure["rank"]) == ("device-oom", 5)

@@ -44,8 +44,10 @@ def test_too_many_blocks(rftop):
     assert "4000000 blocks" in warned and report["passes"][0]["blocks"] == 4000000
 
 
-@pytest.mark.parametrize("tail, words", [(lambda: "[" * 100000, "100 levels"), (lambda: '"' + "x" * (33 << 20) + '"}', "32"),
-                                         (lambda: "[" + "0," * 1000001 + "0]}", "1000000")], ids=["depth", "size", "values"])
+@pytest.mark.parametrize("tail, words",
+                         [(lambda: "[" * 100000, "100 levels"), (lambda: '"' + "x" * (33 << 20) + '"}', "32"),
+                                         (lambda: "[" + "0," * 1000001 + "0]}", "1000000")],
+                         ids=["depth", "size", "values"])
 def test_json_past_its_limits_is_refused(rftop, tail, words):
     path = rftop.write("tflops_report.json", '{"peak_tflops": 1520, "per_stage": ' + tail())
     assert words in rftop.run("report", path, status=2, **rftop.capped()).stderr
@@ -53,5 +55,6 @@ def test_json_past_its_limits_is_refused(rftop, tail, words):
 
 def test_long_lines_full_of_keywords_neither_hang_nor_switch_a_rule_off(rftop):
     lines = ["a" * 250000 + " noticed that process rank x Error: by pee by peer", "token://" * 30000] * 25
-    log = genlog.job(filtered=False, fault=["mpirun noticed that process rank 3 with PID 9 on node n exited on signal 9 (Killed)."])
+    log = genlog.job(filtered=False,
+                     fault=["mpirun noticed that process rank 3 with PID 9 on node n exited on signal 9 (Killed)."])
     assert rftop.report("\n".join(lines) + "\n" + log.text())["failure"]["rank"] == 3

@@ -48,7 +48,8 @@ def test_baseline_and_sweep_passes_are_kept_apart_from_the_headline(rftop):
     log.say("════════════ BASELINE: TP4xSP2 (8 ranks, 480x640) ════════════", "--- [baseline warmup] ---",
             "--- [baseline clean fps] ---")
     base = log.launch(grep=GREP["clean"])
-    log.say("--- BASELINE (TP4xSP2, 8 ranks, 480x640) steady-state ---", "  MEDIAN = %.2f fps over 24 blocks" % base.median_fps)
+    log.say("--- BASELINE (TP4xSP2, 8 ranks, 480x640) steady-state ---",
+            "  MEDIAN = %.2f fps over 24 blocks" % base.median_fps)
     log.header(ranks=16)
     log.echo(log.step("clean", ranks=16))
     log.say("    (RF_RING=1 = ring fast path = 14.18 fps reference @ 1200)",
@@ -102,7 +103,8 @@ def test_an_unknown_banner_is_a_phase(rftop):
 def test_set_x_copies_and_decoys_count_for_nothing(rftop):
     log = Log()
     log.say("│ subject: Fix OOM: CLEAN RUN FAILED at 99.99 fps, RuntimeError: no", f"+ echo '{BANNERS['profiled']}'",
-            "+ grep -iE 'T5:|block +[0-9]|FAILED|Error'", "+ echo '  block  1: DiT 1.0 ms  VAE 1.0 ms  12 frames  1.00 fps'",
+            "+ grep -iE 'T5:|block +[0-9]|FAILED|Error'",
+            "+ echo '  block  1: DiT 1.0 ms  VAE 1.0 ms  12 frames  1.00 fps'",
             "Local run directory: /tmp/rf_run_1 (timestamp: 1)",
             "+ torchrun --nproc_per_node=16 e2e_pipeline.py --tp_degree 4")
     made = log.launch(ranks=16)
@@ -137,7 +139,8 @@ def test_run_directory_lines(rftop, line, directory):
 
 def test_a_clustered_table_is_weighted_by_population(rftop):
     log = genlog.job(clustered=True)
-    log.say("=== CLASS-TOTAL WEIGHTED (tot_us x population) ===", "neff   pop    class_us  %oftot  tensor%    dma%  class",
+    log.say("=== CLASS-TOTAL WEIGHTED (tot_us x population) ===",
+            "neff   pop    class_us  %oftot  tensor%    dma%  class",
             f"{log.neffs[0].id}    3     900.0   50.0%      5.0    50.0  (cum 50.0%)  MIXED")
     report = rftop.report(log.text())
     assert sorted((n["id"], n["population"]) for n in report["neffs"]) == sorted(n[:3:2] for n in log.neffs)
@@ -201,6 +204,7 @@ def test_secrets_reach_no_output(rftop, secret, line):
     log = genlog.job(fault=[f"RuntimeError: {line}", *genlog.torchrun_exit()])
     path = rftop.write("a.log", f"{line}\n│ subject: {line}\n" + log.text())
     outputs = [rftop.run("report", "-o", form, path).stdout for form in ("text", "json", "markdown", "csv", "trace")]
-    outputs += [rftop.run(*command, path, status=None).stdout for command in (["follow"], ["follow", "--raw"], ["rules"])]
+    outputs += [rftop.run(*command, path, status=None).stdout
+                for command in (["follow"], ["follow", "--raw"], ["rules"])]
     assert all(secret[4:] not in output for output in outputs)
     assert "***" in outputs[0] and "***" in outputs[6]

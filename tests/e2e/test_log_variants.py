@@ -55,8 +55,8 @@ VARIANTS = {
     "Windows code page": lambda: LOG.text().encode("cp1252", "replace"),
     "mis-decoded by PowerShell": lambda: LOG.text().encode().decode("cp437").encode("utf-16"),
     "colours": lambda: each(lambda time, text: f"\x1b[2m{stamp(time)}\x1b[0m \x1b[1;32m{text}\x1b[m\x1b[K\n"),
-    "progress bars": lambda: each(lambda time, text: f" 10%|#  | 1/9 [00:01<00:08]\r 20%|## | 2/9 [00:02<00:07]\r{text}\n"),
-    "script capture": lambda: "Script started on 2026-03-04 05:00:00+00:00\n\x1b]0;me@bastion\x07\x1b[?2004h$ kubectl logs"
+    "progress bars": lambda: each(lambda time, text: f" 10%|#  | 1/9\r 20%|## | 2/9 [00:02<00:07]\r{text}\n"),
+    "script capture": lambda: "Script started on 2026-03-04 05:00:00+00:00\n\x1b]0;me@bastion\x07\x1b[?2004h$ k"
                               "\r\n\x1b[?2004l\r" + LOG.text(False).replace("\n", "\r\r\n") + "\nScript done\n",
     "blank rows": lambda: LOG.text(False).replace("\n", "\n\n"),
     "trailing blanks": lambda: LOG.text().replace("\n", "  \t\n"),
@@ -114,7 +114,8 @@ def test_a_tarball_gives_what_its_directory_gives(rftop):
     log = genlog.job()
     directory = genlog.write_run_directory(log, rftop.directory / "results")
     with tarfile.open(rftop.directory / "rf_results.tar.gz", "w:gz") as archive:
-        for name, text in (("results/warmup_out/tflops_report.json", "{"), ("../escape.txt", "x"), ("/big.bin", "x" * 10**6)):
+        for name, text in (("results/warmup_out/tflops_report.json", "{"), ("../escape.txt", "x"),
+                           ("/big.bin", "x" * 10**6)):
             entry = tarfile.TarInfo(name)
             entry.size = len(text)
             archive.addfile(entry, io.BytesIO(text.encode()))

@@ -38,8 +38,10 @@ def installed():
 def test_the_deb(installed, rftop, screen):
     check_main_job(rftop, screen, "/usr/bin/rftop")
     assert shell("/usr/bin/kubectl-rftop", "--version").startswith("rftop ")
-    assert {"/usr/share/man/man1/rftop.1.gz", "/usr/share/man/man5/rftop-config.5.gz", "/usr/share/zsh/vendor-completions/_rftop",
-            "/usr/share/bash-completion/completions/rftop", "/usr/share/fish/vendor_completions.d/rftop.fish"} <= set(installed)
+    assert {"/usr/share/man/man1/rftop.1.gz", "/usr/share/man/man5/rftop-config.5.gz",
+            "/usr/share/zsh/vendor-completions/_rftop",
+            "/usr/share/bash-completion/completions/rftop",
+            "/usr/share/fish/vendor_completions.d/rftop.fish"} <= set(installed)
     assert "libcurl" in shell("dpkg-query", "-W", "-f", "${Depends}", "rftop")
     elf = shell("readelf", "--wide", "--dynamic", "--segments", "--dyn-syms", "/usr/bin/rftop")
     assert all(mark in elf for mark in ("PIE", "GNU_RELRO", "BIND_NOW", "__stack_chk_fail", "printf_chk"))
@@ -62,6 +64,7 @@ def test_plain_make_names_what_is_missing_and_installs_nothing(rftop):
     for name in ("apt-get", "sudo"):
         rftop.write(f"bin/{name}", f"#!/bin/sh\ntouch {rftop.directory}/called\n").chmod(0o755)
     env = {**rftop.env, "PKG_CONFIG_LIBDIR": str(rftop.directory), "PATH": f"{rftop.directory}/bin:{rftop.env['PATH']}"}
-    result = subprocess.run(["make", f"BUILD={rftop.directory}/build"], cwd=ROOT, env=env, capture_output=True, text=True)
+    result = subprocess.run(["make", f"BUILD={rftop.directory}/build"], cwd=ROOT, env=env, capture_output=True,
+                            text=True)
     assert result.returncode and all(name in result.stderr for name in ("libcjson-dev", "cjson-devel", "brew install"))
     assert not (rftop.directory / "called").exists()

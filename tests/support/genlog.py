@@ -85,7 +85,7 @@ class Log:
 
     def launch(self, prompts=4, blocks=7, ranks=8, slower=1.0, timed=True, compiles=True, all_ranks=False,
                straggler=None, stop_after=None, last_words=(), grep=None, noise=0.012):
-        """Adds a pass. It dies after `stop_after` blocks, saying `last_words`. Only lines that match `grep` are logged."""
+        """Adds a pass, which dies after `stop_after` blocks with `last_words`. Only lines matching `grep` show."""
         made = Pass(ranks)
 
         def say(text, ms=1):
@@ -191,11 +191,13 @@ def neff_table(neffs, clustered=False):
         return [f"=== PER-CLUSTER REP ENGINE UTILIZATION ({len(neffs)} classes, per-NEFF wall time) ===",
                 "neff            pop    size_B    tot_us  tensor%  gpsimd%  vector%    dma%  class",
                 *("%-14s %4d %9d %9.1f %8.1f %8.1f %8.1f %7.1f  %s"
-                  % (neff.id, neff.population, 11264, neff.total_us, *neff[3:7], VERDICTS[neff.kind]) for neff in neffs)]
+                  % (neff.id, neff.population, 11264, neff.total_us, *neff[3:7], VERDICTS[neff.kind])
+                  for neff in neffs)]
     return [f"=== PER-NEFF ENGINE UTILIZATION ({len(neffs)} NEFFs, by wall time) ===",
             "neff              tot_us  %oftot  tensor%  gpsimd%  vector%    dma%  class",
             *("%-14s %9.1f %6.1f%% %8.1f %8.1f %8.1f %7.1f  %s"
-              % (neff.id, neff.total_us, 100 * neff.total_us / total, *neff[3:7], VERDICTS[neff.kind]) for neff in neffs)]
+              % (neff.id, neff.total_us, 100 * neff.total_us / total, *neff[3:7], VERDICTS[neff.kind])
+              for neff in neffs)]
 
 
 def torchrun_exit(rank=5, code=1, pid=4105):

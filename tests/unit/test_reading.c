@@ -17,7 +17,7 @@ static strings make_lines(uint64_t seed, size_t one_in)
     static const char *const mishaps[] = {
         "[rank5]: RuntimeError: Failed to allocate tensor on device",
         "failed (exitcode: -9) local_rank: 2 (pid: 77) of binary: python",
-        SESSION_GAP_MARKER "the log was rotated",
+        "[rftop] possible gap: the log was rotated",
         "--- CLEAN steady-state fps ---",
         "=== [9] something new ===",
         " 10%|#| 1/9\r 20%|##| 2/9\r  T5:  25.4 ms",
