@@ -148,7 +148,7 @@ def test_torchrun_headers(rftop, header):
 
 @pytest.mark.parametrize("prefix",
                          ["[rank3]: ", "[default3]:", "[3]:", "[1,3]<stderr>:", "[prterun-n1-77@1,3]<stderr>: ",
-                                    " 3: ", "003: ", "P1 3: ", "[3] ", " 0: [default1]:[rank3]: "])
+                          " 3: ", "003: ", "P1 3: ", "[3] ", " 0: [default1]:[rank3]: "])
 def test_rank_prefixes(rftop, prefix):
     failure = failure_of(rftop, dying([prefix + "Traceback (most recent call last):", prefix + "TypeError: no"]))
     assert (failure["kind"], failure["rank"], failure["message"]) == ("exception", 3, "TypeError: no")

@@ -46,7 +46,7 @@ def test_too_many_blocks(rftop):
 
 @pytest.mark.parametrize("tail, words",
                          [(lambda: "[" * 100000, "100 levels"), (lambda: '"' + "x" * (33 << 20) + '"}', "32"),
-                                         (lambda: "[" + "0," * 1000001 + "0]}", "1000000")],
+                          (lambda: "[" + "0," * 1000001 + "0]}", "1000000")],
                          ids=["depth", "size", "values"])
 def test_json_past_its_limits_is_refused(rftop, tail, words):
     path = rftop.write("tflops_report.json", '{"peak_tflops": 1520, "per_stage": ' + tail())
