@@ -6,7 +6,7 @@
 
 #include "base/vec.h"
 
-enum { GRAM = 4, LONG_WORD = 2 * GRAM - 1, PAIR = 2, SHORT_WORD = 2 * PAIR - 1, FILTER_BITS = 18, TABLE_BITS = 12 };
+enum { GRAM = 4, LONG_WORD = 2 * GRAM - 1, PAIR = 2, SHORT_WORD = 2 * PAIR - 1, FILTER_BITS = 17, TABLE_BITS = 12 };
 
 struct entry {
     char *word;
@@ -52,20 +52,30 @@ static void link_entry(struct keywords *keywords, uint16_t *slot, const char *wo
     *slot = (uint16_t)keywords->entries.count;
 }
 
-/* Where a stretch of the word is least like ordinary text, and so will be met least often. */
-static size_t rarest_stretch(const char *word, size_t span)
+/* A guess at how often a group is met. Pieces of lower-case words are everywhere; a group with a capital, or with the
+ * end of one word and the start of another, is not. */
+static int commonness(const char *group, size_t width)
+{
+    int common = 8;
+    for (size_t at = 0; at < width; at++) {
+        bool inside = at > 0 && at + 1 < width;
+        if (group[at] < 'a' || group[at] > 'z')
+            common = inside || (group[at] >= 'A' && group[at] <= 'Z') ? common / 4 : common * 3 / 4;
+    }
+    return common;
+}
+
+/* Where the word's neighbouring groups will be met least often. */
+static size_t rarest_stretch(const char *word, size_t width)
 {
     size_t best = 0;
-    int best_rarity = -1;
-    for (size_t start = 0; start + span <= strlen(word); start++) {
-        int rarity = 0;
-        for (size_t at = 0; at < span; at++) {
-            char byte = word[start + at];
-            int weight = (int)MIN_OF(at, span - 1 - at) + 1; /* how many of the groups have this byte */
-            rarity += weight * (strchr(" etaoinsr0123456789", byte) ? 0 : byte >= 'a' && byte <= 'z' ? 1 : 2);
-        }
-        if (rarity > best_rarity) {
-            best_rarity = rarity;
+    int least = INT32_MAX;
+    for (size_t start = 0; start + 2 * width - 1 <= strlen(word); start++) {
+        int common = 0;
+        for (size_t at = start; at < start + width; at++)
+            common += commonness(word + at, width);
+        if (common < least) {
+            least = common;
             best = start;
         }
     }
@@ -74,7 +84,7 @@ static size_t rarest_stretch(const char *word, size_t span)
 
 static void add_groups(struct keywords *keywords, const char *word, size_t width, unsigned number)
 {
-    size_t start = rarest_stretch(word, 2 * width - 1);
+    size_t start = rarest_stretch(word, width);
     for (size_t offset = start; offset < start + width; offset++) {
         uint32_t hash = hash_of(word + offset, width);
         keywords->filter[hash / 32] |= 1U << hash % 32;

@@ -29,8 +29,6 @@ static void load(void)
 {
     struct error error = {0};
     const cJSON *entry, *word;
-    if (secrets.keywords)
-        return;
     const struct embedded_file *file = embedded_find("src/parse/secrets.yaml");
     cJSON *tree = required(yaml_parse(file->path, file->text, file->length, &error), &error);
     secrets.keywords = keywords_new();
@@ -64,7 +62,8 @@ static void mask(struct regex *pattern, struct slice text, struct buf *out)
 struct slice redact(struct slice text, struct buf *scratch)
 {
     uint64_t present = 0;
-    load();
+    if (!secrets.keywords)
+        load();
     keywords_scan(secrets.keywords, text, &present);
     for (; present; present &= present - 1) {
         struct buf masked = {0};
@@ -90,6 +89,7 @@ void redact_add_safe(struct buf *out, struct slice text)
 
 bool redact_is_secret_name(const char *name)
 {
-    load();
+    if (!secrets.keywords)
+        load();
     return regex_matches(secrets.name, slice_of(name));
 }

@@ -1,6 +1,7 @@
 #include "run/median.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 static void push(median_heap *heap, float value)
 {
@@ -11,13 +12,9 @@ static void push(median_heap *heap, float value)
     heap->items[at] = value;
 }
 
-/* Returns the least of the heap and the value, leaving the others in the heap. */
-static float exchange(median_heap *heap, float value)
+static float pop(median_heap *heap)
 {
-    float *items = heap->items;
-    if (!heap->count || value <= items[0])
-        return value;
-    float least = items[0];
+    float *items = heap->items, least = items[0], value = items[--heap->count];
     size_t at = 0;
     for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {
         child += items[MIN_OF(child + 1, heap->count - 1)] < items[child]; /* no branch: either is as likely */
@@ -29,26 +26,54 @@ static float exchange(median_heap *heap, float value)
     return least;
 }
 
+/* The value must lie between the heaps. Room is made at the end that is further from the median. */
+static void put_in_middle(struct running_median *median, float value)
+{
+    float *middle = median->middle;
+    size_t at = median->count++;
+    for (; at && middle[at - 1] > value; at--)
+        middle[at] = middle[at - 1];
+    middle[at] = value;
+    if (median->count < COUNT_OF(median->middle))
+        return;
+    median->count--;
+    if (median->lower.count >= median->upper.count) {
+        push(&median->upper, middle[median->count]);
+    } else {
+        push(&median->lower, -middle[0]);
+        memmove(middle, middle + 1, median->count * sizeof *middle);
+    }
+}
+
 void running_median_add(struct running_median *median, float value)
 {
     if (isnan(value))
         return;
-    if (median->lower.count == median->upper.count)
-        push(&median->lower, -exchange(&median->upper, value));
+    bool filling = median->count + 1 < COUNT_OF(median->middle);
+    if (!filling && value <= median->middle[0])
+        push(&median->lower, -value);
+    else if (!filling && value >= median->middle[median->count - 1])
+        push(&median->upper, value);
     else
-        push(&median->upper, -exchange(&median->lower, -value));
+        put_in_middle(median, value);
+    if (median->lower.count >= median->upper.count + median->count)
+        put_in_middle(median, -pop(&median->lower));
+    else if (median->upper.count >= median->lower.count + median->count)
+        put_in_middle(median, pop(&median->upper));
 }
 
 float running_median_value(const struct running_median *median)
 {
-    if (!median->lower.count)
+    size_t total = median->lower.count + median->count + median->upper.count;
+    if (!total)
         return NAN;
-    float middle = -median->lower.items[0];
-    return median->lower.count > median->upper.count ? middle : (middle + median->upper.items[0]) / 2;
+    return (median->middle[(total - 1) / 2 - median->lower.count] + median->middle[total / 2 - median->lower.count]) /
+           2;
 }
 
 void running_median_free(struct running_median *median)
 {
     vec_free(&median->lower);
     vec_free(&median->upper);
+    median->count = 0;
 }

@@ -333,7 +333,8 @@ def test_a_helper_pod_that_is_lost_is_replaced(rftop, cluster):
     release.set()
     assert process.wait(local.PATIENCE) == 0, process.errors()
     assert filecmp.cmp(source, rftop.directory / "out/long.mp4", shallow=False) and not helpers(cluster)
-    assert len({each["involvedObject"]["name"] for each in cluster.get("events") if each["reason"] == "Started"}) == 2
+    wait_for(lambda: len({each["involvedObject"]["name"] for each in cluster.get("events")
+                          if each["reason"] == "Started"}) == 2, "the second helper's event", local.PATIENCE)
 
 
 def test_refusals_create_no_pod_or_leave_none(rftop, cluster):

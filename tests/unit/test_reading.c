@@ -138,10 +138,11 @@ TEST(the_running_median_equals_a_sort)
 {
     for (uint64_t round = 1, seed = 1; round <= 30; round++) {
         struct running_median median = {0};
-        float sorted[200];
+        float sorted[400];
         assert_true(isnan(running_median_value(&median)));
         for (size_t count = 1; count <= COUNT_OF(sorted); count++) {
-            sorted[count - 1] = (float)below(&seed, round * round) / 8; /* early rounds are full of ties */
+            /* Early rounds are full of ties, and two in three rise or fall. */
+            sorted[count - 1] = (float)below(&seed, round * round) / 8 + ((float)(round % 3) - 1) * (float)count;
             running_median_add(&median, sorted[count - 1]);
             running_median_add(&median, NAN);
             qsort(sorted, count, sizeof *sorted, compare_floats);

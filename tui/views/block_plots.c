@@ -50,6 +50,19 @@ static double median_at(const struct pass *pass, const struct series *series, co
     return exact ? series_median(pass, series, measure) : running_median(block, measure);
 }
 
+/* The same for the plotted rank, whose newest medians the digest has kept from frame to frame. */
+static double own_median_at(const struct block_plots *plots, const struct block *block, enum measure measure)
+{
+    const struct series *series = plots->track->series;
+    if (block && block == vec_last(&series->blocks) && !plots->digest->partial)
+        vec_each (stats, &plots->digest->ranks)
+            if (stats->rank == series->rank)
+                return measure == MEASURE_FPS      ? stats->median_fps
+                       : measure == MEASURE_DIT_MS ? stats->median_dit_ms
+                                                   : stats->median_vae_ms;
+    return running_median(block, measure);
+}
+
 static bool is_usual(const struct pass *pass, const struct block *block, double compile_ms)
 {
     return block_is_steady(pass, block) && !(block_measure(block, MEASURE_TOTAL_MS) > compile_ms);
@@ -109,7 +122,7 @@ static struct scene scene_of(const struct block_plots *plots)
         for (size_t layer = 0; layer < LAYERS; layer++)
             figures->layers[layer] = values + layer * track->slots;
         for (size_t slot = 0; slot < track->count; slot++)
-            figures->layers[GUIDE][slot] = median_at(track->pass, track->series, track->blocks[slot], kinds[i].measure);
+            figures->layers[GUIDE][slot] = own_median_at(plots, track->blocks[slot], kinds[i].measure);
         figures->usual = figures->all = EXTENT_EMPTY;
     }
     add_blocks(&scene, LINE, track->pass, track->blocks, track->slots, plots->digest->compile_ms);
