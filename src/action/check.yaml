@@ -42,6 +42,8 @@ parts:
   lasting: '/var/mdl|/runs?/|s3://|\$(?i:\w*(?:run_?dir|archive))'
   cache: '(?i:(?:neff|compile|compiler|neuron|neuronx|cc)[_-]cache|cache/neuron)'
   model: '(?i:t5|umt5|text[_-]?enc(?:oder)?|encoder|vae|dit|clip|transformer|generator|model)'
+  offload: >-
+    \benable_(?:model|sequential)_cpu_offload\(|\bT5\w*\([^()\n]*device *= *.cpu.|\b(?i:(?:t5|text_?encoder|vae|dit)(?:_?(?:model|encoder))?)(?:\.model)?\.(?:cpu\(\)|to\((?:device=)?(?:torch\.device\()?.cpu.\))|\b(?:t5_cpu|offload_model|cpu_offload|offload_t5)(?: *= *True|: *[Tt]rue)
   negative: '(?i:0|false|no|off|none|)'
 
 rules:
@@ -56,6 +58,8 @@ rules:
       - when:
           heredoc: &sets-lnc >-
             (?m)^[^#\n]*?(?<found>(?:^|(?<=[\s;]))NEURON_LOGICAL_NC_CONFIG=|environ\[.NEURON_LOGICAL_NC_CONFIG.\] *=(?!=)|(?:setdefault|putenv)\(.NEURON_LOGICAL_NC_CONFIG)
+      - when: {written: '^export (?:\w\S* )*NEURON_LOGICAL_NC_CONFIG(?: |$)'} # after ${NAME:=2}, say
+        unless-anywhere: {sets: '(?m)^NEURON_LOGICAL_NC_CONFIG='}
       - when: {command: *sets-lnc}
         unless: {command: '^(?!(?&program))'}
 
@@ -73,8 +77,10 @@ rules:
         unless: {command: '^(?!(?&program))'}
       - when:
           command: &moves-model >-
-            (?m)^[^#\n]*?(?<found>\benable_(?:model|sequential)_cpu_offload\(|\bT5\w*\([^()\n]*device *= *.cpu.|\b(?i:(?:t5|text_?encoder|vae|dit)(?:_?(?:model|encoder))?)(?:\.model)?\.(?:cpu\(\)|to\((?:device=)?(?:torch\.device\()?.cpu.\))|\b(?:t5_cpu|offload_model|cpu_offload|offload_t5)(?: *= *True|: *[Tt]rue))
-        unless: {command: '^(?!(?&program)|sed )'}
+            (?m)^[^#\n]*?(?<found>(?&offload))
+        unless: {command: '^(?!(?&program))'}
+      - when: # what sed puts in, not what it takes out
+          command: '^sed .*?(?:\bs(?<mark>[/|#@,])(?:(?!\k<mark>).)*+\k<mark>|[/\d$] ?[aic][\\ ])(?:(?!\k<mark>).)*?(?<found>(?&offload))'
       - when: {heredoc: *moves-model}
 
   env-not-text:

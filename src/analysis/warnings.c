@@ -84,6 +84,17 @@ static void check_median(warning_list *list, const struct pass *pass, int index,
                                             : "Check how the Job's script reads the fps.");
 }
 
+/* It gave way to the Job's next step in mid-prompt, and no line says why. */
+static bool stops_early(const struct run *run, int index, const struct pass_stats *counts)
+{
+    const struct pass *pass = &run->passes.items[index];
+    const struct block *last = vec_last(&pass_lead_series(pass)->blocks);
+    return last && pass->info.ended && !pass->info.summarized && !pass->info.latent_fps &&
+           (last->index + (size_t)1 < counts->blocks_per_prompt ||
+            (last->prompt >= 0 && last->prompt + 1 < pass->info.prompts)) &&
+           !pass_crashed(run, index);
+}
+
 static void check_blocks(warning_list *list, const struct run *run, int index, bool headline)
 {
     const struct pass *pass = &run->passes.items[index];
@@ -103,6 +114,10 @@ static void check_blocks(warning_list *list, const struct run *run, int index, b
              pass_lead_series(pass)->blocks.items[0].prompt < 0)
         warnings_add(list, "missing-blocks", index,
                      "The log lacks the start of the %s, so its first blocks may be missing.", name.text);
+    else if (stops_early(run, index, &counts))
+        warnings_add(list, "missing-blocks", index,
+                     "The %s stops after %zu blocks, before its end and with no error. Look at its pass file.",
+                     name.text, counts.blocks);
     if (counts.steady_compile_blocks && counts.steady_compile_blocks * 2 >= counts.steady_blocks)
         warnings_add(list, "mostly-compile", index,
                      "%zu of the %zu blocks behind the %s's median waited for the compiler. Run more prompts, or warm "
@@ -150,6 +165,8 @@ static void check_notes(warning_list *list, const struct run *run)
                          note->text);
         } else if (note->kind == NOTE_LIMIT) {
             warnings_add(list, "limit", NO_PASS, "Some input was left out: %s", note->text);
+        } else if (note->kind == NOTE_GATE) {
+            warnings_add(list, "gate-failed", NO_PASS, "The output is wrong, however fast it came: %s", note->text);
         }
         if (list->count > before)
             list->items[before].moment = note->moment;

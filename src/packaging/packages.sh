@@ -23,6 +23,7 @@ test  library:cmocka     libcmocka-dev        libcmocka-devel   cmocka
 test  python:pytest      python3-pytest       python3-pytest    pytest
 test  python:xdist       python3-pytest-xdist python3-pytest-xdist -
 test  python:yaml        python3-yaml         python3-pyyaml    -
+test  terminal:xterm-16color ncurses-term   ncurses-term      -
 test  program:tmux       tmux                 tmux              tmux
 test  program:openssl    openssl              openssl           openssl
 test  program:git        git                  git               git
@@ -52,6 +53,7 @@ has() {
     header:*) echo "#include <$name>" | ${CC:-cc} -E - ;;
     library:*) pkg-config --exists "$name" ;;
     python:*) "${PYTHON:-python3}" -c "import $name" ;;
+    terminal:*) infocmp "$name" ;;
     runtime:*) ls "$("$name" -print-resource-dir)"/lib/*/*asan* ;;
     esac >/dev/null 2>&1
 }

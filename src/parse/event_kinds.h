@@ -14,7 +14,7 @@
     X(phase, "title label tag") \
     X(section, "title state side") \
     X(launch, "prompts") \
-    X(activity, "text") \
+    X(activity, "text kind") \
     X(prompt, "rank prompt prompts") \
     X(block, "rank index dit_ms vae_ms frames fps state") \
     X(stage, "rank kind prompt ms tflops mfu peak ranks state") \
@@ -26,6 +26,7 @@
     X(artifacts, "path state") \
     X(done, "") \
     X(failure, "kind role rank pid code message advice") \
+    X(traceback, "rank") \
     X(note, "kind text") \
     X(progress, "done total") \
     X(metric, "*") \

@@ -4,6 +4,10 @@ name: '(?i)(?:^|[_.-])(?:token|secret|password|passwd|pat|credentials?|api_?key|
 secrets:
   - keywords: ['://']
     pattern: '://(?:[^\s/:@''"]*+:(?<secret>[^\s/''"]{1,4096})|(?!git@)(?<secret>[^\s/:@''"]++))@'
+  - keywords: ['://'] # a password with a slash, which a port and a path are not
+    pattern: '://[^\s/:@''"]++:(?!\d++/)(?<secret>[^\s@''"]{1,256}+)@[\w.-]'
+  - keywords: [wandb login]
+    pattern: 'wandb login ++(?:--\S++ ++)*+["'']?(?<secret>[^\s"''$-][^\s"'']*+)'
   - keywords: [earer, EARER, uthoriz, UTHORIZ]
     pattern: '(?i)(?:\bauthorization["'']?[:=] *+["'']?(?:(?:bearer|basic|token) ++)?+(?<secret>[^\s''",]{4,}+)|\bbearer ++(?<secret>[\w.~+/=-]{8,}+))'
   - keywords: [ghp_, gho_, ghu_, ghs_, ghr_, _pat_, glpat, hf_, xox, sk-, AIza, k8s-aws]

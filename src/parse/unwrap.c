@@ -28,6 +28,7 @@ static void deliver(const struct work *work, struct slice whole)
     }
     line.indented = line.text.length && (line.text.data[0] == ' ' || line.text.data[0] == '\t');
     line.text = slice_trim(line.text);
+    line.margin = (size_t)(line.text.data - whole.data);
     work->handler(work->context, &line);
 }
 

@@ -13,6 +13,7 @@ struct line {
     struct slice text;  /* without those, and trimmed */
     nanos time;         /* or 0 */
     int rank;           /* from a label, or -1 */
+    size_t margin;      /* where in `whole` the text starts */
     bool indented;
 };
 

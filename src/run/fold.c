@@ -138,8 +138,12 @@ static void take_line(void *context, struct line *line)
     }
     const struct rule *table = stream->table.rule;
     bool is_row = table && fold_table_row(fold, line->text);
-    if ((is_row || !rules_match(fold->rules, line, take_event, fold)) && fold->observer)
-        fold->observer(fold->observer_context, line, is_row ? table : NULL);
+    if (is_row || !rules_match(fold->rules, line, take_event, fold)) {
+        if (fold->observer)
+            fold->observer(fold->observer_context, line, is_row ? table : NULL);
+        if (stream->traceback.lines)
+            fold_traceback_line(fold, line);
+    }
     if (quoted)
         stream->quoted_lines = ends_in_quote(line->text, true) ? stream->quoted_lines - 1 : 0;
 }

@@ -17,6 +17,21 @@ static void set_text(struct fold *fold, const char **slot, const struct event *e
 void fold_on_provenance(struct fold *fold, const struct event *event)
 {
     struct run_info *info = &fold->run->info;
+    int main_pass = fold_summarized_pass(fold, NULL);
+    /* The headline is the first run's, so the branch and the commit beside it must be too. */
+    if (info->commit && main_pass != NO_PASS && fold->run->passes.items[main_pass].series.count) {
+        const char *commit = fold_field(fold, event, FIELD_commit);
+        if (commit)
+            fold_edit_run(fold)->later_runs++;
+        if (commit && commit != info->commit) {
+            char *text = mem_printf("the provenance of another run, of commit %.7s, whose passes follow the first's. "
+                                    "Give each run a file of its own.",
+                                    commit);
+            fold_add_note(fold, NOTE_LIMIT, slice_of(text));
+            free(text);
+        }
+        return;
+    }
     fold_on_setup(fold, event);
     set_text(fold, &info->branch, event, FIELD_branch);
     set_text(fold, &info->requested_branch, event, FIELD_requested);
@@ -90,6 +105,10 @@ void fold_on_failure(struct fold *fold, const struct event *event)
         return;
     struct slice message = event_text(event, FIELD_message);
     int rank = fold_rank(event);
+    if (stream->traceback.lines && event->line->margin == stream->traceback.margin) {
+        rank = rank == NO_RANK ? stream->traceback.rank : rank;
+        stream->traceback.lines = 0;
+    }
     struct fault fault = {
         .moment = run->now,
         .time = fold->time,
@@ -107,4 +126,38 @@ void fold_on_failure(struct fold *fold, const struct event *event)
     fault.signature = signature_of(fault.message);
     vec_push(&run->faults, fault);
     stream->progressed |= fault.role == FAULT_EXIT && stream->pass != NO_PASS;
+}
+
+void fold_on_traceback(struct fold *fold, const struct event *event)
+{
+    enum { LONGEST = 400 };
+    struct fold_stream *stream = fold->stream;
+    int rank = fold_rank(event);
+    bool follows_heading = stream->traceback.lines == LONGEST;
+    stream->traceback.rank = rank == NO_RANK && follows_heading ? stream->traceback.rank : rank;
+    stream->traceback.lines = LONGEST;
+    stream->traceback.margin = event->line->margin;
+}
+
+/* "StopIteration", or "torch._dynamo.exc.Unsupported: ...", but not "WARNING: ..." or "Note: ...". */
+static bool names_a_class(struct slice text)
+{
+    size_t at = 0, name = 0;
+    int words = 0;
+    for (; at < text.length && (isalnum((unsigned char)text.data[at]) || text.data[at] == '_' || text.data[at] == '.');
+         at++) {
+        name = text.data[at] == '.' ? at + 1 : name;
+        words += at && islower((unsigned char)text.data[at]) && isupper((unsigned char)text.data[at - 1]);
+    }
+    return name < at && isupper((unsigned char)text.data[name]) && words + (name > 0) >= 2 &&
+           (at == text.length || text.data[at] == ':');
+}
+
+void fold_traceback_line(struct fold *fold, const struct line *line)
+{
+    static const struct rule exception = {.name = "exception", .constants[FIELD_kind] = "exception"};
+    if (line->margin == fold->stream->traceback.margin && names_a_class(line->text))
+        fold_on_failure(fold, &(struct event){&exception, line});
+    else
+        fold->stream->traceback.lines--;
 }

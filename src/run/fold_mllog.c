@@ -14,7 +14,8 @@ struct mllog_state {
     double start_ms;
     char epoch[TITLE_SIZE]; /* the newest epoch's title, or "" */
     bool in_epoch;
-    bool ends_log; /* it began after another format's output had ended */
+    nanos eval_stopped; /* between epochs, until the next record shows whether any time passed; else 0 */
+    bool ends_log;      /* it began after another format's output had ended */
     bool complained;
     uint64_t recent[REMEMBERED]; /* hashes of the newest measurements */
     size_t measurements;
@@ -83,11 +84,12 @@ static void stop_run(struct fold *fold, struct mllog_state *state, const cJSON *
     const char *status = json_text_or(record, "metadata.status", "success");
     if (state->place == AFTER_RUN)
         return;
-    if (state->place == IN_RUN && ms >= state->start_ms)
+    bool reached = strcasecmp(status, "success") == 0;
+    if (reached && state->place == IN_RUN && ms >= state->start_ms)
         fold_add_point(fold,
                        fold_metric(fold, slice_of("time_to_train"), &(struct metric){.unit = "s", .group = GROUP}),
                        (ms - state->start_ms) / 1000, NAN, 0);
-    if (strcasecmp(status, "success") != 0)
+    if (!reached)
         add_abort(fold, status);
     state->place = AFTER_RUN;
     /* Inside a Job's script, that script's own marker ends the log. */
@@ -164,7 +166,21 @@ static void take_interval(struct fold *fold, struct mllog_state *state, const ch
     } else if (text_equal(key, "eval_stop") && (state->in_epoch || !*state->epoch)) {
         /* Training resumes. Between epochs, the next one's start will say so. */
         begin_phase(fold, state->in_epoch ? "epoch" : "run", state->in_epoch ? state->epoch : "run");
+    } else if (text_equal(key, "eval_stop")) {
+        state->eval_stopped = fold->time;
     }
+}
+
+/* Time between an evaluation's end and the next epoch is the run's, not the evaluation's. */
+static void end_evaluation(struct fold *fold, struct mllog_state *state)
+{
+    nanos now = fold->time;
+    if (!state->eval_stopped || now - state->eval_stopped < SECOND)
+        return;
+    fold->time = state->eval_stopped;
+    begin_phase(fold, "run", "run");
+    fold->time = now;
+    state->eval_stopped = 0;
 }
 
 static void take_record(struct fold *fold, struct mllog_state *state, const char *key, const cJSON *record)
@@ -178,6 +194,9 @@ static void take_record(struct fold *fold, struct mllog_state *state, const char
         fold->newest_time = MAX_OF(fold->newest_time, fold->time);
         fold_tick(fold, 0);
     }
+    end_evaluation(fold, state);
+    if (text_ends(key, "_start") || text_equal(key, "run_stop"))
+        state->eval_stopped = 0;
     if (text_equal(key, "init_start"))
         begin_run(fold, state, false, NAN);
     else if (text_equal(key, "run_start") && state->place != IN_RUN)

@@ -344,8 +344,21 @@ void fold_on_launch(struct fold *fold, const struct event *event)
         fold_edit_pass(fold, pass)->prompts = prompts;
 }
 
+/* With its banner lost, a pass may still say what it was. */
+static void learn_kind(struct fold *fold, enum pass_kind kind)
+{
+    int pass = fold->stream->pass;
+    bool opens_log = pass == 0 && !fold->run->info.job_script && !info_of(fold, pass)->activity;
+    if (opens_log && info_of(fold, pass)->kind == PASS_OTHER)
+        fold_edit_pass(fold, pass)->kind = kind;
+}
+
 void fold_on_activity(struct fold *fold, const struct event *event)
 {
+    if (event_text(event, FIELD_kind).data) {
+        learn_kind(fold, (enum pass_kind)event_choice(event, FIELD_kind, pass_kind_names, PASS_OTHER));
+        return;
+    }
     int pass = event->line->rank > 0 ? NO_PASS : fold_open_pass(fold, true);
     const char *text = pass == NO_PASS ? NULL : fold_field(fold, event, FIELD_text);
     /* The log's copy comes late, and would step back from what the pass file has shown. */

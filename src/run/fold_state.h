@@ -48,6 +48,11 @@ struct fold_stream {
         bool begun;
     } table;
     struct clips clips;
+    struct {
+        int lines;     /* how many more may be its own; 0 outside one */
+        int rank;      /* that a heading gave it, or NO_RANK */
+        size_t margin; /* where the text of its first line began, as that of its last will */
+    } traceback;
     int quoted_lines; /* how many more may belong to a command that `set -x` is printing */
 };
 
@@ -147,6 +152,11 @@ void fold_rest_pass(struct fold *fold, int pass);
 void fold_lose_place(struct fold *fold);
 /* Moves a rank on to a prompt whose number is given, or with -1 to its next, and returns the number. */
 int fold_begin_prompt(struct fold *fold, int rank, int prompt);
+
+/* fold_facts.c */
+
+/* For a line of an open traceback that no rule knows: an exception of any name ends it. */
+void fold_traceback_line(struct fold *fold, const struct line *line);
 
 /* fold_neffs.c */
 

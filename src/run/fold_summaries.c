@@ -116,6 +116,9 @@ void fold_on_median(struct fold *fold, const struct event *event)
     if (pass == NO_PASS)
         return;
     const struct pass_info *known = &fold->run->passes.items[pass].info;
+    /* The headline may be of a clean pass that went with the log's start. */
+    if (stream->in_headline && !known->announced && known->kind == PASS_PROFILED)
+        return;
     if (!isnan(dit_only ? known->reported_dit_fps : known->reported_fps))
         return;
     struct pass_info *info = fold_edit_pass(fold, pass);

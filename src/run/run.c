@@ -16,7 +16,7 @@ const char *const failure_kind_names[] = {"other",
                                           "not-started",
                                           NULL};
 const char *const fault_role_names[] = {"cause", "symptom", "exit", "marker", "hint", NULL};
-const char *const note_kind_names[] = {"gap", "limit", "quality", "waiting", "compile", NULL};
+const char *const note_kind_names[] = {"gap", "limit", "quality", "waiting", "compile", "gate", NULL};
 const char *const stage_kind_names[] = {"t5", "t5-flops", "video", "saved", NULL};
 
 struct run *run_new(void)

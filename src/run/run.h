@@ -174,6 +174,7 @@ enum note_kind {
     NOTE_QUALITY, /* an accuracy or sharpness line */
     NOTE_WAITING, /* a harmless warning that explains a wait or looks like a failure */
     NOTE_COMPILE, /* the compiler started or finished a graph */
+    NOTE_GATE,    /* a check of the output failed */
 };
 
 struct note {
@@ -203,6 +204,7 @@ struct run_info {
     const char *branch, *requested_branch, *commit, *subject;
     const char *run_dir;
     const char *bundle; /* the Job's word on trace_info.pb: "PRESENT" or "MISSING" */
+    int later_runs;     /* how often a commit was announced after the main pass, as at another run's start */
     int spec_ranks;     /* from the pod's spec; 0 when unknown */
     size_t first_neff;  /* where the newest table starts in run.neff_rows */
     bool clustered;     /* that table has populations */

@@ -31,7 +31,7 @@ enum document_kind document_sniff(struct slice head, bool whole)
     if (mentions(head, "\"traceEvents\"") || mentions(head, "\"deviceProperties\""))
         return DOCUMENT_TRACE;
     if (mentions(head, "\"peak_tflops\"") || mentions(head, "\"per_stage\"") ||
-        (mentions(head, "\"events\"") && mentions(head, "\"ingestionTime\"")))
+        (mentions(head, "\"events\"") && mentions(head, "\"message\"") && mentions(head, "\"timestamp\"")))
         return DOCUMENT_LOG;
     return DOCUMENT_NONE;
 }

@@ -29,6 +29,7 @@ struct file_source {
     off_t position;
     struct sample first, last; /* the run's first bytes, and those before `position` */
     bool replaced;             /* the file has begun anew, and what that means is not yet known */
+    int later_runs;            /* the run's count when this file took over from another, or -1 */
     nanos grew_at;             /* on the steady clock */
     struct feed feed;
     struct timer timer;
@@ -68,6 +69,7 @@ static void begin_run(struct file_source *source)
     ssize_t length = pread(source->fd, head, sizeof head, 0);
     feed_free(&source->feed);
     source->feed = (struct feed){.stream = session_add_stream(session, NULL, session_spool(session))};
+    source->later_runs = -1;
     source->position = 0;
     source->first.length = source->last.length = 0;
     if (length <= 0 || fstat(source->fd, &file) != 0)
@@ -108,6 +110,13 @@ static bool switch_if_rotated(struct file_source *source)
     return true;
 }
 
+static void restart(struct file_source *source)
+{
+    session_restart(source->session);
+    source->session->status.state = LINK_LIVE;
+    begin_run(source);
+}
+
 /* A rotated log carries on where the old file stopped. One that starts as the run did has been saved again, and one
  * that follows the run's end is another run. Returns false while too little is there to tell. */
 static bool judge_replacement(struct file_source *source)
@@ -118,10 +127,9 @@ static bool judge_replacement(struct file_source *source)
         return false;
     source->replaced = false;
     if (same_start || source->session->run->info.done) {
-        session_restart(source->session);
-        source->session->status.state = LINK_LIVE;
-        begin_run(source);
+        restart(source);
     } else {
+        source->later_runs = source->session->run->info.later_runs;
         source->position = 0;
         source->last.length = 0;
         source->feed.decoder = (struct decoder){0};
@@ -167,6 +175,8 @@ static void poll_file(void *context)
     struct session *session = source->session;
     struct error error = {0};
     bool follows = session->flags & SESSION_FOLLOW;
+    if (source->later_runs >= 0 && session->run->info.later_runs > source->later_runs)
+        restart(source); /* what looked like the rest of the run has turned out to be another */
     if (follows && !source->replaced)
         source->replaced = was_rewritten(source) || switch_if_rotated(source);
     bool grew = (!source->replaced || judge_replacement(source)) && read_more(source, &error);

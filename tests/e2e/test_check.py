@@ -33,6 +33,9 @@ def found(rftop, manifest, status=None):
 # The rule, the manifest, and text on the line that the finding must name.
 BROKEN = [
     ("logical-nc-config", after(ENV, '- {name: NEURON_LOGICAL_NC_CONFIG, value: "1"}'), "{name: NEURON_LOGICAL"),
+    ("logical-nc-config", after(START, ": ${NEURON_LOGICAL_NC_CONFIG:=2}; export NEURON_LOGICAL_NC_CONFIG"), ":=2"),
+    ("cpu-offload", after(START, "sed -i 's/t5_cpu: false/t5_cpu: true/' c.yaml"), "c.yaml"),
+    ("cpu-offload", after(START, "sed -i '/^load/a text_encoder.cpu()' a.py"), "a.py"),
     ("logical-nc-config", after(START, "export NEURON_LOGICAL_NC_CONFIG=2"), "CONFIG=2"),
     ("logical-nc-config", replaced("PROFILE_E2E_PIPELINE=1 \\\n" + INDENT + '  $RUN --output_folder "',
                                    'PROFILE_E2E_PIPELINE=1 env NEURON_LOGICAL_NC_CONFIG=2 $RUN --output_folder "'),
@@ -77,6 +80,7 @@ BROKEN = [
 
 HARMLESS = [
     SOUND,
+    after(START, "sed -i 's/t5_cpu: true/t5_cpu: false/' c.yaml", "sed -i '/text_encoder.cpu()/d' a.py"),
     after(START, "true # NEURON_LOGICAL_NC_CONFIG=1", "unset NEURON_LOGICAL_NC_CONFIG"),
     after(ENV, '# - {name: NEURON_LOGICAL_NC_CONFIG, value: "1"}'),
     after(START, "unused() { export NEURON_LOGICAL_NC_CONFIG=1; }"),

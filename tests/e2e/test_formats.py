@@ -205,11 +205,17 @@ class TestMlperf:
         keys = ["run_start", *inside, "eval_start", "eval_stop", "run_stop"]
         assert labels(rftop.report(text(mllog(at, key) for at, key in enumerate(keys)))) == expected
 
+    def test_an_evaluation_ends_at_its_stop(self, rftop):
+        records = [(0, "run_start"), (0, "epoch_start"), (9, "epoch_stop"), (9, "eval_start"), (15, "eval_stop"),
+                   (70, "epoch_start"), (80, "run_stop")]
+        phases = rftop.report(text(mllog(*record) for record in records))["phases"]
+        assert [(phase["label"], phase["seconds"]) for phase in phases[2:]] == [("eval", 6), ("run", 55), ("epoch", 10)]
+
     def test_an_aborted_run_has_failed(self, rftop):
         lines = mllog_run(status="aborted")
         report = rftop.report(text(lines + [mllog(400, "cache_clear", True)]))
         assert (report["outcome"], report["failure"]["line"]) == ("failed", len(lines))
-        assert "aborted" in report["failure"]["message"]
+        assert "aborted" in report["failure"]["message"] and "time_to_train" not in metrics(report)
 
     @pytest.mark.parametrize("before", [[], mllog_run(start=-1000), Launch().lines,
                                         genlog.job().text(stamps=False).splitlines()],

@@ -112,3 +112,19 @@ def test_a_wrong_file_is_told_what_was_expected(rftop, content, words):
 def test_a_missing_file_and_an_empty_directory(rftop):
     assert "no file or command named gone.log" in rftop.run("report", "gone.log", status=2).stderr
     assert "clean.txt" in rftop.run("report", ".", status=2).stderr
+
+
+def test_a_file_that_is_overwritten_by_another_run_shows_that_run_alone(rftop):
+    other = genlog.job(ranks=16, commit="ab12" * 10, start=genlog.START + 9000)
+    path, _ = follow_first_part(rftop)
+    process = rftop.start("follow", path)
+    wait_for(lambda: "prompt 1 block 6" in process.output(), "the first part")
+    path.write_text(other.text())
+    assert process.wait(30) == 0
+    assert f"{other.clean.median_fps:.2f} fps, the median of 24" in process.output()
+
+
+def test_two_runs_in_one_file_keep_the_firsts_commit_beside_its_fps(rftop):
+    report = rftop.report(TEXT + genlog.job(ranks=16, commit="ab12" * 10).text())
+    assert report["headline"]["median_fps"] == pytest.approx(LOG.clean.median_fps)
+    assert report["provenance"]["commit"] == genlog.COMMIT and "ab12ab1" in str(report["warnings"])

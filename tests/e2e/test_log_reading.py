@@ -196,6 +196,8 @@ def test_a_clean_pass_with_no_blocks_gets_the_likely_cause(rftop):
     ("hf_" + "aBcD" * 9, "using {} to download"),
     ("AKIA" + "ABCD" * 4, "key {}"),
     ("abc.def-ghi_jkl012345", "Authorization: Bearer {}"),
+    ("ab/cdefgh99", "https://someone:{}@example.test/x"),
+    ("0123456789abcdef" * 2, "+ wandb login --relogin {}"),
     ("s3cr3tvalue99", "+ export AWS_SECRET_ACCESS_KEY={}"),
     ("ghp_" + "a1B2" * 9, "coloured ghp_a1B2\x1b[0m" + "a1B2" * 8),
 ])
@@ -208,3 +210,25 @@ def test_secrets_reach_no_output(rftop, secret, line):
                 for command in (["follow"], ["follow", "--raw"], ["rules"])]
     assert all(secret[4:] not in output for output in outputs)
     assert "***" in outputs[0] and "***" in outputs[6]
+
+
+def test_a_profiled_pass_is_known_even_with_its_banner_lost(rftop):
+    log = Log()
+    made = log.launch(last_words=["Neuron profiler stopped. Artifacts in: /tmp/p"], grep=GREP["profiled"])
+    log.say("=== HEADLINE COMPARISON ===", "    steady-state MEDIAN = %.2f fps" % (made.median_fps + 1))
+    del log.lines[:12]
+    report = rftop.report(log.text())
+    assert "profiled-headline" in codes(report) and "median-mismatch" not in codes(report)
+
+
+def test_a_pass_that_stops_early_with_no_error_is_a_warning(rftop):
+    log = Log()
+    log.step("clean", stop_after=17)
+    assert "missing-blocks" not in codes(rftop.report(log.text()))
+    log.ending()
+    assert "stops after 17 blocks" in str(rftop.report(log.text())["warnings"])
+
+
+def test_a_failed_gate_is_a_warning(rftop):
+    for verdict, expected in (("PASS", []), ("FAILED", ["gate-failed"])):
+        assert codes(rftop.report(f"ACC GATE {verdict} max|Δ|=31\n" + genlog.job().text())) == expected

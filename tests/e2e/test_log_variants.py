@@ -38,7 +38,7 @@ def docker(time, text):
 
 
 def event(time, text):
-    return {"timestamp": int(time * 1000), "message": text, "ingestionTime": 1}
+    return {"timestamp": int(time * 1000), "message": text}
 
 
 def zstd(text):

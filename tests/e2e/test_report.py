@@ -106,7 +106,8 @@ COMPILING = [log.block(index, 1000 if prompt == 3 else 90000) for prompt in rang
 WARNED = {
     "above-peak": log.whole(tflops=1600),
     "median-mismatch": clean(*log.prompts(), *log.summary(8.02)),
-    "fps-mismatch": clean(*log.prompts(), log.block(0, 1000, fps=12)),
+    "fps-mismatch": clean(*log.prompts(), log.block(0, 1000, fps=12),
+                          *log.prompts(1, first=4)[3:]),
     "few-blocks": log.whole(count=3),
     "mostly-compile": clean(*COMPILING),
     "missing-blocks": without(log.whole(count=5), "block  2", 2),

@@ -140,3 +140,12 @@ def test_an_unreadable_trace_is_explained(rftop, screen):
     view.wait("12 NEFFs")
     view.open("Trace")
     view.wait("The trace could not be read", "trace.json")
+
+
+def test_an_error_that_the_run_outlived_is_listed(rftop, screen):
+    log = genlog.job(neffs=0)
+    log.lines.insert(next(n for n, line in enumerate(log.lines) if "T5:" in line[1]), (log.time, "OSError: retrying"))
+    view = screen(rftop.write("a.log", log.text()))
+    view.open("Errors")
+    view.wait("has not failed of these")
+    view.wait("OSError: retrying")

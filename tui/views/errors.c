@@ -95,6 +95,9 @@ static void destroy(void *state)
 
 static bool available(const struct frame *frame)
 {
+    vec_each (fault, &frame->run->faults)
+        if (fault->role != FAULT_HINT)
+            return true;
     return run_outcome(frame->run) == OUTCOME_FAILED;
 }
 
@@ -147,13 +150,16 @@ static void draw(void *state, const struct frame *frame, struct canvas *canvas, 
 {
     struct errors *errors = state;
     struct table_source source = update(errors, frame);
-    if (!errors->diagnosis.message) {
+    if (!errors->diagnosis.message && !source.rows) {
         canvas_message(canvas, area, "Nothing has failed", NULL);
         return;
     }
     struct rect top = {area.x, area.y, MIN_OF(area.width, WIDEST_TEXT), area.height};
     struct sheet sheet = sheet_open(canvas, top, top.width);
-    write_diagnosis(&sheet, frame->run, &errors->diagnosis);
+    if (errors->diagnosis.message)
+        write_diagnosis(&sheet, frame->run, &errors->diagnosis);
+    else
+        write_entry(&sheet, "errors", ROLE_WARN, "The run has not failed of these.");
     bool alone = errors->whole || !source.rows;
     sheet.area.height = alone ? area.height : MIN_OF(sheet.rows, MAX_OF(area.height - LEAST_TABLE - 1, 0));
     rect_take_top(&area, sheet.area.height + (sheet.area.height > 0));

@@ -248,6 +248,10 @@ rules:
     starts: [Could not start native profiler, Error stopping profiler]
     pattern: '^'
     set: {role: hint}
+  - name: traceback
+    event: traceback
+    starts: Traceback (most recent call last)
+    pattern: '^'
   - name: exception
     event: failure
     keyword: ['Error: ', onError, edError, xception, KeyboardInterrupt]
@@ -279,6 +283,13 @@ rules:
     keyword: [RUN FAILED, CLEAN FAILED, RENDER FAILED, WARMUP FAILED, '.py FAILED', render FAILED]
     pattern: '^(?:(?:CLEAN|PROFILED|TIMED) RUN|\w+ CLEAN|RENDER|WARMUP|\S+\.py|\[[^]]*\] render) FAILED$'
     set: {role: marker}
+  - name: no-video
+    event: failure
+    starts: NO mp4 for
+    pattern: '^'
+    set:
+      role: marker
+      advice: The render wrote no video, and the Job's grep dropped the reason. Run it again without the grep.
   - name: script-stopped
     event: failure
     starts: '(trap) '

@@ -58,6 +58,11 @@ rules:
     event: activity
     starts: Native Neuron profiler started
     pattern: '^(?<text>Native Neuron profiler started)'
+  - name: profiler-stopped
+    event: activity
+    starts: Neuron profiler stopped
+    pattern: '^'
+    set: {kind: profiled}
   - name: sequence-length
     event: topology
     starts: '[SEQLEN CONFIRM]'
@@ -85,9 +90,13 @@ rules:
     starts: 'DiT+VAE (prompt'
     pattern: '^DiT\+VAE \(prompt (?<prompt>\d+)\)\s+(?<ms>\S+) ms\s+(?<tflops>\S+) TFLOPS\s+MFU\s+(?<mfu>\S+)%'
     set: {kind: video, state: summary}
+  - name: ranks-traceback
+    event: traceback
+    starts: '===== FULL TRACEBACK'
+    pattern: '^(?:=+ FULL TRACEBACK \(rank (?<rank>\d+))?'
   - name: traceback-frame
     event: ignore
-    starts: ['===== FULL TRACEBACK', '===== END TRACEBACK', '--- Logging error']
+    starts: ['===== END TRACEBACK', '--- Logging error']
     pattern: '^'
 
   # ---- What `set -x` prints, and rftop's own markers ----
@@ -278,6 +287,11 @@ rules:
     starts: 'peak '
     pattern: '^peak (?<peak>\S+) TFLOPS @ (?<ranks>\S+) cores \| avg (?<tflops>\S+) TFLOPS \| MFU (?<mfu>\S+)%'
     set: {state: report}
+  - name: failed-gate
+    event: note
+    starts: [ACC GATE, RING GATE]
+    pattern: '^\w+ GATE\W+FAIL'
+    set: {kind: gate}
   - name: quality
     event: note
     starts: [frames compared, 'mean |d|', 'max  |d|', 'max |d|', 'ACC: ', ACC GATE, RING GATE, MEAN over, 'DRIFT ']
