@@ -263,7 +263,7 @@ static void start_witness(struct launch *launch)
     free(source);
 }
 
-static void on_kept(void *context, const char *recording, const struct error *error)
+static void on_kept(void *context, const char *recording, const char *lost, const struct error *error)
 {
     struct launch *launch = context;
     launch->work->keep = NULL;
@@ -275,7 +275,10 @@ static void on_kept(void *context, const char *recording, const struct error *er
         launch_stop(launch, &why);
         return;
     }
-    add_step(launch, LAUNCH_SAVING, launch_safe(launch, "Saved them as run/%s", recording));
+    if (lost)
+        add_step(launch, LAUNCH_SAVING, launch_safe(launch, "The cluster no longer has the log of %s", lost));
+    add_step(launch, LAUNCH_SAVING,
+             launch_safe(launch, "Saved %s as run/%s", lost ? "what there is" : "them", recording));
     add_step(launch, LAUNCH_DELETING, launch_safe(launch, "Deleting the old Job"));
     start_witness(launch);
     delete_job(launch);

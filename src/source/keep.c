@@ -13,6 +13,7 @@ struct keep {
     const cJSON *pod; /* the one being saved */
     const char *container;
     char *newest; /* the ID to report */
+    struct buf lost;
 
     struct kube_call *call;
     struct recorder recorder;
@@ -45,17 +46,19 @@ void keep_cancel(struct keep *keep)
     cJSON_Delete(keep->job);
     cJSON_Delete(keep->pods);
     free(keep->newest);
+    buf_free(&keep->lost);
     free(keep);
 }
 
 static void finish(struct keep *keep, const struct error *error)
 {
     struct error why = error ? *error : (struct error){0};
-    char *id = mem_strdup(keep->newest);
+    char *id = mem_strdup(keep->newest), *lost = mem_strdup(keep->lost.data);
     keep_callback *done = keep->done;
     void *context = keep->context;
     keep_cancel(keep);
-    done(context, id, error ? &why : NULL);
+    done(context, id, lost, error ? &why : NULL);
+    free(lost);
     free(id);
 }
 
@@ -79,6 +82,9 @@ static void on_log_done(void *context, const struct error *error)
         finish(keep, error ? error : &keep->recorder.error);
         return;
     }
+    if (keep->log && pod_log_state(keep->log)->lost)
+        buf_printf(&keep->lost, "%spod %s (%s)", keep->lost.length ? ", " : "",
+                   json_text_or(keep->pod, "metadata.name", ""), pod_log_state(keep->log)->lost);
     if (keep->pod == job_newest_pod(keep->job, keep->pods))
         mem_replace(&keep->newest, keep->recorder.id);
     release_pod(keep);
@@ -99,6 +105,7 @@ static void on_volumes(void *context, cJSON *mapping)
                                 .stream = keep->stream,
                                 .container = keep->container,
                                 .attempt = pod_attempt(keep->pod, keep->container),
+                                .last_chance = true,
                                 .done = on_log_done,
                                 .context = keep};
     keep->log = pod_log_start(&spec, keep->pod);

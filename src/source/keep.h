@@ -7,8 +7,9 @@
 
 struct keep;
 /* Called once, from the loop; the keep is freed afterwards. `error` is NULL if everything is saved. `recording` is the
- * ID of the newest pod's recording, or for a Job with no pod, of one that holds just the manifest. */
-typedef void keep_callback(void *context, const char *recording, const struct error *error);
+ * ID of the newest pod's recording, or for a Job with no pod, of one that holds just the manifest. `lost` says
+ * which logs the cluster no longer had, and why; or is NULL. */
+typedef void keep_callback(void *context, const char *recording, const char *lost, const struct error *error);
 
 /* `job` is the live object, and is copied. */
 struct keep *keep_start(struct kube *kube, const struct settings *settings, const cJSON *job, keep_callback *done,

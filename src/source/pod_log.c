@@ -116,7 +116,9 @@ static void fail(struct pod_log *log, int status, const struct error *error)
     unsigned tries = log->spec.follow && !refusal ? MANY_TRIES : FEW_TRIES;
     bool exhausted = (refusal || status >= 500) && ++log->refusals >= tries;
     log->intact = log->intact && refusal;
-    if (exhausted && (log->ended || (status == 404 && !log->spec.follow))) {
+    bool given_up = exhausted && (refusal || !log->spec.last_chance);
+    if (given_up && (log->ended || (status == 404 && !log->spec.follow))) {
+        mem_replace(&log->state.lost, error->message);
         conclude(log, false, error->message);
     } else if ((status == 403 && !log->state.reached) ||
                (!log->spec.follow && (exhausted || (!refusal && status < 500)))) {
@@ -456,6 +458,7 @@ void pod_log_free(struct pod_log *log)
     buf_free(&log->probed);
     free(log->state.trouble);
     free(log->state.polling);
+    free(log->state.lost);
     free(log->pod);
     free(log->container);
     free(log);

@@ -15,6 +15,7 @@ struct pod_log_state {
     char *trouble;  /* why it is not connected, or NULL */
     nanos retry_at; /* on the steady clock */
     char *polling;  /* why the log is polled rather than followed, or NULL */
+    char *lost;     /* why the end of the log is no longer to be had, or NULL */
     nanos last_line_at;
 };
 
@@ -25,6 +26,7 @@ struct pod_log_spec {
     const char *container;
     int attempt;
     bool follow;            /* otherwise only what is there now is read, and trouble is an error */
+    bool last_chance;       /* the log is about to be deleted, so a node that does not answer is an error */
     loop_callback *changed; /* the stream or the state; may be NULL */
     loop_callback *doubt;   /* the pod's status may be out of date; may be NULL */
     void (*done)(void *context, const struct error *error);
