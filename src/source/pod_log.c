@@ -95,7 +95,8 @@ static void conclude(struct pod_log *log, bool reached_end, const char *why)
         log->merge.matched = log->merge.matched || !reached_end;
         pod_merge_take(&log->merge, (struct slice){log->tail.data, log->tail.length});
     }
-    if (!log->intact && !(reached_end && pod_merge_joined(&log->merge)))
+    bool goes_on = !log->spec.follow && !log->ended; /* whoever stores its next line will see any gap */
+    if (!goes_on && !log->intact && !(reached_end && pod_merge_accounted_for(&log->merge)))
         pod_merge_mark_gap(&log->merge, why);
     note_lines(log, false);
     finish(log, NULL);
@@ -306,7 +307,7 @@ static void on_clean_end(struct pod_log *log, bool same_tail)
         buf_truncate(&log->tail, 0);
         conclude(log, true, ROTATED);
     } else {
-        log->intact = log->intact || (log->following && pod_merge_joined(&log->merge));
+        log->intact = log->intact || (log->following && pod_merge_accounted_for(&log->merge));
         if (log->failures >= 2)
             tell(log, log->spec.doubt);
         request_after(log, log->ended           ? 50 * MILLISECOND

@@ -109,8 +109,10 @@ static void lock(struct pod_merge *merge)
             stream->stored = (uint64_t)whole;
     }
     if (merge->known != stream_size(stream)) {
+        uint64_t anchor = merge->anchor;
         buf_free(&merge->window);
         find_last(merge);
+        merge->overtaken = merge->overtaken || merge->anchor > anchor;
     }
 }
 
@@ -146,7 +148,7 @@ nanos pod_merge_begin(struct pod_merge *merge)
     store_and_unlock(merge, &(struct buf){0});
     forget_doubts(merge);
     merge->added = 0;
-    merge->matched = false;
+    merge->matched = merge->overtaken = false;
     nanos from = merge->suspect ? MIN_OF(merge->suspect, merge->last) : merge->last;
     return from > OVERLAP ? from - OVERLAP : 0;
 }
@@ -154,6 +156,11 @@ nanos pod_merge_begin(struct pod_merge *merge)
 bool pod_merge_joined(const struct pod_merge *merge)
 {
     return merge->cursor >= merge->anchor;
+}
+
+bool pod_merge_accounted_for(const struct pod_merge *merge)
+{
+    return pod_merge_joined(merge) || merge->overtaken;
 }
 
 /* Stored lines that are passed over on the way have been rotated off the node. */

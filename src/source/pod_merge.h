@@ -26,6 +26,7 @@ struct pod_merge {
     uint64_t known, anchor; /* the size when `last` was found, and where that line ends */
     uint64_t cursor;        /* how far this reply has matched */
     bool matched;
+    bool overtaken;      /* another process has stored lines since this reply was asked for */
     struct buf doubtful; /* lines that matched nothing, yet are not newer than the last */
     size_t doubts;
     nanos suspect;                     /* the stamp that gave MERGE_REPLAYED, which the next reply must reach back to */
@@ -48,6 +49,8 @@ nanos pod_merge_begin(struct pod_merge *merge);
 enum merge_result pod_merge_take(struct pod_merge *merge, struct slice lines);
 /* Whether this reply has reached the last stored line, so that nothing can lie between them. */
 bool pod_merge_joined(const struct pod_merge *merge);
+/* Whether a reply that has ended leaves no doubt. A process that stored lines meanwhile has marked any gap itself. */
+bool pod_merge_accounted_for(const struct pod_merge *merge);
 /* Marks that lines may be missing after the last one. */
 void pod_merge_mark_gap(struct pod_merge *merge, const char *why);
 void pod_merge_free(struct pod_merge *merge);
