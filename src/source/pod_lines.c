@@ -28,29 +28,30 @@ static struct slice join_pieces(struct slice text, struct buf *joined)
     return (struct slice){joined->data, joined->length};
 }
 
-/* A colour code can split a secret. Only then is the line stored without its codes. */
-static struct slice mask(struct slice text, struct buf *plain, struct buf *masked)
+struct slice pod_line_mask(struct slice text, struct buf *scratch)
 {
     if (memchr(text.data, '\033', text.length)) {
-        text_add_safe(plain, text.data, text.length);
-        struct slice bare = redact((struct slice){buf_text(plain), plain->length}, masked);
-        if (masked->length)
-            return bare;
+        struct buf plain = {0};
+        text_add_safe(&plain, text.data, text.length);
+        struct slice bare = {buf_text(&plain), plain.length}, masked = redact(bare, scratch);
+        bool found = masked.data != bare.data;
+        buf_free(&plain);
+        if (found)
+            return masked;
     }
-    return redact(text, masked);
+    return redact(text, scratch);
 }
 
 static void add_line(const struct pod_lines *lines, struct slice text, struct buf *out)
 {
-    struct buf joined = {0}, plain = {0}, masked = {0};
+    struct buf joined = {0}, masked = {0};
     bool too_long = text.length > POD_MAX_LINE;
     text.length = MIN_OF(text.length, POD_MAX_LINE);
-    text = mask(join_pieces(text, &joined), &plain, &masked);
+    text = pod_line_mask(join_pieces(text, &joined), &masked);
     buf_add(out, lines->stamp.data, lines->stamp.length);
     buf_add(out, text.data, text.length);
     buf_add_text(out, too_long ? CUT_MARK "\n" : "\n");
     buf_free(&joined);
-    buf_free(&plain);
     buf_free(&masked);
 }
 

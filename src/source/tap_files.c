@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "parse/redact.h"
+#include "source/pod_lines.h"
 #include "source/tap_wire.h"
 
 #define INDEX "index.json"
@@ -215,7 +215,7 @@ static void end_line(struct tap_files *files, struct tap_file *file, nanos stamp
         buf_truncate(&file->partial, TAP_MAX_LINE);
         buf_add_text(&file->partial, CUT_MARK);
     }
-    struct slice line = redact((struct slice){buf_text(&file->partial), file->partial.length}, &files->scratch);
+    struct slice line = pod_line_mask((struct slice){buf_text(&file->partial), file->partial.length}, &files->scratch);
     if (++file->lines_seen > file->lines) {
         buf_printf(&files->batch, "%s ", timestamp_format(stamp).text);
         buf_add(&files->batch, line.data, line.length);

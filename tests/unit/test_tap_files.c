@@ -154,6 +154,21 @@ static void an_endless_line_is_cut_and_marked(void **state)
     assert_contains(end, "was left out]\n");
 }
 
+static void a_coloured_secret_is_stored_masked(void **state)
+{
+    struct fixture *f = *state;
+    char text[200] = "";
+    send_file(f, 9, "new", PATH, "");
+    struct tap_file *file = tap_files_find(&f->files, 9);
+    tap_files_add(&f->files, file, slice_of("\033[32mghp_a1B2a1B2a1B2a1B2a1B2\033[0m"), true, SECOND);
+    tap_files_add(&f->files, file, slice_of("\033[32mfine"), true, SECOND);
+    tap_files_flush(&f->files, file);
+    stream_read(file->stream, 0, text, sizeof text - 1);
+    assert_null(strstr(text, "a1B2"));
+    assert_contains(text, " ***\n");
+    assert_contains(text, " \033[32mfine\n");
+}
+
 #define WITH_FOLDER(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -163,6 +178,7 @@ int main(void)
         WITH_FOLDER(a_file_written_over_during_a_cut_is_not_joined_to_the_old),
         WITH_FOLDER(a_second_reader_leaves_the_recording_to_the_first),
         WITH_FOLDER(names_from_the_container_stay_in_the_folder),
+        WITH_FOLDER(a_coloured_secret_is_stored_masked),
         WITH_FOLDER(an_endless_line_is_cut_and_marked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
