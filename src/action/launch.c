@@ -70,13 +70,13 @@ void launch_stop(struct launch *launch, const struct error *error)
     launch_enter(launch, launch->stage == LAUNCH_TRYING ? LAUNCH_REFUSED : LAUNCH_FAILED);
 }
 
-bool launch_connect(struct launch *launch, const char *context, const char *namespace)
+bool launch_connect(struct launch *launch, const char *context, const char *namespace, const char *server)
 {
     const struct launch_work *work = launch->work;
     struct error error = {0};
     if (!launch->kube)
         launch->kube = kube_open_at(work->loop, work->settings, context ? context : work->usual_context,
-                                    namespace ? namespace : work->usual_namespace, &error);
+                                    namespace ? namespace : work->usual_namespace, server, &error);
     if (!launch->kube)
         launch_stop(launch, &error);
     return launch->kube != NULL;

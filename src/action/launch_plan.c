@@ -165,7 +165,7 @@ void launch_plan(void *context)
         launch_stop(launch, &error);
         return;
     }
-    if (!launch_connect(launch, NULL, *written ? written : NULL))
+    if (!launch_connect(launch, NULL, *written ? written : NULL, NULL))
         return;
     json_set(json_at(work->plain, "metadata"), "namespace", cJSON_CreateString(kube_namespace(launch->kube)));
     json_set(json_at(work->job, "metadata"), "namespace", cJSON_CreateString(kube_namespace(launch->kube)));

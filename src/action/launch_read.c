@@ -63,7 +63,7 @@ static void read_recording(struct launch *launch, struct recording *recording)
     if (!job && !error.status)
         error_format(&error, STATUS_USAGE, "%s has no Job's manifest. Give the file to `rftop launch`.", origin);
     bool read = job && manifest_adopt(&launch->manifest, origin, job, &error);
-    if (!read || launch_connect(launch, recording->context, recording->namespace))
+    if (!read || launch_connect(launch, recording->context, recording->namespace, recording->server))
         finish(launch, read, &error);
     cJSON_Delete(job);
     recording_close(recording);
@@ -75,7 +75,8 @@ static void read_gone(struct launch *launch)
     const char *source = launch->work->source, *name = name_in(source);
     const char *context = kube_context(launch->kube), *namespace = kube_namespace(launch->kube);
     bool is_job = kind_of(source) == KIND_JOB;
-    struct recording *recording = recording_find_newest(context, namespace, is_job ? name : NULL, is_job ? NULL : name);
+    struct recording *recording = recording_find_newest(context, kube_server(launch->kube), namespace,
+                                                        is_job ? name : NULL, is_job ? NULL : name);
     struct error error = {0};
     if (recording) {
         launch->work->origin_note = mem_printf("%s is gone, so the manifest is its newest recording's", source);
@@ -124,7 +125,7 @@ void launch_read(void *context)
     else if (kind_of(work->source) == KIND_RUN)
         (recording = recording_find(name_in(work->source), &error)) ? read_recording(launch, recording)
                                                                     : launch_stop(launch, &error);
-    else if (launch_connect(launch, NULL, NULL))
+    else if (launch_connect(launch, NULL, NULL, NULL))
         launch_send(launch, (struct kube_request){.resource = kind_of(work->source) == KIND_JOB ? "jobs" : "pods",
                                                   .name = name_in(work->source),
                                                   .done = on_object});

@@ -39,8 +39,8 @@ struct launch_work {
 void launch_enter(struct launch *launch, enum launch_stage stage);
 /* Ends with the error, as LAUNCH_REFUSED if other choices could help and otherwise as LAUNCH_FAILED. */
 void launch_stop(struct launch *launch, const struct error *error);
-/* Opens the client unless it is open, or else stops the launch. Either name may be NULL. */
-bool launch_connect(struct launch *launch, const char *context, const char *namespace);
+/* Opens the client unless it is open, or else stops the launch. Any of the names may be NULL. */
+bool launch_connect(struct launch *launch, const char *context, const char *namespace, const char *server);
 /* The request's context is the launch. Its callback starts with launch_answered. */
 void launch_send(struct launch *launch, struct kube_request request);
 struct launch *launch_answered(void *context);

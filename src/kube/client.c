@@ -383,13 +383,21 @@ struct kube_call *kube_connect(struct kube *kube, const char *pod, bool renew, k
 }
 
 struct kube *kube_open_at(struct loop *loop, const struct settings *settings, const char *context,
-                          const char *namespace, struct error *error)
+                          const char *namespace, const char *server, struct error *error)
 {
     struct kube *kube = mem_alloc(sizeof *kube);
     kube->loop = loop;
     if (!kubeconfig_load(&kube->config, settings->kubeconfig, settings->context ? settings->context : context,
                          settings->namespace ? settings->namespace : namespace, error) ||
         !route_plan(&kube->route, &kube->config, error)) {
+        kube_close(kube);
+        return NULL;
+    }
+    if (server && !settings->context && !text_equal(server, kube_server(kube))) {
+        error_format(error, STATUS_USAGE,
+                     "the run was in the cluster at %s, but context \"%s\" now leads to %s. "
+                     "Give that cluster's --kubeconfig, or choose one with --context.",
+                     server, kube->config.context, kube_server(kube));
         kube_close(kube);
         return NULL;
     }
@@ -401,7 +409,7 @@ struct kube *kube_open_at(struct loop *loop, const struct settings *settings, co
 
 struct kube *kube_open(struct loop *loop, const struct settings *settings, struct error *error)
 {
-    return kube_open_at(loop, settings, NULL, NULL, error);
+    return kube_open_at(loop, settings, NULL, NULL, NULL, error);
 }
 
 void kube_close(struct kube *kube)

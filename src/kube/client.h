@@ -15,16 +15,17 @@ struct kube;
 /* Reads the kubeconfig and touches no network. With no configuration at all the error has STATUS_CLUSTER. */
 struct kube *kube_open(struct loop *loop, const struct settings *settings, struct error *error);
 /* The same, for the context and namespace in which something was recorded. Each applies unless it is NULL or the user
- * gave the option. */
+ * gave the option. Kubeconfigs often share a context's name, so unless the user named the context, it must still lead
+ * to `server`, if that is known. */
 struct kube *kube_open_at(struct loop *loop, const struct settings *settings, const char *context,
-                          const char *namespace, struct error *error);
+                          const char *namespace, const char *server, struct error *error);
 /* Cancels its calls and closes its connections. Accepts NULL. */
 void kube_close(struct kube *kube);
 
 struct loop *kube_loop(const struct kube *kube);
 const char *kube_context(const struct kube *kube);
 const char *kube_namespace(const struct kube *kube);
-const char *kube_server(const struct kube *kube); /* its URL */
+const char *kube_server(const struct kube *kube); /* its URL, without credentials */
 bool kube_read_only(const struct kube *kube);
 /* A variable that the kubeconfig sets for its credential plugin, such as AWS_PROFILE; or NULL. */
 const char *kube_plugin_env(const struct kube *kube, const char *name);

@@ -236,8 +236,9 @@ static void on_doubt(void *context)
 static void fail_not_found(struct pod_source *source)
 {
     struct error error = {0};
-    struct recording *recording = recording_find_newest(kube_context(source->kube), kube_namespace(source->kube),
-                                                        source->is_job ? source->name : NULL, source->name);
+    struct recording *recording =
+        recording_find_newest(kube_context(source->kube), kube_server(source->kube), kube_namespace(source->kube),
+                              source->is_job ? source->name : NULL, source->name);
     error_format(&error, STATUS_USAGE, "there is no %s \"%s\" in namespace \"%s\" of context \"%s\". %s%s",
                  source->is_job ? "Job" : "pod", source->name, kube_namespace(source->kube), kube_context(source->kube),
                  recording ? "Its last recording is run/" : "`rftop runs` lists what there is, and -n looks elsewhere.",
@@ -261,8 +262,8 @@ static void fail_not_started(struct pod_source *source)
 /* A Job that will have no more pods, and has none: they were removed, or could never be made. */
 static void end_without_pod(struct pod_source *source, const cJSON *job)
 {
-    struct recording *recording =
-        recording_find_newest(kube_context(source->kube), kube_namespace(source->kube), source->name, NULL);
+    struct recording *recording = recording_find_newest(kube_context(source->kube), kube_server(source->kube),
+                                                        kube_namespace(source->kube), source->name, NULL);
     const cJSON *failure = job_failure(job);
     struct error error = {0};
     source->ended = true;

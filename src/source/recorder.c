@@ -100,6 +100,7 @@ static void save_facts(struct recorder *recorder, const struct kube *kube, const
     cJSON *facts = cJSON_CreateObject();
     json_add_number(facts, "format", RECORDING_FORMAT);
     json_add_text(facts, "context", kube_context(kube));
+    json_add_text(facts, "server", kube_server(kube));
     json_add_text(facts, "namespace", kube_namespace(kube));
     json_add_text(facts, "job", json_text(owner, "name"));
     json_add_text(facts, "job_uid", json_text(owner, "uid"));

@@ -52,6 +52,7 @@ static void read_fields(struct recording *recording)
 {
     const cJSON *facts = recording->facts, *end = recording->end;
     recording->context = json_text(facts, "context");
+    recording->server = json_text(facts, "server");
     recording->namespace = json_text(facts, "namespace");
     recording->job = json_text(facts, "job");
     recording->job_uid = json_text(facts, "job_uid");
@@ -145,16 +146,16 @@ struct recording *recording_find(const char *name, struct error *error)
     return recording;
 }
 
-struct recording *recording_find_newest(const char *context, const char *namespace, const char *job, const char *pod)
+struct recording *recording_find_newest(const char *context, const char *server, const char *namespace, const char *job,
+                                        const char *pod)
 {
     strings ids = {0};
     struct recording *found = NULL;
     recording_list(&ids);
     for (size_t at = ids.count; !found && at-- > 0;) {
         struct recording *each = recording_open(ids.items[at], &(struct error){0});
-        if (each && (!context || text_equal(each->context, context)) &&
-            (!namespace || text_equal(each->namespace, namespace)) &&
-            (job ? text_equal(each->job, job) : text_equal(each->pod, pod)))
+        if (each && text_equal(each->context, context) && (!each->server || text_equal(each->server, server)) &&
+            text_equal(each->namespace, namespace) && (job ? text_equal(each->job, job) : text_equal(each->pod, pod)))
             found = each;
         else
             recording_close(each);

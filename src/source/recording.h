@@ -12,7 +12,7 @@
 struct recording {
     char *id; /* what run/ID takes */
     char *directory;
-    const char *context, *namespace, *job, *job_uid, *pod, *pod_uid, *container;
+    const char *context, *server, *namespace, *job, *job_uid, *pod, *pod_uid, *container;
     nanos created;        /* when the pod was */
     int spec_ranks;       /* 0 when unknown */
     struct ending ending; /* known only if an rftop saw it, and read the log as far as it could */
@@ -24,9 +24,10 @@ struct recording {
 struct recording *recording_find(const char *name, struct error *error);
 /* The same, giving only the ID, for the caller to free. */
 char *recording_find_id(const char *name, struct error *error);
-/* The newest recording of a Job, or with `job` NULL of a pod; NULL if there is none. `context` and `namespace` may be
- * NULL for any. */
-struct recording *recording_find_newest(const char *context, const char *namespace, const char *job, const char *pod);
+/* The newest recording of a Job, or with `job` NULL of a pod; NULL if there is none. One that names no server is
+ * judged by its context. */
+struct recording *recording_find_newest(const char *context, const char *server, const char *namespace, const char *job,
+                                        const char *pod);
 struct recording *recording_open(const char *id, struct error *error);
 /* Accepts NULL. */
 void recording_close(struct recording *recording);

@@ -5,10 +5,9 @@
 
 #define USUAL_MOUNT_PATH "/var/mdl"
 
-static void read_recording(struct origin *origin, const char *id)
+static void read_recording(struct origin *origin, const struct recording *recording)
 {
     struct error unimportant; /* the cluster is asked instead */
-    struct recording *recording = id ? recording_open(id, &unimportant) : NULL;
     if (!recording)
         return;
     origin->mapping = recording_volumes(recording);
@@ -17,13 +16,13 @@ static void read_recording(struct origin *origin, const char *id)
         origin->pod = cJSON_Duplicate(json_at(job, "spec.template"), true);
         cJSON_Delete(job);
     }
-    recording_close(recording);
 }
 
 void origin_init(struct origin *origin, const struct session *session, const struct pull_options *options)
 {
     const struct session_identity *identity = &session->identity;
     const char *container = session->settings->container;
+    struct recording *recording = identity->recording ? recording_open(identity->recording, &(struct error){0}) : NULL;
     *origin = (struct origin){.container = mem_strdup(container ? container : identity->container)};
     if (options->job) {
         origin->job_name = mem_strdup(options->job + (text_starts(options->job, "job/") ? strlen("job/") : 0));
@@ -31,13 +30,14 @@ void origin_init(struct origin *origin, const struct session *session, const str
         origin->job_name = mem_strdup(identity->job);
         origin->pod_name = mem_strdup(identity->pod);
         origin->pod = cJSON_Duplicate(json_at(identity->manifest, "spec.template"), true);
-        read_recording(origin, identity->recording);
+        read_recording(origin, recording);
     }
     if (origin->job_name || origin->pod_name)
-        origin->kube =
-            kube_open_at(session->loop, session->settings, identity->context, identity->namespace, &origin->unknown);
+        origin->kube = kube_open_at(session->loop, session->settings, identity->context, identity->namespace,
+                                    recording ? recording->server : NULL, &origin->unknown);
     else
         error_format(&origin->unknown, STATUS_FAILED, "a saved log does not say which Job it is from; add --job NAME");
+    recording_close(recording);
 }
 
 void origin_free(struct origin *origin)
