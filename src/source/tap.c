@@ -131,6 +131,7 @@ static void on_record(void *context, struct slice word, struct slice arguments)
     struct tap *tap = context;
     flush(tap);
     tap->file = NULL;
+    tap_files_take_over(&tap->files);
     tap->sampling = slice_is(word, "sample") || slice_is(word, "about");
     if (slice_is(word, "data") || slice_is(word, "close")) {
         struct tap_file *file = tap_files_find(&tap->files, next_pid(&arguments));
@@ -301,6 +302,7 @@ void tap_stop(struct tap *tap)
     hang_up(tap);
     tap->session->status.tap_on = false;
     mem_replace(&tap->session->status.tap_note, NULL);
+    tap_files_take_over(&tap->files);
     tap_files_free(&tap->files);
     tap_wire_free(&tap->wire);
     free(tap->pod);

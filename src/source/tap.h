@@ -14,7 +14,8 @@ struct tap_target {
     struct kube *kube; /* must outlive the tap */
     const char *pod, *container;
     /* The recording's directory, or NULL. Pass files go in its passes/ folder, and what is there already is taken in
-     * and continued. The tap locks that folder itself; if another rftop has it, this one keeps temporary files. */
+     * and continued. The tap locks that folder itself; if another rftop has it, this one keeps temporary files, and
+     * takes over when that one has gone. */
     const char *directory;
     /* Set for a snapshot: read what the files hold now, then call this, once, from the loop. It is called whatever
      * happens, within about ten seconds, and may call tap_stop. */

@@ -1,6 +1,7 @@
 #include "source/tap_files.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -35,7 +36,7 @@ static bool is_stored_as(const struct tap_files *files, const char *name)
 /* Stored names follow from the paths and their order, so that the index is never trusted with a path of ours. */
 static struct tap_file *add_file(struct tap_files *files, const char *path, int tee)
 {
-    struct tap_file file = {.name = safe_name(path), .path = mem_strdup(path), .tee = tee};
+    struct tap_file file = {.name = safe_name(path), .path = mem_strdup(path), .tee = tee, .first_tee = tee};
     file.stored_as = mem_strdup(file.name);
     for (int number = 2; is_stored_as(files, file.stored_as); number++) {
         free(file.stored_as);
@@ -122,6 +123,24 @@ static void take_lock(struct tap_files *files, const char *folder)
         files->lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (files->lock >= 0 && flock(files->lock, LOCK_EX | LOCK_NB) == 0)
         files->folder = mem_strdup(folder);
+    else if (files->lock >= 0 && errno == EWOULDBLOCK)
+        files->awaited = mem_strdup(folder);
+}
+
+static cJSON *load_index(const char *folder)
+{
+    char *path = mem_printf("%s/" INDEX, folder);
+    cJSON *index = json_load(path, &(struct error){0});
+    free(path);
+    return index;
+}
+
+static struct tap_file *load_entry(struct tap_files *files, const cJSON *entry, const char *folder, bool to_continue)
+{
+    struct tap_file *file = add_file(files, json_text_or(entry, "path", ""), json_int_or(entry, "tee", 0));
+    file->finished = json_true(entry, "finished");
+    load_file(files, file, folder, to_continue);
+    return file;
 }
 
 void tap_files_load(struct tap_files *files, struct session *session, const char *directory, bool to_continue)
@@ -129,24 +148,87 @@ void tap_files_load(struct tap_files *files, struct session *session, const char
     *files = (struct tap_files){.session = session, .lock = -1};
     if (!directory)
         return;
-    char *folder = mem_printf("%s/passes", directory), *path = mem_printf("%s/" INDEX, folder);
+    char *folder = mem_printf("%s/passes", directory);
     if (to_continue)
         take_lock(files, folder);
-    struct error ignored = {0};
-    cJSON *index = json_load(path, &ignored), *entry;
+    cJSON *index = load_index(folder), *entry;
     cJSON_ArrayForEach (entry, index) {
         if (files->list.count == TAP_MAX_FILES)
             break;
-        struct tap_file *file = add_file(files, json_text_or(entry, "path", ""), json_int_or(entry, "tee", 0));
-        file->finished = json_true(entry, "finished");
-        load_file(files, file, folder, to_continue);
-        file->stream->ended = !to_continue;
+        load_entry(files, entry, folder, to_continue)->stream->ended = !to_continue;
     }
     if (files->list.count)
         session_wake(session);
     cJSON_Delete(index);
-    free(path);
     free(folder);
+}
+
+static void update_copy(struct tap_file *file)
+{
+    char bytes[16384];
+    for (size_t got; file->copy && (got = stream_read(file->stream, file->copied, bytes, sizeof bytes));) {
+        size_t skipped = 0;
+        while (file->copy_lead && skipped < got)
+            file->copy_lead -= bytes[skipped++] == '\n';
+        stream_append(file->copy, bytes + skipped, got - skipped);
+        file->copied += got;
+    }
+}
+
+/* Moves a file that was kept aside to the end of the list, and so to the stored name that goes with that place. */
+static void adopt(struct tap_files *files, struct tap_file *own, bool is_stored)
+{
+    struct tap_file *file = add_file(files, own->path, own->tee), named = *file, stored = {0};
+    *file = *own;
+    file->stored_as = named.stored_as;
+    free(named.name);
+    free(named.path);
+    free(own->stored_as);
+    own->path = NULL;
+    int fd = open_stored(files->folder, file, O_RDWR | O_CREAT);
+    if (fd >= 0 && ftruncate(fd, is_stored ? count_stored(&stored, fd, NULL) : 0) == 0)
+        file->copy = stream_new(fd);
+    else if (fd >= 0)
+        close(fd);
+    file->copy_lead = stored.lines;
+    update_copy(file);
+}
+
+static bool is_entry_of(const cJSON *entry, const struct tap_file *file)
+{
+    int tee = json_int_or(entry, "tee", 0);
+    return file->path && text_equal(file->path, json_text_or(entry, "path", "")) &&
+           (tee == file->tee || tee == file->first_tee);
+}
+
+/* Either process may have seen files that the other missed, so the index's order comes first. */
+void tap_files_take_over(struct tap_files *files)
+{
+    if (!files->awaited || flock(files->lock, LOCK_EX | LOCK_NB) != 0)
+        return;
+    __typeof__(files->list) own = files->list;
+    memset(&files->list, 0, sizeof files->list);
+    files->folder = files->awaited;
+    files->awaited = NULL;
+    cJSON *index = load_index(files->folder), *entry;
+    cJSON_ArrayForEach (entry, index) {
+        size_t at = 0;
+        if (files->list.count == TAP_MAX_FILES)
+            break;
+        while (at < own.count && !is_entry_of(entry, &own.items[at]))
+            at++;
+        if (at < own.count)
+            adopt(files, &own.items[at], true);
+        else
+            load_entry(files, entry, files->folder, true);
+    }
+    vec_each (file, &own)
+        if (file->path)
+            adopt(files, file, false);
+    save_index(files);
+    session_wake(files->session);
+    cJSON_Delete(index);
+    vec_free(&own);
 }
 
 void tap_files_free(struct tap_files *files)
@@ -155,12 +237,14 @@ void tap_files_free(struct tap_files *files)
         free(file->name);
         free(file->stored_as);
         free(file->path);
+        stream_free(file->copy);
         buf_free(&file->partial);
     }
     vec_free(&files->list);
     buf_free(&files->batch);
     buf_free(&files->scratch);
     free(files->folder);
+    free(files->awaited);
     if (files->lock >= 0)
         close(files->lock);
 }
@@ -248,6 +332,7 @@ void tap_files_flush(struct tap_files *files, struct tap_file *file)
     if (!files->batch.length)
         return;
     stream_append(file->stream, files->batch.data, files->batch.length);
+    update_copy(file);
     buf_free(&files->batch);
     session_wake(files->session);
 }

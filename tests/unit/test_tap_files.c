@@ -125,6 +125,32 @@ static void a_second_reader_leaves_the_recording_to_the_first(void **state)
     expect_lines(f, 0, "ab");
 }
 
+static void the_survivor_continues_the_recording(void **state)
+{
+    struct fixture *f = *state, second = *f;
+    send_file(f, 9, "new", PATH, "ab");
+    attach(&second);
+    send_file(f, 10, "new", "/tmp/only-first.txt", "f");
+    send_file(f, 11, "new", "/tmp/ahead.txt", "pqr");
+    send_file(&second, 12, "new", "/elsewhere/only-first.txt", "s");
+    send_file(&second, 11, "new", "/tmp/ahead.txt", "p");
+    send_file(&second, 9, "new", PATH, "abcd");
+    tap_files_take_over(&second.files);
+    assert_null(second.files.folder);
+    stream_append(f->files.list.items[0].stream, "1970-01", strlen("1970-01"));
+    detach(f);
+    tap_files_take_over(&second.files);
+    send_file(&second, 9, "again", PATH, "abcde");
+    send_file(&second, 11, "again", "/tmp/ahead.txt", "pqrs");
+    send_file(&second, 13, "new", PATH, "z");
+    detach(&second);
+    attach(f);
+    const char *const expected[] = {"abcde", "f", "pqrs", "s", "z"};
+    assert_int_equal(f->files.list.count, COUNT_OF(expected));
+    for (size_t at = 0; at < COUNT_OF(expected); at++)
+        expect_lines(f, at, expected[at]);
+}
+
 static void names_from_the_container_stay_in_the_folder(void **state)
 {
     static const char *const cases[][2] = {{"/tmp/..", "_."},
@@ -177,6 +203,7 @@ int main(void)
         WITH_FOLDER(a_recording_is_continued_even_from_half_a_line),
         WITH_FOLDER(a_file_written_over_during_a_cut_is_not_joined_to_the_old),
         WITH_FOLDER(a_second_reader_leaves_the_recording_to_the_first),
+        WITH_FOLDER(the_survivor_continues_the_recording),
         WITH_FOLDER(names_from_the_container_stay_in_the_folder),
         WITH_FOLDER(a_coloured_secret_is_stored_masked),
         WITH_FOLDER(an_endless_line_is_cut_and_marked),
