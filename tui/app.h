@@ -10,7 +10,8 @@ struct app_options {
     const char *source; /* NULL: the namespace's one running benchmark Job, or else the Runs view */
     bool demo;
     bool replay;
-    double speed; /* of a replay; 0 for the default */
+    double speed;                    /* of a replay; 0 for the default */
+    const char *context, *namespace; /* of `source` alone; NULL for the user's own */
 };
 
 /* Whether standard output is a terminal that can hold a screen, and there is a keyboard. */

@@ -9,13 +9,16 @@
 #define LEAST_WATCH SECOND
 #define MONITOR_FLAGS (SESSION_FOLLOW | SESSION_KEEP_LINES)
 
-static struct opening *opening_new(const char *source, const struct settings *settings)
+/* Of `place`, which may be NULL, only the context and namespace count: the rest stays as the user gave it. */
+static struct opening *opening_new(const struct app *app, const char *source, const struct settings *place)
 {
+    const struct settings *settings = app->settings;
     struct opening *opening = mem_alloc(sizeof *opening);
     opening->source = mem_strdup(source);
     opening->settings = *settings;
-    opening->settings.context = opening->context = mem_strdup(settings->context);
-    opening->settings.namespace = opening->namespace = mem_strdup(settings->namespace);
+    opening->settings.context = opening->context = mem_strdup((place && place->context ? place : settings)->context);
+    opening->settings.namespace = opening->namespace =
+        mem_strdup((place && place->namespace ? place : settings)->namespace);
     return opening;
 }
 
@@ -118,7 +121,7 @@ static void on_open(void *context)
 
 void app_open(struct app *app, const char *source, const struct settings *settings)
 {
-    struct opening *next = opening_new(source, settings ? settings : app->settings);
+    struct opening *next = opening_new(app, source, settings);
     opening_drop(&app->next);
     app->next = next;
     app->seeking = false;
@@ -155,7 +158,7 @@ static void on_baseline(void *context, struct session *session, enum session_eve
 
 bool app_set_baseline(struct app *app, const char *source, struct error *error)
 {
-    struct opening *opening = source ? opening_new(source, app->settings) : NULL;
+    struct opening *opening = source ? opening_new(app, source, NULL) : NULL;
     if (opening && !(opening->session = session_open(app->loop, &opening->settings, source, 0, error))) {
         opening_drop(&opening);
         return error_wrap(error, "cannot load the baseline");
@@ -177,7 +180,8 @@ bool app_start(struct app *app, const struct app_options *options, struct error 
     app->seeking = !options->source && !options->demo;
     if (app->seeking)
         return true;
-    struct opening *opening = opening_new(options->source, app->settings);
+    struct settings place = {.context = options->context, .namespace = options->namespace};
+    struct opening *opening = opening_new(app, options->source, &place);
     opening->from_command_line = true;
     opening->session = options->demo
                            ? session_open_demo(app->loop, &opening->settings, MONITOR_FLAGS, error)

@@ -158,15 +158,14 @@ static enum status drive(struct invocation *invocation, struct launch *launch, b
 
 static enum status attach(struct invocation *invocation, const struct launch *launch, struct error *error)
 {
-    struct settings *settings = &invocation->settings;
-    const char *context = settings->context, *namespace = settings->namespace;
     char *source = mem_printf("job/%s", launch->name);
-    settings->context = kube_context(launch->kube);
-    settings->namespace = kube_namespace(launch->kube);
-    enum status status = app_possible() ? app_run(invocation->loop, settings, &(struct app_options){source}, error)
-                                        : headless_follow(invocation, source, error);
-    settings->context = context;
-    settings->namespace = namespace;
+    struct app_options options = {source, .context = kube_context(launch->kube),
+                                  .namespace = kube_namespace(launch->kube)};
+    struct invocation there = *invocation;
+    there.settings.context = options.context;
+    there.settings.namespace = options.namespace;
+    enum status status = app_possible() ? app_run(invocation->loop, &invocation->settings, &options, error)
+                                        : headless_follow(&there, source, error);
     free(source);
     return status;
 }
