@@ -181,9 +181,12 @@ static void on_old_job(void *context, struct kube_reply *reply)
     struct launch_work *work = launch->work;
     nanos now = clock_steady();
     work->pods_gone_at = work->pods_gone_at ? work->pods_gone_at : now;
-    if (!reply->ok && reply->status != 404)
+    if (!reply->ok && reply->status != 404) {
         retry_or_stop(launch, reply, look_for_old);
-    else if (!reply->ok && work->witness && !work->witness->finished && now - work->pods_gone_at < WITNESS_PATIENCE)
+        return;
+    }
+    work->unreachable_since = 0;
+    if (!reply->ok && work->witness && !work->witness->finished && now - work->pods_gone_at < WITNESS_PATIENCE)
         timer_start(&work->next, work->loop, 100 * MILLISECOND, look_for_old, launch);
     else if (!reply->ok)
         create_job(launch);
@@ -201,11 +204,12 @@ static void on_old_pods(void *context, struct kube_reply *reply)
         retry_or_stop(launch, reply, look_for_old);
         return;
     }
-    launch->work->unreachable_since = 0;
-    if (pod)
+    if (pod) {
+        launch->work->unreachable_since = 0;
         wait_longer(launch, "pod", json_text_or(pod, "metadata.name", ""));
-    else
+    } else {
         launch_send(launch, (struct kube_request){.resource = "jobs", .name = launch->name, .done = on_old_job});
+    }
 }
 
 static void look_for_old(void *context)
