@@ -37,6 +37,22 @@ static void add_sub_path(cJSON *entry, const cJSON *pod, const cJSON *container,
     buf_free(&path);
 }
 
+/* The volume's type, such as "nfs", if what is written there outlives the pod; or NULL. */
+static const char *lasting_type(const cJSON *volume)
+{
+    static const char *const others[] = {"name",      "emptyDir",    "ephemeral", "configMap", "secret",
+                                         "projected", "downwardAPI", "gitRepo",   "image"};
+    const cJSON *member;
+    cJSON_ArrayForEach (member, volume) {
+        size_t at = 0;
+        while (at < COUNT_OF(others) && !text_equal(member->string, others[at]))
+            at++;
+        if (at == COUNT_OF(others))
+            return member->string;
+    }
+    return NULL;
+}
+
 static cJSON *map_mounts(const cJSON *pod, const cJSON *container)
 {
     cJSON *mapping = cJSON_CreateArray();
@@ -44,13 +60,19 @@ static cJSON *map_mounts(const cJSON *pod, const cJSON *container)
     cJSON_ArrayForEach (mount, json_at(container, "volumeMounts")) {
         const cJSON *volume = pod_named(json_at(pod, "spec.volumes"), json_text(mount, "name"));
         const char *claim = json_text(volume, "persistentVolumeClaim.claimName");
-        if (!claim && !json_text(volume, "hostPath.path"))
+        const char *host_path = json_text(volume, "hostPath.path");
+        if (!lasting_type(volume))
             continue;
         cJSON *entry = json_append_object(mapping);
         json_add_text(entry, "mountPath", json_text(mount, "mountPath"));
         add_sub_path(entry, pod, container, mount);
         json_add_text(entry, "volume", json_text(mount, "name"));
-        json_add_text(entry, claim ? "claim" : "hostPath", claim ? claim : json_text(volume, "hostPath.path"));
+        if (claim)
+            json_add_text(entry, "claim", claim);
+        else if (host_path)
+            json_add_text(entry, "hostPath", host_path);
+        else
+            json_add_text(entry, "type", lasting_type(volume));
     }
     return mapping;
 }

@@ -1,11 +1,12 @@
 /* Where a container's mounts really are: from mount to claim to PersistentVolume. The mapping is JSON, so that a
- * recording can keep it: an array with an object for each mount of a claim or of a host path.
+ * recording can keep it: an array with an object for each mount of a volume that outlives the pod.
  *
  *     mountPath   where the container sees it
  *     subPath     with subPathExpr expanded; "" for none; null if it cannot be expanded
  *     volume      its name in the pod's spec
- *     claim       the claim's name; absent for a host path
+ *     claim       the claim's name, if it is one
  *     hostPath    for a volume that the pod's spec gives as one
+ *     type        for any other: "nfs", "csi", ...
  *     pvName      the claim's volume, if the claim could be read
  *     pv          that volume's `spec` (csi, mountOptions, hostPath, ...), if it could be read
  *     problem     why not, otherwise */

@@ -99,11 +99,11 @@ bool origin_look_up(struct origin *origin, loop_callback *done, void *context)
     return true;
 }
 
-static const cJSON *first_claim(const cJSON *mapping)
+static const cJSON *first_with(const cJSON *mapping, const char *key)
 {
     const cJSON *mount;
     cJSON_ArrayForEach (mount, mapping)
-        if (json_text(mount, "claim"))
+        if (json_text(mount, key))
             return mount;
     return NULL;
 }
@@ -114,11 +114,12 @@ bool origin_choose_mount(struct origin *origin, const char *path, const struct p
     const char *usual = options->mount_path ? options->mount_path : USUAL_MOUNT_PATH, *below;
     origin->mount = volumes_find(origin->mapping, path ? path : usual, &below);
     if (!origin->mount && !path)
-        origin->mount = first_claim(origin->mapping);
-    if (!origin->mount && origin->mapping)
-        return path ? error_set(error, STATUS_FAILED,
-                                "%s is on no claim or host path of the Job, so it does not outlive the pod", path)
-                    : error_set(error, STATUS_FAILED, "the Job mounts no claim, so nothing outlives its pod");
+        origin->mount = first_with(origin->mapping, "claim");
+    if (!origin->mount && !path)
+        origin->mount = first_with(origin->mapping, "type");
+    if (!origin->mount && origin->mapping && !options->s3 && !options->mount)
+        return path ? error_set(error, STATUS_FAILED, "%s is on none of the Job's volumes that outlive the pod", path)
+                    : error_set(error, STATUS_FAILED, "the Job mounts no shared volume, so nothing outlives its pod");
     const char *mount_path = json_text_or(origin->mount, "mountPath", usual);
     if (!(origin->mount_path = pull_name_clean_directory(mount_path)))
         return error_set(error, STATUS_USAGE, "the mount path, %s, must be absolute and below /", mount_path);

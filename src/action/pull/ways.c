@@ -60,8 +60,9 @@ static bool find_bucket(const struct origin *origin, const struct pull_options *
         return s3_bucket_parse(bucket, options->s3, error);
     if (json_at(origin->mount, "pv"))
         return s3_bucket_of_volume(bucket, json_at(origin->mount, "pv"), error);
-    if (origin->mount && !json_text(origin->mount, "claim"))
-        return error_set(error, STATUS_FAILED, "the volume is not an S3 bucket");
+    if (origin->mapping && !json_text(origin->mount, "claim"))
+        return error_set(error, STATUS_FAILED,
+                         "the volume is not known to be an S3 bucket; if it is, name it with --s3");
     if (!origin->mount && !origin->job_name && !origin->pod_name)
         return error_set(error, STATUS_FAILED, "the bucket is not known; name it with --s3 s3://BUCKET/PREFIX");
     return error_set(error, origin->mount ? STATUS_FAILED : origin->unknown.status,
@@ -93,12 +94,15 @@ static bool open_pod(const struct origin *origin, const struct pull_options *opt
     const char *claim = json_text(origin->mount, "claim"), *sub_path;
     if (origin->kube && kube_read_only(origin->kube))
         return error_set(error, STATUS_FAILED, "read-only allows no pod to be created, and no exec");
+    if (origin->mapping && !origin->mount)
+        return error_set(error, STATUS_FAILED, "the directory is on no claim of the Job");
     if (!origin->kube || origin->unreachable || !origin->pod || !origin->mount) {
         *error = origin->unknown;
         return false;
     }
     if (!claim)
-        return error_set(error, STATUS_FAILED, "the volume is a node's own directory, not a claim");
+        return error_set(error, STATUS_FAILED, "the volume is not a claim, but of type %s",
+                         json_text_or(origin->mount, "type", "hostPath"));
     if (!find_sub_path(origin, &sub_path, error))
         return false;
     *opened = (struct opened_way){.helper = helper_new(origin, options), .place = mem_printf("claim %s", claim)};
