@@ -4,6 +4,7 @@
 
 #include "parse/redact.h"
 #include "tui/app_state.h"
+#include "tui/views/runs.h"
 
 #define FRAME_GAP (50 * MILLISECOND) /* between frames that no key asked for */
 #define LOADING_FRAME_GAP (200 * MILLISECOND)
@@ -69,6 +70,8 @@ static void on_draw(void *context)
         timer_start(&app->draw_timer, app->loop, tick, on_draw, app);
     canvas_reset(&app->canvas, area.width, area.height, app->glyphs);
     app_compose(app, &scene);
+    const struct tab *runs = app_find_tab(app, runs_view.name);
+    runs_set_shown(runs->state, runs == app_tab(app));
 
     char *title = make_title(app, &scene);
     const struct look *looks = app->themes.items[app->theme].looks[terminal_traits(app->terminal)->depth];

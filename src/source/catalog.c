@@ -21,6 +21,7 @@ struct listing {
 struct catalog_work {
     struct loop *loop;
     unsigned flags;
+    bool paused;
     struct kube *kube;
     struct listing jobs, pods;
     struct shelf shelf;
@@ -181,7 +182,7 @@ static void scan(void *context)
     struct catalog_work *work = catalog->work;
     if (shelf_scan(&work->shelf))
         announce_soon(catalog);
-    if (work->flags & CATALOG_WATCH)
+    if ((work->flags & CATALOG_WATCH) && !work->paused)
         timer_start(&work->scan, work->loop, SCAN_EVERY, scan, catalog);
 }
 
@@ -253,6 +254,16 @@ void catalog_close(struct catalog *catalog)
     free(catalog->namespace);
     free(work);
     free(catalog);
+}
+
+void catalog_pause(struct catalog *catalog, bool paused)
+{
+    struct catalog_work *work = catalog->work;
+    if (paused)
+        timer_stop(&work->scan);
+    else if (work->paused)
+        timer_start(&work->scan, work->loop, 0, scan, catalog);
+    work->paused = paused;
 }
 
 const struct catalog_entry *catalog_only_running(const struct catalog *catalog)

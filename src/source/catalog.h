@@ -48,6 +48,9 @@ NEVER_NULL struct catalog *catalog_open(struct loop *loop, const struct settings
 /* Accepts NULL. */
 void catalog_close(struct catalog *catalog);
 
+/* While paused it does not look at the disk, where a live recording would have to be read again and again. */
+void catalog_pause(struct catalog *catalog, bool paused);
+
 /* The one benchmark Job that has not finished; NULL if there are none or several. Wait for `listed`. */
 const struct catalog_entry *catalog_only_running(const struct catalog *catalog);
 /* Removes a recording, by its ID, from the disk and from the list. */

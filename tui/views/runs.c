@@ -69,6 +69,13 @@ const struct catalog *runs_catalog(void *state)
     return runs->catalog;
 }
 
+void runs_set_shown(void *state, bool shown)
+{
+    const struct runs *runs = state;
+    if (runs->catalog)
+        catalog_pause(runs->catalog, !shown);
+}
+
 static bool is_open(const struct catalog_entry *entry, const struct session *session)
 {
     return session && entry->recording && text_equal(entry->recording, session->identity.recording);
