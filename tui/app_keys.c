@@ -32,11 +32,18 @@ static void show_line(struct app *app, const struct frame *frame, moment when)
     app->chosen = tab->view;
 }
 
+/* A row of Runs is where it was listed, though the kubeconfig's current context may have changed since. */
+static struct settings place_of(const struct app *app, const char *source)
+{
+    return catalog_place(runs_catalog(app_find_tab(app, runs_view.name)->state), source);
+}
+
 static void choose_baseline(struct app *app, const char *source)
 {
     struct error error = {0};
     bool drop = !source || (app->baseline && text_equal(app->baseline->source, source));
-    if (!app_set_baseline(app, drop ? NULL : source, &error))
+    struct settings place = drop ? (struct settings){0} : place_of(app, source);
+    if (!app_set_baseline(app, drop ? NULL : source, &place, &error))
         app_notice(app, NOTICE_BAD, "%s", error.message);
     else if (drop)
         app_notice(app, NOTICE_INFO, "The baseline is dropped.");
@@ -58,8 +65,10 @@ static void grant(struct app *app, const struct frame *frame, const struct reque
         app->chosen = tab->view;
     if (request->show_line)
         show_line(app, frame, request->show_line);
-    if (request->open)
-        app_open(app, request->open, NULL);
+    if (request->open) {
+        struct settings place = place_of(app, request->open);
+        app_open(app, request->open, &place);
+    }
     if (request->baseline)
         choose_baseline(app, request->baseline);
 }

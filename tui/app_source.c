@@ -156,9 +156,9 @@ static void on_baseline(void *context, struct session *session, enum session_eve
     app_redraw(app);
 }
 
-bool app_set_baseline(struct app *app, const char *source, struct error *error)
+bool app_set_baseline(struct app *app, const char *source, const struct settings *place, struct error *error)
 {
-    struct opening *opening = source ? opening_new(app, source, NULL) : NULL;
+    struct opening *opening = source ? opening_new(app, source, place) : NULL;
     if (opening && !(opening->session = session_open(app->loop, &opening->settings, source, 0, error))) {
         opening_drop(&opening);
         return error_wrap(error, "cannot load the baseline");
@@ -173,7 +173,7 @@ bool app_set_baseline(struct app *app, const char *source, struct error *error)
 
 bool app_start(struct app *app, const struct app_options *options, struct error *error)
 {
-    if (!app_set_baseline(app, app->settings->baseline, error))
+    if (!app_set_baseline(app, app->settings->baseline, NULL, error))
         return false;
     if (app->baseline)
         app->baseline->from_command_line = true;
@@ -205,8 +205,10 @@ static void seek_job(struct app *app)
         return;
     const struct catalog_entry *entry = catalog_only_running(catalog);
     app->seeking = false;
-    if (entry && !app->busy_until)
-        app_open(app, entry->source, NULL);
+    if (!entry || app->busy_until)
+        return;
+    struct settings place = catalog_place(catalog, entry->source);
+    app_open(app, entry->source, &place);
 }
 
 /* Whether the run was under way on screen, rather than just loaded. */

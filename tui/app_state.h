@@ -82,8 +82,8 @@ void app_quit(struct app *app);
 
 /* app_source.c */
 bool app_start(struct app *app, const struct app_options *options, struct error *error);
-/* Loads a baseline, or with NULL drops it. */
-bool app_set_baseline(struct app *app, const char *source, struct error *error);
+/* Loads a baseline, or with NULL drops it. `place` is as for app_open. */
+bool app_set_baseline(struct app *app, const char *source, const struct settings *place, struct error *error);
 void app_close_sources(struct app *app);
 /* Rings the bell and opens the NEFFs when the time has come. */
 void app_tell_news(struct app *app, const struct scene *scene);

@@ -266,6 +266,14 @@ void catalog_pause(struct catalog *catalog, bool paused)
     work->paused = paused;
 }
 
+struct settings catalog_place(const struct catalog *catalog, const char *source)
+{
+    const struct kube *kube = catalog->work->kube;
+    if (!kube || !text_starts(source, "job/"))
+        return (struct settings){0};
+    return (struct settings){.context = kube_context(kube), .namespace = kube_namespace(kube)};
+}
+
 const struct catalog_entry *catalog_only_running(const struct catalog *catalog)
 {
     const struct catalog_entry *found = NULL;

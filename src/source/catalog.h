@@ -51,6 +51,10 @@ void catalog_close(struct catalog *catalog);
 /* While paused it does not look at the disk, where a live recording would have to be read again and again. */
 void catalog_pause(struct catalog *catalog, bool paused);
 
+/* Where a `source` of its entries is: only the context and namespace are set, and neither for a recording. Unlike the
+ * strings above they are not masked. They last as long as the catalog. */
+struct settings catalog_place(const struct catalog *catalog, const char *source);
+
 /* The one benchmark Job that has not finished; NULL if there are none or several. Wait for `listed`. */
 const struct catalog_entry *catalog_only_running(const struct catalog *catalog);
 /* Removes a recording, by its ID, from the disk and from the list. */
