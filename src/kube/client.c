@@ -4,6 +4,7 @@
 
 #include "kube/credentials.h"
 #include "kube/route.h"
+#include "parse/redact.h"
 
 #define DEFAULT_TIMEOUT (30 * SECOND)
 #define READ_PATIENCE (8 * SECOND) /* for the first sign of a reply to a read */
@@ -119,14 +120,23 @@ static void dispatch(void *context)
     }
 }
 
+/* Masked before it is cut, since a part of a secret is not known for one. */
+static void add_words(struct buf *out, struct slice words)
+{
+    enum { MOST = 700 };
+    struct buf masked = {0};
+    redact_add_safe(&masked, words);
+    text_add_safe(out, buf_text(&masked), MIN_OF(masked.length, MOST));
+    buf_free(&masked);
+}
+
 void kube_explain(const struct kube *kube, const char *verb, const char *resource, int status, struct slice body,
                   struct error *error)
 {
-    enum { MOST = 700 };
     cJSON *json = json_parse(body.data ? body.data : "", body.length, &(struct error){0});
     struct slice words = slice_trim(json_text(json, "message") ? slice_of(json_text(json, "message")) : body);
     struct buf safe = {0};
-    text_add_safe(&safe, words.data, MIN_OF(words.length, MOST));
+    add_words(&safe, words);
     const char *said = safe.length ? safe.data : "no reason given";
     if (status == 401)
         error_format(error, STATUS_CLUSTER,

@@ -1,6 +1,7 @@
 #include "kube/volumes.h"
 
 #include "kube/pod.h"
+#include "parse/redact.h"
 
 struct volumes_lookup {
     struct kube *kube;
@@ -77,6 +78,46 @@ static cJSON *map_mounts(const cJSON *pod, const cJSON *container)
     return mapping;
 }
 
+/* Only those that s3/bucket.c reads: others can hold a password. Masking a prefix would name another folder. */
+static void add_mount_option(cJSON *options, struct slice option)
+{
+    char *text = mem_strndup(option.data, option.length);
+    const char *start = text + strspn(text, "-");
+    struct slice name = {start, strcspn(start, " =")};
+    struct buf masked = {0};
+    redact_add_safe(&masked, option);
+    if (slice_is(name, "prefix"))
+        cJSON_AddItemToArray(options, cJSON_CreateString(text));
+    else if (slice_is(name, "region") || slice_is(name, "requester-pays") || slice_is(name, "endpoint-url"))
+        cJSON_AddItemToArray(options, cJSON_CreateString(buf_text(&masked)));
+    buf_free(&masked);
+    free(text);
+}
+
+static cJSON *abridge(const cJSON *spec)
+{
+    cJSON *kept = cJSON_CreateObject(), *options = cJSON_AddArrayToObject(kept, "mountOptions");
+    const cJSON *entry, *given = json_at(spec, "mountOptions");
+    cJSON_ArrayForEach (entry, given) {
+        for (const char *option = json_text_or(entry, "", ""); *option; option += *option == ',') {
+            size_t length = strcspn(option, ",");
+            add_mount_option(options, slice_trim((struct slice){option, length}));
+            option += length;
+        }
+    }
+    if (json_at(spec, "csi")) {
+        cJSON *csi = cJSON_AddObjectToObject(kept, "csi");
+        json_add_text(csi, "driver", json_text(spec, "csi.driver"));
+        json_add_text(cJSON_AddObjectToObject(csi, "volumeAttributes"), "bucketName",
+                      json_text(spec, "csi.volumeAttributes.bucketName"));
+    }
+    if (json_at(spec, "hostPath"))
+        json_add_text(cJSON_AddObjectToObject(kept, "hostPath"), "path", json_text(spec, "hostPath.path"));
+    if (json_at(spec, "local"))
+        json_add_text(cJSON_AddObjectToObject(kept, "local"), "path", json_text(spec, "local.path"));
+    return kept;
+}
+
 static void advance(void *context);
 
 static void on_volume(void *context, struct kube_reply *reply)
@@ -84,7 +125,7 @@ static void on_volume(void *context, struct kube_reply *reply)
     struct volumes_lookup *lookup = context;
     lookup->call = NULL;
     if (reply->ok)
-        cJSON_AddItemToObject(lookup->mount, "pv", cJSON_Duplicate(json_at(reply->json, "spec"), true));
+        cJSON_AddItemToObject(lookup->mount, "pv", abridge(json_at(reply->json, "spec")));
     else
         json_add_text(lookup->mount, "problem", reply->error.message);
     lookup->mount = lookup->mount->next;

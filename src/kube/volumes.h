@@ -8,7 +8,7 @@
  *     hostPath    for a volume that the pod's spec gives as one
  *     type        for any other: "nfs", "csi", ...
  *     pvName      the claim's volume, if the claim could be read
- *     pv          that volume's `spec` (csi, mountOptions, hostPath, ...), if it could be read
+ *     pv          what a pull needs of that volume's `spec`, if it could be read
  *     problem     why not, otherwise */
 #ifndef RFTOP_KUBE_VOLUMES_H
 #define RFTOP_KUBE_VOLUMES_H

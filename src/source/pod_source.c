@@ -3,6 +3,7 @@
 #include "kube/excuse.h"
 #include "kube/job.h"
 #include "kube/pod.h"
+#include "parse/redact.h"
 #include "source/pod_run.h"
 #include "source/recorded.h"
 
@@ -122,10 +123,12 @@ static void show(void *context)
         status->state = link_state(source, failing, &detail);
     bool stuck = status->state == LINK_CONNECTING || status->state == LINK_RECONNECTING;
     if (stuck && kube_plugin_prompt(source->kube)) {
-        struct slice prompt = slice_trim(slice_of(kube_plugin_prompt(source->kube)));
+        struct buf prompt = {0};
+        redact_add_safe(&prompt, slice_trim(slice_of(kube_plugin_prompt(source->kube))));
         buf_truncate(&detail, 0);
         buf_add_text(&detail, "the credential plugin says: ");
-        text_add_safe(&detail, prompt.data, MIN_OF(prompt.length, 1000));
+        text_add_safe(&detail, buf_text(&prompt), MIN_OF(prompt.length, 1000));
+        buf_free(&prompt);
     }
     if (stuck && !timer_waiting(&source->prompt_check))
         timer_start(&source->prompt_check, source->session->loop, PROMPT_CHECK, show, source);
