@@ -96,7 +96,7 @@ static void conclude(struct pod_log *log, bool reached_end, const char *why)
         pod_merge_take(&log->merge, (struct slice){log->tail.data, log->tail.length});
     }
     bool goes_on = !log->spec.follow && !log->ended; /* whoever stores its next line will see any gap */
-    if (!goes_on && !log->intact && !(reached_end && pod_merge_accounted_for(&log->merge)))
+    if (!log->intact && !(reached_end && (goes_on || pod_merge_accounted_for(&log->merge))))
         pod_merge_mark_gap(&log->merge, why);
     note_lines(log, false);
     finish(log, NULL);

@@ -154,3 +154,66 @@ def test_a_file_comes_before_a_recording_of_its_name(rftop):
     assert rftop.json("report", "run/last")["outcome"] == "succeeded"
     assert "no recordings yet" in rftop.run("report", "run/other", status=2).stderr
     assert "neither a file nor a name" in rftop.run("report", "job/../secrets", status=2).stderr
+
+
+def test_a_snapshot_that_a_follower_overtakes_marks_no_gap(rftop, api):
+    def hold_back(request):
+        if request.resource != "log" or "follow" in request.query or "tailLines" in request.query:
+            return False
+        reply = list(api.serve_log(request.query))
+        lines.extend(api.write(f"line {len(lines)}"))
+        wait_printed(follower, lines[-1])
+        request.stream(reply)
+        return True
+
+    lines = api.write("=== [1/3] WARMUP ===")
+    follower = follow(rftop, JOB)
+    wait_printed(follower, lines[0])
+    api.intercept = hold_back
+    rftop.run("report", "--no-tap", JOB)
+    assert len(lines) > 1 and recorded(rftop) == lines
+
+
+def test_a_follower_that_another_overtakes_marks_no_gap_when_the_pod_goes(rftop, api):
+    def hold_back(request):
+        if request.resource != "log" or "tailLines" in request.query:
+            return False
+        if len(lines) > 1:
+            request.reply(404, {"message": "no such pod"})
+            return True
+        reply = list(api.serve_log({}))
+        lines.extend(api.write("last"))
+        wait_printed(first, "last")
+        request.stream(reply)
+        return True
+
+    lines = api.write("one")
+    first = follow(rftop, JOB)
+    api.wait_for_stream()
+    api.intercept = hold_back
+    second = follow(rftop, JOB)
+    wait_said(second, "no such pod")
+    api.end_streams()
+    wait_said(first, "no such pod")
+    with api.change():
+        api.objects.update(jobs=[], pods=[])
+        api.announce("jobs", "DELETED")
+        api.announce("pods", "DELETED")
+    assert printed(first, 1) == printed(second, 1) == recorded(rftop) == lines
+
+
+def test_recordings_are_read_only_while_runs_is_shown(rftop, api, screen):
+    api.write("=== [1/3] WARMUP ===")
+    view = screen(JOB, "--no-tap")
+    view.wait("7rmn6")
+    view.open("Runs")
+    view.wait("Jobs in")
+    view.open("Log")
+    view.wait_gone("Jobs in")
+    cache = install(rftop, "20260304-050000-bench-other", job_uid="job-2") / "summary.json"
+    api.requests.clear()
+    api.write("quiet from here")  # a silent stream is checked after as long as there is between two scans
+    wait_for(lambda: any("tailLines" in request.query for request in api.requests), "the stream to be checked")
+    assert not cache.exists()
+    view.open("Runs")
+    wait_for(cache.exists, view.text)
