@@ -2,6 +2,8 @@
 import re
 import shlex
 
+import pytest
+
 from support import exactlog as log
 from support.cluster import script_job
 from support.program import wait_for
@@ -31,6 +33,17 @@ def test_a_job_that_dies_is_followed_to_its_cause(rftop, cluster):
     assert "\n\nFAILED: device-oom" in rftop.run("follow", job, status=1).stdout
     result = rftop.json("report", "run/last")
     assert result["ending"]["exit_code"] == 1 and result["failure"]["before_archiving"]
+
+
+@pytest.mark.parametrize("fault, kind, words", [("hbm", "device-oom", "Failed to allocate"),
+                                                ("kill", "killed", "exitcode: -9")])
+def test_the_standins_faults_are_diagnosed_although_the_job_completes(rftop, cluster, fault, kind, words):
+    job = cluster.start_standin(STANDIN_FAULT=fault, STANDIN_SPEED=1000, STANDIN_PROMPTS=3)
+    assert f"FAILED: {kind} on rank 5 during clean" in rftop.run("follow", job, status=1, timeout=300).stdout
+    result = rftop.json("report", "run/last")
+    failure = result["failure"]
+    assert (failure["kind"], failure["rank"], result["ending"]["exit_code"]) == (kind, 5, 0)
+    assert words in cluster.logs().splitlines()[failure["line"] - 1]
 
 
 def test_a_retry_is_followed_as_a_new_run(rftop, cluster):

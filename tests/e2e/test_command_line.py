@@ -1,6 +1,7 @@
 """Usage errors, the config file, the completions, and that the manual knows every option."""
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -100,3 +101,10 @@ def test_completion(rftop, shell, line, expected):
     result = subprocess.run([*SHELLS[shell], line], env=env, cwd=rftop.directory, capture_output=True, text=True,
                             timeout=60)
     assert set(result.stdout.split()) == expected, result.stderr
+
+
+def test_jobs_and_recordings_are_completed(rftop, api):
+    shutil.copytree(ROOT / "tests/fixtures/recording-format-1", rftop.state / "runs/20260304-050000-bench-7rmn6")
+    assert set(rftop.run("__complete", "--", "pull", "").stdout.split()) == {
+        "run/last", "run/20260304-050000-bench-7rmn6", "job/bench", ":files"}
+    assert rftop.run("__complete", "--", "--baseline", "j").stdout.split() == ["job/bench", ":files"]
