@@ -100,6 +100,12 @@ static off_t count_stored(struct tap_file *file, int fd, struct stream *copy)
     return whole;
 }
 
+/* A takeover needs the lines again, even if the session does not. */
+static int spool(const struct tap_files *files)
+{
+    return files->awaited ? file_temporary() : session_spool(files->session);
+}
+
 static void load_file(struct tap_files *files, struct tap_file *file, const char *folder, bool to_continue)
 {
     int fd = open_stored(folder, file, files->folder ? O_RDWR | O_CREAT : O_RDONLY);
@@ -108,7 +114,7 @@ static void load_file(struct tap_files *files, struct tap_file *file, const char
         file->stream = session_add_stream(files->session, file->name, fd);
         return;
     }
-    file->stream = session_add_stream(files->session, file->name, session_spool(files->session));
+    file->stream = session_add_stream(files->session, file->name, spool(files));
     file->lines = 0;
     if (fd >= 0 && lseek(fd, 0, SEEK_SET) == 0)
         count_stored(file, fd, file->stream);
@@ -186,7 +192,7 @@ static void adopt(struct tap_files *files, struct tap_file *own, bool is_stored)
     free(own->stored_as);
     own->path = NULL;
     int fd = open_stored(files->folder, file, O_RDWR | O_CREAT);
-    if (fd >= 0 && ftruncate(fd, is_stored ? count_stored(&stored, fd, NULL) : 0) == 0)
+    if (fd >= 0 && file->stream->fd >= 0 && ftruncate(fd, is_stored ? count_stored(&stored, fd, NULL) : 0) == 0)
         file->copy = stream_new(fd);
     else if (fd >= 0)
         close(fd);
@@ -272,7 +278,7 @@ void tap_files_open(struct tap_files *files, int tee, struct slice how, struct s
     if (!file && !slice_is(how, "again") && files->list.count < TAP_MAX_FILES) {
         file = add_file(files, text, tee);
         int fd = files->folder ? open_stored(files->folder, file, O_RDWR | O_CREAT | O_TRUNC) : -1;
-        file->stream = session_add_stream(files->session, file->name, fd >= 0 ? fd : session_spool(files->session));
+        file->stream = session_add_stream(files->session, file->name, fd >= 0 ? fd : spool(files));
     }
     free(text);
     if (!file)

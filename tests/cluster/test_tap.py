@@ -120,6 +120,23 @@ def test_a_traceback_that_grep_drops_outlives_the_pod(cluster, rftop):
     assert clean_pass(report)["blocks"] == BLOCKS_BEFORE_A_FAULT
 
 
+def test_the_second_of_two_rftops_goes_on_recording_the_passes(cluster, rftop):
+    stop = 'while IFS= read -r line; do echo "$line"; [ $((++n)) != 40 ] || gate half; done'
+    cluster.create(edited_standin({"set +e": "gate start; set +e", "run_dir=": "gate end; run_dir=",
+                                   "| tee $results/clean.txt": f"| {stop} | tee $results/clean.txt"}, **FAST))
+    followers = []
+    for _ in range(2):
+        followers.append(rftop.start("follow", f"job/{JOB}"))
+        wait_for(lambda: "tap      on" in followers[-1].output(), followers[-1].output, PATIENCE)
+    cluster.open_gate("start")
+    wait_for(lambda: recorded_passes(rftop.state).get("clean.txt", "").count("\n") == 40, followers[0].output, PATIENCE)
+    followers[0].kill()
+    cluster.open_gate("half")
+    wait_for(lambda: len(passes := recorded_passes(rftop.state)) == 3 and all(
+        text == inside(cluster, f"cat /tmp/results/{name}") for name, text in passes.items()), "the passes", PATIENCE)
+    assert recorded_passes(rftop.state)["clean.txt"].count("\n") > 130
+
+
 def test_without_the_tap_the_log_is_followed_and_the_bursts_are_explained(cluster, rftop):
     cluster.create(edited_standin({"set +e": "gate start; set +e"}, STANDIN_PROMPTS=2, **FAST))
     cluster.wait_for_pod("Running")

@@ -1,4 +1,4 @@
-"""Relaunch through faults that a real cluster cannot be made to produce, and which cluster and namespace are acted on."""
+"""Relaunch through faults that a real cluster cannot be made to produce, and where an action takes place."""
 import json
 
 import pytest
@@ -116,6 +116,7 @@ def test_the_namespace_of_a_launch_is_for_its_job_alone(rftop, ended, screen):
 
 
 def test_a_listed_job_is_opened_where_it_was_listed(rftop, ended, screen):
+    ended.job["status"] = {"conditions": [{"type": "Complete", "status": "True"}]}  # or it would be opened unasked
     view = screen("--no-tap")
     view.wait("Jobs in fake/lab", "7rmn6")
     ended.kubeconfig.write_text(ended.kubeconfig.read_text().replace("namespace: lab", "namespace: moved"))

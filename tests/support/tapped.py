@@ -42,7 +42,7 @@ def offer_only(cluster, job, shell, tools):
 def recorded_passes(state):
     """The pass files under a state directory, by name, without their stamps."""
     return {path.name: re.sub(rb"(?m)^\S+ ", b"", path.read_bytes()).decode(errors="replace")
-            for path in state.glob("**/passes/*") if path.name != "index.json"}
+            for path in state.glob("**/passes/*") if not path.name.startswith("index.json")}
 
 
 def run_files(cluster):
