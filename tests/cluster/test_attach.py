@@ -160,7 +160,8 @@ def test_a_full_disk_is_a_warning_and_is_made_good(rftop, cluster):
     assert subprocess.run(["dd", "if=/dev/zero", f"of={rftop.state}/filler"], capture_output=True).returncode
     cluster.open_gate("on")
     wait_printed(process, "line 3000")
-    wait_said(process, "not recording: No space left on device")
+    wait_said(process, "not recording: ")
+    wait_said(process, "No space left on device")  # of the log, or of another of the recording's files
     (rftop.state / "filler").unlink()
     wait_for(lambda: recorded(rftop) == ["first", *numbered(1, 3000)], "the recording to catch up")
     cluster.open_gate("end")

@@ -327,7 +327,7 @@ def test_after_kill_9_the_pod_stops_by_itself_and_the_next_pull_removes_it(rftop
 
 
 def test_a_helper_pod_that_is_lost_is_replaced(rftop, cluster):
-    source = write_large(cluster.models / BELOW / "long.mp4", 60)
+    source = write_large(cluster.models / BELOW / "long.mp4", 200)  # more than the sockets on the way can hold
     process, release = held_pull(rftop, cluster, saved_log(rftop, cluster))
     cluster.kubectl("delete", "pod", helpers(cluster)[0]["metadata"]["name"])
     release.set()
