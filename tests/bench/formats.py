@@ -51,7 +51,9 @@ def main():
                   for _ in range(options.repeats)]
     if len({output for pair in rounds for _, output in pair}) != 1:
         sys.exit("the other formats' rules changed the report")
-    without, with_them = (min(seconds for seconds, _ in side) for side in zip(*rounds))
+    # The pair with the median ratio: neighbouring runs share the machine's mood, where the two best may not.
+    pairs = sorted(((off[0], on[0]) for off, on in rounds), key=lambda pair: pair[1] / pair[0])
+    without, with_them = pairs[len(pairs) // 2]
     print("| Work | Without the other formats | With them | Ratio |\n|---|---|---|---|")
     print(f"| Report of a {options.megabytes} MB log, {len(names)} more rules | {without:.3f} s | {with_them:.3f} s "
           f"| {with_them / without:.2f} |")
