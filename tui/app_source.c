@@ -74,8 +74,6 @@ static void on_session(void *context, struct session *session, enum session_even
         begin_run(app);
         app->chosen = NULL;
         app->current->from_command_line = false;
-    } else if (event == SESSION_NOTICE) {
-        app_notice(app, NOTICE_INFO, "%s", session->notice);
     }
     bool unread = !session->run->info.recognized && (!session->run->now || session->error.status == STATUS_USAGE);
     if (session->finished && session->error.status != STATUS_OK && unread)

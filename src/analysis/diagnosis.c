@@ -34,6 +34,14 @@ static const char *const advice_by_kind[] = {
     [FAILURE_NOT_STARTED] = "The container never ran. Check its image, its resource claim and the pod's events.",
 };
 
+/* For a fault within a pass. */
+static bool outlived_by_blocks(const struct run *run, const struct fault *fault)
+{
+    const struct series *series = pass_series(&run->passes.items[fault->pass], 0);
+    return series &&
+           series->blocks.count - RUN_COUNT_UNTIL(&series->blocks, fault->moment) >= BLOCKS_THAT_SHOW_RECOVERY;
+}
+
 /* Whether the run went on unharmed after the error. */
 static bool survived(const struct run *run, const struct fault *fault)
 {
@@ -45,12 +53,7 @@ static bool survived(const struct run *run, const struct fault *fault)
             return true;
         return run->info.ending.known ? run->info.ending.exit_code == 0 : !run->info.closed;
     }
-    const struct pass *pass = &run->passes.items[fault->pass];
-    const struct series *series = pass_series(pass, 0);
-    if (pass->info.summarized)
-        return true;
-    return series &&
-           series->blocks.count - RUN_COUNT_UNTIL(&series->blocks, fault->moment) >= BLOCKS_THAT_SHOW_RECOVERY;
+    return run->passes.items[fault->pass].info.summarized || outlived_by_blocks(run, fault);
 }
 
 static bool proves_failure(const struct run *run, const struct fault *fault)
@@ -158,13 +161,8 @@ static int weight_of(const struct run *run, const struct fault *fault)
 /* An error that the pass outlived by many blocks does not explain a later death. */
 static bool is_stale(const struct run *run, const struct fault *fault)
 {
-    if (fault->pass == NO_PASS || (fault->role != FAULT_CAUSE && fault->role != FAULT_SYMPTOM))
-        return false;
-    const struct series *series = pass_series(&run->passes.items[fault->pass], 0);
-    if (!series)
-        return false;
-    size_t before = RUN_COUNT_UNTIL(&series->blocks, fault->moment);
-    return series->blocks.count - before >= BLOCKS_THAT_SHOW_RECOVERY;
+    return fault->pass != NO_PASS && (fault->role == FAULT_CAUSE || fault->role == FAULT_SYMPTOM) &&
+           outlived_by_blocks(run, fault);
 }
 
 static bool in_log(const struct run *run, const struct fault *fault)

@@ -1,5 +1,4 @@
 #include <errno.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "analysis/diagnosis.h"
@@ -13,8 +12,6 @@
 
 #define LINES_AT_ONCE 4096
 #define SILENCE_CHECK (2 * SECOND)
-
-static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 /* What is said once, and again only when it changes. */
 enum topic { TOPIC_LINK, TOPIC_POD, TOPIC_TAP, TOPIC_WARNING, TOPIC_FILE, TOPIC_RETRY, TOPICS };
@@ -113,8 +110,7 @@ static void check_silence(void *context)
 static void on_session(void *context, struct session *session, enum session_event event)
 {
     struct follower *follower = context;
-    if (event == SESSION_NOTICE && session->notice)
-        say(follower, "notice", session->notice);
+    (void)session;
     if (event != SESSION_RESTARTED)
         return;
     follower->narrator = (struct narrator){follower->narrator.baseline, follower->narrator.baseline_fps};
@@ -172,21 +168,11 @@ static void on_stop(void *context)
     ((struct follower *)context)->stopped = true;
 }
 
-/* A signal that nohup or the shell has set aside stays so. */
-static void watch_signals(struct follower *follower, loop_callback *callback)
-{
-    for (size_t at = 0; at < COUNT_OF(stop_signals); at++) {
-        struct sigaction now;
-        if (sigaction(stop_signals[at], NULL, &now) == 0 && now.sa_handler != SIG_IGN)
-            loop_on_signal(follower->session->loop, stop_signals[at], callback, follower);
-    }
-}
-
 static void tell_until_over(struct follower *follower)
 {
     struct session *session = follower->session;
     session_listen(session, on_session, follower);
-    watch_signals(follower, on_stop);
+    cli_on_stop_signals(follower->session->loop, on_stop, follower);
     timer_start(&follower->silence_check, session->loop, SILENCE_CHECK, check_silence, follower);
     for (;;) {
         say_status(follower);
@@ -199,7 +185,7 @@ static void tell_until_over(struct follower *follower)
         loop_turn(session->loop);
     }
     session_listen(session, NULL, NULL);
-    watch_signals(follower, NULL);
+    cli_on_stop_signals(follower->session->loop, NULL, NULL);
     timer_stop(&follower->again);
     timer_stop(&follower->silence_check);
 }

@@ -1,5 +1,4 @@
 #include <math.h>
-#include <signal.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -10,8 +9,6 @@
 #include "s3/bucket.h"
 
 #define LOG_PROGRESS_EVERY (5 * SECOND) /* when standard error is not a terminal */
-
-static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 struct driver {
     struct pull *pull;
@@ -65,15 +62,6 @@ static void on_signal(void *context)
     driver->signals++;
     error_format(&error, STATUS_FAILED, "interrupted%s", driver->pull->copy_start ? "; pull again to resume" : "");
     pull_stop(driver->pull, &error);
-}
-
-/* One that is ignored, as nohup arranges, stays so. */
-static void take_signals(struct loop *loop, loop_callback *callback, void *context)
-{
-    struct sigaction now;
-    for (size_t at = 0; at < COUNT_OF(stop_signals); at++)
-        if (sigaction(stop_signals[at], NULL, &now) == 0 && now.sa_handler != SIG_IGN)
-            loop_on_signal(loop, stop_signals[at], callback, context);
 }
 
 /* Until the pull needs a choice or has ended. A second signal does not wait for the helper pod to go. */
@@ -191,9 +179,9 @@ static enum status run(struct invocation *invocation, struct error *error)
         struct driver driver = {.watched = isatty(STDERR_FILENO), .logged_at = clock_steady()};
         driver.pull = pull_new(session, &options, show_progress, &driver);
         session_close(session);
-        take_signals(invocation->loop, on_signal, &driver);
+        cli_on_stop_signals(invocation->loop, on_signal, &driver);
         drive(&driver, invocation);
-        take_signals(invocation->loop, NULL, NULL);
+        cli_on_stop_signals(invocation->loop, NULL, NULL);
         *error = driver.pull->error;
         pull_free(driver.pull);
     }

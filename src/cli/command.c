@@ -1,5 +1,7 @@
 #include "cli/command.h"
 
+#include <signal.h>
+
 #include "command_list.h"
 #include "parse/redact.h"
 
@@ -67,6 +69,15 @@ bool option_number(const struct invocation *invocation, const char *name, double
         return error_set(error, STATUS_USAGE, "--%s takes a number from %g to %g, not \"%s\"", name, least, most, text);
     *number = value;
     return true;
+}
+
+void cli_on_stop_signals(struct loop *loop, loop_callback *callback, void *context)
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction now;
+    for (size_t at = 0; at < COUNT_OF(signals); at++)
+        if (sigaction(signals[at], NULL, &now) == 0 && now.sa_handler != SIG_IGN)
+            loop_on_signal(loop, signals[at], callback, context);
 }
 
 void cli_say(const char *format, ...)

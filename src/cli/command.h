@@ -54,6 +54,10 @@ void option_values(const struct invocation *invocation, const char *name, string
 bool option_number(const struct invocation *invocation, const char *name, double least, double most, double *number,
                    struct error *error);
 
+/* Takes SIGINT, SIGTERM and SIGHUP, or with a NULL callback gives them back. One that is ignored, as under nohup,
+ * stays so. */
+void cli_on_stop_signals(struct loop *loop, loop_callback *callback, void *context);
+
 /* Prints "rftop: ..." and a newline to standard error, masked and safe for a terminal. */
 void cli_say(const char *format, ...) PRINTF_LIKE(1, 2);
 

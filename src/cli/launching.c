@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -23,8 +22,6 @@ const struct option_spec launching_options[] = {
     {"detach", 0, NULL, NULL, "exit once the Job is created"},
     {0},
 };
-
-static const int stopping_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 static bool read_choices(const struct invocation *invocation, struct launch_choices *choices, struct error *error)
 {
@@ -50,16 +47,6 @@ static bool read_choices(const struct invocation *invocation, struct launch_choi
 static void on_signal(void *launch)
 {
     launch_interrupt(launch);
-}
-
-/* With a NULL launch, gives them back. One that is ignored, as under nohup, stays so. */
-static void take_signals(struct loop *loop, struct launch *launch)
-{
-    for (size_t at = 0; at < COUNT_OF(stopping_signals); at++) {
-        struct sigaction now;
-        if (sigaction(stopping_signals[at], NULL, &now) == 0 && now.sa_handler != SIG_IGN)
-            loop_on_signal(loop, stopping_signals[at], launch ? on_signal : NULL, launch);
-    }
 }
 
 static void print_plan(const struct launch *launch)
@@ -180,9 +167,9 @@ enum status launching_run(struct invocation *invocation, const struct launch_ori
     if (!launch)
         return error->status;
     loop_turn(invocation->loop); /* reads a file, which may be a terminal, while Ctrl-C still simply ends rftop */
-    take_signals(invocation->loop, launch);
+    cli_on_stop_signals(invocation->loop, on_signal, launch);
     enum status status = drive(invocation, launch, text_equal(origin->file, "-"), error);
-    take_signals(invocation->loop, NULL);
+    cli_on_stop_signals(invocation->loop, NULL, NULL);
     if (launch->stage == LAUNCH_DONE && !option_given(invocation, "detach"))
         status = attach(invocation, launch, error);
     launch_close(launch);

@@ -331,8 +331,3 @@ void kube_exec_write(struct kube_exec *exec, const void *data, size_t length)
     if (exec->socket && !timer_waiting(&exec->resume))
         timer_start(&exec->resume, kube_loop(exec->kube), 0, on_resume, exec);
 }
-
-size_t kube_exec_unsent(const struct kube_exec *exec)
-{
-    return exec->input.length + (exec->upgraded ? exec->sending.length : 0);
-}

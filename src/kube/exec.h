@@ -40,8 +40,6 @@ struct kube_exec *kube_exec_start(struct kube *kube, const struct kube_exec_requ
 /* Queues bytes for standard input, also before the connection is up. Not every server can signal the end of input, so
  * have the command stop at a word of your own. containerd ends the input once the command closes either output. */
 void kube_exec_write(struct kube_exec *exec, const void *data, size_t length);
-/* Bytes queued and not yet sent. */
-size_t kube_exec_unsent(const struct kube_exec *exec);
 /* Drops the connection; no handler is called afterwards. Accepts NULL. */
 void kube_exec_free(struct kube_exec *exec);
 

@@ -287,13 +287,6 @@ const struct catalog_entry *catalog_only_running(const struct catalog *catalog)
     return count == 1 ? found : NULL;
 }
 
-bool catalog_remove(struct catalog *catalog, const char *recording, struct error *error)
-{
-    bool removed = recording_remove(recording, error);
-    scan(catalog);
-    return removed;
-}
-
 static void do_nothing(void *context)
 {
     (void)context;

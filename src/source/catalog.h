@@ -57,8 +57,6 @@ struct settings catalog_place(const struct catalog *catalog, const char *source)
 
 /* The one benchmark Job that has not finished; NULL if there are none or several. Wait for `listed`. */
 const struct catalog_entry *catalog_only_running(const struct catalog *catalog);
-/* Removes a recording, by its ID, from the disk and from the list. */
-bool catalog_remove(struct catalog *catalog, const char *recording, struct error *error);
 
 /* For completions: appends "run/last", each "run/ID", and each "job/NAME" that the cluster gives within `patience`.
  * It turns the loop, and says nothing of failure. */

@@ -56,9 +56,9 @@ void session_close(struct session *session)
     free_run(session);
     rules_free(session->rules);
     struct session_identity *identity = &session->identity;
-    char *texts[] = {identity->name,  identity->context,      identity->namespace,      identity->job,
-                     identity->pod,   identity->container,    identity->recording,      identity->directory,
-                     session->notice, session->status.detail, session->status.tap_note, session->status.warning};
+    char *texts[] = {identity->name,         identity->context,        identity->namespace,    identity->job,
+                     identity->pod,          identity->container,      identity->recording,    identity->directory,
+                     session->status.detail, session->status.tap_note, session->status.warning};
     for (size_t at = 0; at < COUNT_OF(texts); at++)
         free(texts[at]);
     cJSON_Delete(identity->manifest);
@@ -142,17 +142,6 @@ struct stream *session_add_stream(struct session *session, const char *name, int
 int session_spool(const struct session *session)
 {
     return session->flags & SESSION_KEEP_LINES ? file_temporary() : STREAM_NO_FILE;
-}
-
-void session_notify(struct session *session, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *notice = mem_vprintf(format, arguments);
-    va_end(arguments);
-    free(session->notice);
-    session->notice = notice;
-    tell(session, SESSION_NOTICE);
 }
 
 void session_set_spec_ranks(struct session *session, int ranks)

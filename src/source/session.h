@@ -49,7 +49,6 @@ struct session_identity {
 enum session_event {
     SESSION_CHANGED,   /* the run, the status or the probe */
     SESSION_RESTARTED, /* a new pod: `run` is a new, empty run, and the old one is gone */
-    SESSION_NOTICE,    /* `notice` has something to tell the user once */
 };
 
 struct session;
@@ -69,9 +68,8 @@ struct session {
     struct session_identity identity;
     struct session_status status;
     const struct probe *probe; /* the tap's newest look at the pod's processes, or NULL; the tap owns it */
-    char *notice;
-    bool finished;      /* the source has ended and every line has been taken in */
-    struct error error; /* why, if it ended badly */
+    bool finished;             /* the source has ended and every line has been taken in */
+    struct error error;        /* why, if it ended badly */
     struct rules *rules;
     struct fold *fold; /* for fold_observe; replaced when the session restarts */
 
@@ -122,7 +120,6 @@ struct stream *session_add_stream(struct session *session, const char *name, int
 int session_spool(const struct session *session);
 /* Call after a stream grew or the status changed. */
 void session_wake(struct session *session);
-void session_notify(struct session *session, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The number of ranks that the pod's spec launches. */
 void session_set_spec_ranks(struct session *session, int ranks);
 /* Nothing more will come for this run. `ending` (copied) and `error` may be NULL. With neither, a run whose

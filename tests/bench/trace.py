@@ -10,12 +10,13 @@ import os
 import pathlib
 import random
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 
-BINARY = os.environ.get("RFTOP", str(pathlib.Path(__file__).resolve().parents[2] / "build" / "rftop"))
+sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1]))
+from support.measure import measure  # noqa: E402
+from support.program import BINARY  # noqa: E402
+
 LEAST_RATIO, MOST_MB = 3, 128
 LOAD = "import json, os, sys; trace = json.load(open(sys.argv[1])); os._exit(0)"
 
@@ -52,18 +53,8 @@ def generate(path, make, megabytes):
     return spans
 
 
-def measure(command, repeats):
-    """The best time in seconds, the peak memory in MB, and the output."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-            output = process.stdout.read()
-            _, status, usage = os.wait4(process.pid, 0)
-        times.append(time.perf_counter() - start)
-        if status:
-            sys.exit(f"{command[0]} ended with wait status {status}")
-    return min(times), usage.ru_maxrss / (10**6 if sys.platform == "darwin" else 10**6 / 1024), output
+def best(command, repeats):
+    return min(measure(command) for _ in range(repeats))
 
 
 def main():
@@ -78,17 +69,17 @@ def main():
         path = os.path.join(directory, "trace.json")
         for label, make in (("torch.profiler layout", profiler_events), ("tiny events, shuffled", scattered_events)):
             spans = generate(path, make, options.megabytes)
-            seconds, memory, output = measure([BINARY, "trace", "-o", "json", path], options.repeats)
+            seconds, memory, output = best([BINARY, "trace", "-o", "json", path], options.repeats)
             if json.loads(output)["spans"] != spans:
                 sys.exit(f"rftop did not find the {spans} spans that were written")
-            peer_seconds, peer_memory, _ = measure([sys.executable, "-c", LOAD, path], options.repeats)
+            peer_seconds, peer_memory, _ = best([sys.executable, "-c", LOAD, path], options.repeats)
             missed |= peer_seconds / seconds < LEAST_RATIO or memory >= MOST_MB
             print(f"| Trace of {options.megabytes} MB, {label}, {spans} spans | {seconds:.2f} s, {memory:.0f} MB | "
                   f"{peer_seconds:.2f} s, {peer_memory:.0f} MB | {peer_seconds / seconds:.1f} |", flush=True)
             if make is profiler_events:
                 with open(path, "rb") as plain, gzip.open(path + ".gz", "wb", 1) as packed:
                     shutil.copyfileobj(plain, packed)
-                seconds, memory, _ = measure([BINARY, "trace", path + ".gz"], options.repeats)
+                seconds, memory, _ = best([BINARY, "trace", path + ".gz"], options.repeats)
                 print(f"| The same as gzip | {seconds:.2f} s, {memory:.0f} MB | | |", flush=True)
     if missed:
         sys.exit(f"missed: at least {LEAST_RATIO}x as fast, in under {MOST_MB} MB")
