@@ -4,20 +4,13 @@
 #include "analysis/stats.h"
 #include "tui/scene.h"
 
-#define MOST_BLOCKS_SORTED 50000
-
-/* A very long pass would take more than a frame to sort: its blocks carry the median so far, in single precision. */
-static double median_fps(const struct pass *pass)
-{
-    const struct series *series = pass_lead_series(pass);
-    return series->blocks.count > MOST_BLOCKS_SORTED ? vec_last(&series->blocks)->running_fps : pass_median_fps(pass);
-}
+#define MOST_BLOCKS_WALKED 50000 /* in one frame */
 
 /* Counts only the blocks between the last moment shown and this one. `whole` is the same pass in the present. */
 static void count_blocks(struct summary *summary, const struct pass *pass, const struct pass *whole)
 {
     const struct series *series = pass_lead_series(pass);
-    if (series->blocks.count <= MOST_BLOCKS_SORTED || series->rank != pass_lead_series(whole)->rank ||
+    if (series->blocks.count <= MOST_BLOCKS_WALKED || series->rank != pass_lead_series(whole)->rank ||
         summary->blocks > pass_lead_series(whole)->blocks.count)
         summary->blocks = summary->steady_blocks = 0;
     while (summary->blocks < series->blocks.count)
@@ -32,7 +25,9 @@ static void measure_baseline(struct summary *summary, const struct pass *pass, c
     const struct series *series = pass_lead_series(base);
     summary->same_measure = base->info.latent_fps == pass->info.latent_fps;
     summary->so_far = !pass->info.summarized && summary->blocks && summary->blocks < series->blocks.count;
-    summary->baseline_fps = summary->so_far ? series->blocks.items[summary->blocks - 1].running_fps : median_fps(base);
+    summary->baseline_fps = summary->so_far
+                                ? series_median_at(series, &series->blocks.items[summary->blocks - 1], MEASURE_FPS)
+                                : pass_running_fps(base);
 }
 
 static void measure(struct summary *summary, const struct frame *frame)
@@ -42,10 +37,10 @@ static void measure(struct summary *summary, const struct frame *frame)
     const struct block *last = vec_last(&series->blocks);
     int base = frame->baseline ? run_headline_pass(frame->baseline) : NO_PASS;
     count_blocks(summary, pass, &frame->session->run->passes.items[summary->pass]);
-    summary->fps = median_fps(pass);
-    summary->dit_ms = last ? last->running_dit_ms : NAN;
-    summary->vae_ms = last ? last->running_vae_ms : NAN;
-    if (series->blocks.count <= MOST_BLOCKS_SORTED)
+    summary->fps = pass_running_fps(pass);
+    summary->dit_ms = series_median_at(series, last, MEASURE_DIT_MS);
+    summary->vae_ms = series_median_at(series, last, MEASURE_VAE_MS);
+    if (series->blocks.count <= MOST_BLOCKS_WALKED)
         summary->mfu_percent = pass_mfu(frame->run, pass, NAN).steady_percent;
     if (base != NO_PASS)
         measure_baseline(summary, pass, &frame->baseline->passes.items[base]);

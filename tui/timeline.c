@@ -125,7 +125,7 @@ static struct step next_step(const struct run *run, moment after)
 
 static nanos block_span(const struct block *block)
 {
-    double milliseconds = fmax(block->dit_ms, 0) + fmax(block->vae_ms, 0);
+    double milliseconds = fmax(decimal_value(block->dit_ms), 0) + fmax(decimal_value(block->vae_ms), 0);
     return (nanos)(fmin(milliseconds, 1e9) * (double)MILLISECOND);
 }
 

@@ -27,9 +27,9 @@ static void take_prompt(struct prompts *prompts, const struct pass *pass, const 
 {
     size_t start = prompts->starts[prompts->count], end = start;
     for (size_t at = 0; at < count; at += (count - 1) / MOST_PER_PROMPT + 1)
-        if (block_is_steady(pass, &blocks[at]) && isfinite(blocks[at].fps) &&
+        if (block_is_steady(pass, &blocks[at]) && isfinite(decimal_value(blocks[at].fps)) &&
             !(block_measure(&blocks[at], MEASURE_TOTAL_MS) > threshold))
-            prompts->fps[end++] = blocks[at].fps;
+            prompts->fps[end++] = decimal_value(blocks[at].fps);
     if (end > start)
         prompts->starts[++prompts->count] = end;
 }

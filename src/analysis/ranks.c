@@ -22,10 +22,10 @@ static void file_blocks(const struct pass *pass, const struct ordered_blocks *bl
         size_t slot = SIZE_MAX;
         vec_each (block, &series->blocks) {
             slot = ordered_find(blocks, block, slot + 1);
-            if (slot == blocks->count || !isfinite(block->dit_ms))
+            if (slot == blocks->count || !isfinite(decimal_value(block->dit_ms)))
                 continue;
             if (times)
-                times[ends[slot]++] = block->dit_ms;
+                times[ends[slot]++] = decimal_value(block->dit_ms);
             else
                 ends[slot + 1]++;
         }
@@ -77,8 +77,8 @@ static void measure_skew(const struct pass *pass, const struct series *series, c
         slot = ordered_find(&peers->blocks, block, slot + 1);
         if (slot == peers->blocks.count || !block_is_steady(pass, block))
             continue;
-        gaps[count] = block->dit_ms - peers->median_ms[slot];
-        percents[count] = percent_change(peers->median_ms[slot], block->dit_ms);
+        gaps[count] = decimal_value(block->dit_ms) - peers->median_ms[slot];
+        percents[count] = percent_change(peers->median_ms[slot], decimal_value(block->dit_ms));
         count += isfinite(percents[count]) != 0;
     }
     row->skew_ms = sample_median(gaps, count);

@@ -55,7 +55,8 @@ static double steady_pace(const struct pass *pass)
         return NAN;
     double longest = 0;
     for (size_t at = series->blocks.count - STEADY_BLOCKS; at < series->blocks.count; at++)
-        longest = fmax(longest, series->blocks.items[at].dit_ms + fmax(series->blocks.items[at].vae_ms, 0));
+        longest = fmax(longest, decimal_value(series->blocks.items[at].dit_ms) +
+                                    fmax(decimal_value(series->blocks.items[at].vae_ms), 0));
     return longest < COMPILE_BLOCK_MS ? longest : NAN;
 }
 

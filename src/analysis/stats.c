@@ -68,18 +68,15 @@ struct pass_label pass_label(const struct pass *pass)
 
 double block_measure(const struct block *block, enum measure measure)
 {
-    switch (measure) {
-    case MEASURE_DIT_MS:
-        return block->dit_ms;
-    case MEASURE_VAE_MS:
-        return block->vae_ms;
-    case MEASURE_DIT_FPS:
-        return block->frames && block->dit_ms > 0 ? block->frames * 1000.0 / block->dit_ms : NAN;
-    case MEASURE_TOTAL_MS:
-        return block->dit_ms + (isnan(block->vae_ms) ? 0 : block->vae_ms);
-    default:
-        return block->fps;
-    }
+    if (measure == MEASURE_FPS)
+        return decimal_value(block->fps);
+    if (measure == MEASURE_VAE_MS)
+        return decimal_value(block->vae_ms);
+    double dit_ms = decimal_value(block->dit_ms);
+    if (measure == MEASURE_DIT_FPS)
+        return block->frames && dit_ms > 0 ? block->frames * 1000.0 / dit_ms : NAN;
+    bool with_vae = measure == MEASURE_TOTAL_MS && block->vae_ms.code != DECIMAL_UNKNOWN;
+    return with_vae ? dit_ms + decimal_value(block->vae_ms) : dit_ms;
 }
 
 /* Copies the steady blocks' known values, and counts them. */
@@ -112,6 +109,13 @@ double pass_median_fps(const struct pass *pass)
     return isnan(median) ? pass->info.reported_fps : median;
 }
 
+double pass_running_fps(const struct pass *pass)
+{
+    const struct series *series = pass_lead_series(pass);
+    double median = series_median_at(series, vec_last(&series->blocks), MEASURE_FPS);
+    return isnan(median) ? pass->info.reported_fps : median;
+}
+
 double run_headline_fps(const struct run *run)
 {
     int headline = run_headline_pass(run);
@@ -131,7 +135,8 @@ static double usual_block_ms(const struct pass *pass)
     }
     if (!last || isinf(fastest) || (fastest > COMPILE_CERTAIN_MS && last->prompt == series->blocks.items[0].prompt))
         return NAN;
-    double median = (double)last->running_dit_ms + (isnan(last->running_vae_ms) ? 0 : (double)last->running_vae_ms);
+    double vae_ms = series_median_at(series, last, MEASURE_VAE_MS);
+    double median = series_median_at(series, last, MEASURE_DIT_MS) + (isnan(vae_ms) ? 0 : vae_ms);
     bool median_compiled = median > MAX_OF(fastest * COMPILE_FACTOR, COMPILE_LEAST_MS);
     return median >= fastest && !median_compiled ? median : fastest;
 }
@@ -149,8 +154,8 @@ double pass_compile_threshold_ms(const struct pass *pass)
 /* The allowance is for an fps printed to two decimals, and for work that is timed but is neither DiT nor VAE. */
 static bool fps_disagrees(const struct block *block)
 {
-    double expected = block->frames * 1000.0 / (block->dit_ms + block->vae_ms);
-    return block->frames && fabs(block->fps - expected) > 0.006 + 0.01 * block->fps;
+    double expected = block->frames * 1000.0 / (decimal_value(block->dit_ms) + decimal_value(block->vae_ms));
+    return block->frames && fabs(decimal_value(block->fps) - expected) > 0.006 + 0.01 * decimal_value(block->fps);
 }
 
 static void count_blocks(const struct pass *pass, double usual_ms, struct pass_stats *stats)
@@ -218,9 +223,9 @@ static double drift(const struct pass *pass, double threshold, double *values)
     size_t count = 0;
     double first = 0, second = 0;
     vec_each (block, &blocks)
-        if (block_is_steady(pass, block) && isfinite(block->fps) &&
+        if (block_is_steady(pass, block) && isfinite(decimal_value(block->fps)) &&
             !(block_measure(block, MEASURE_TOTAL_MS) > threshold))
-            values[count++] = block->fps;
+            values[count++] = decimal_value(block->fps);
     for (size_t at = 0; at < count / 2; at++) {
         first += values[at];
         second += values[count - 1 - at];

@@ -21,12 +21,13 @@ struct pass_label {
 /* "clean", "baseline clean", "profiled"; "pass" when no banner says. */
 struct pass_label pass_label(const struct pass *pass);
 
-enum measure { MEASURE_FPS, MEASURE_DIT_MS, MEASURE_VAE_MS, MEASURE_DIT_FPS, MEASURE_TOTAL_MS };
 double block_measure(const struct block *block, enum measure measure);
 /* Over the steady blocks. */
 double series_median(const struct pass *pass, const struct series *series, enum measure measure);
 /* The lead series' median; for a pass with no steady blocks, the one that the Job printed, if any. */
 double pass_median_fps(const struct pass *pass);
+/* The same for a frame, which has no time to sort: it is read from the running median. */
+double pass_running_fps(const struct pass *pass);
 /* pass_median_fps of the headline pass. */
 double run_headline_fps(const struct run *run);
 

@@ -58,10 +58,10 @@ static void put_block(struct row *row, const struct pass *pass, const struct blo
 {
     put_number(row, block->prompt < 0 ? NAN : (double)block->prompt);
     put_number(row, block->index);
-    put_number(row, block->dit_ms);
-    put_number(row, block->vae_ms);
+    put_number(row, decimal_value(block->dit_ms));
+    put_number(row, decimal_value(block->vae_ms));
     put_number(row, block->frames ? (double)block->frames : NAN);
-    put_number(row, block->fps);
+    put_number(row, decimal_value(block->fps));
     put_number(row, block_is_steady(pass, block));
     put_number(row, block_measure(block, MEASURE_TOTAL_MS) > threshold);
     put_text(row, block->time ? timestamp_format(block->time).text : NULL);

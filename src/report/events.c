@@ -73,16 +73,17 @@ static void add_block(struct batch *batch, const struct narrator *narrator, cons
                       const struct block *block)
 {
     struct buf text = {0};
+    double median = series_median_at(pass_series(pass, 0), block, MEASURE_FPS);
     if (block->prompt >= 0)
         buf_printf(&text, "prompt %d ", block->prompt);
-    buf_printf(&text, "block %d: DiT %s ms, VAE %s ms, %s fps", block->index, units_number(block->dit_ms, 1).text,
-               units_number(block->vae_ms, 1).text, units_number(block->fps, 2).text);
-    if (isfinite(block->running_fps))
-        buf_printf(&text, "; median %.2f", (double)block->running_fps);
-    if (isfinite(block->running_fps) && narrator->baseline && narrator->baseline->info.kind == pass->info.kind &&
+    buf_printf(&text, "block %d: DiT %s ms, VAE %s ms, %s fps", block->index,
+               units_number(decimal_value(block->dit_ms), 1).text, units_number(decimal_value(block->vae_ms), 1).text,
+               units_number(decimal_value(block->fps), 2).text);
+    if (isfinite(median))
+        buf_printf(&text, "; median %.2f", median);
+    if (isfinite(median) && narrator->baseline && narrator->baseline->info.kind == pass->info.kind &&
         narrator->baseline->info.latent_fps == pass->info.latent_fps)
-        buf_printf(&text, ", %s on the baseline",
-                   words_change(percent_change(narrator->baseline_fps, block->running_fps)).text);
+        buf_printf(&text, ", %s on the baseline", words_change(percent_change(narrator->baseline_fps, median)).text);
     add(batch, block->moment, "block", "%s", buf_text(&text));
     batch->events.items[batch->events.count - 1].time = block->time;
     buf_free(&text);

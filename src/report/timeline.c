@@ -88,15 +88,15 @@ static void put_step(struct timeline *timeline, const struct step *step, double 
         put_stage(timeline, step, "T5", start_us, step->length_us);
         return;
     }
-    double dit_us = micros(step->block->dit_ms);
-    if (isfinite(step->block->dit_ms))
+    double dit_us = micros(decimal_value(step->block->dit_ms));
+    if (isfinite(decimal_value(step->block->dit_ms)))
         put_stage(timeline, step, "DiT", start_us, dit_us);
-    if (isfinite(step->block->vae_ms))
+    if (isfinite(decimal_value(step->block->vae_ms)))
         put_stage(timeline, step, "VAE", start_us + dit_us, step->length_us - dit_us);
-    if (step->rank == lead_rank && isfinite(step->block->fps)) {
+    if (step->rank == lead_rank && isfinite(decimal_value(step->block->fps))) {
         cJSON *event = event_new(timeline, "C", "fps", PHASE_TRACK);
         json_add_number(event, "ts", start_us);
-        json_add_number(json_at(event, "args"), "fps", step->block->fps);
+        json_add_number(json_at(event, "args"), "fps", decimal_value(step->block->fps));
         event_put(timeline, event);
     }
 }
@@ -128,7 +128,7 @@ static steps gather_steps(const struct timeline *timeline, const struct pass *pa
                                      stamp_us(timeline, stage->time, INFINITY) - micros(stage->ms)});
     vec_each (series, &pass->series) {
         vec_each (block, &series->blocks) {
-            double length_us = micros(block->dit_ms) + micros(block->vae_ms);
+            double length_us = micros(decimal_value(block->dit_ms)) + micros(decimal_value(block->vae_ms));
             vec_push(&all, (struct step){block->prompt, block->index, series->rank, block, length_us,
                                          stamp_us(timeline, block->time, INFINITY) - length_us});
         }

@@ -31,11 +31,9 @@ void fold_free(struct fold *fold)
         free(*stream);
     }
     vec_each (pass, &fold->passes) {
-        vec_each (series, &pass->series) {
-            running_median_free(&series->dit);
-            running_median_free(&series->vae);
-            running_median_free(&series->fps);
-        }
+        vec_each (series, &pass->series)
+            for (int measure = 0; measure < PRINTED_MEASURES; measure++)
+                running_median_free(&series->medians[measure]);
         vec_free(&pass->series);
     }
     for (size_t at = 0; at < COUNT_OF(fold->extensions); at++)

@@ -70,15 +70,10 @@ void fold_on_prompt(struct fold *fold, const struct event *event)
         fold_edit_pass(fold, pass)->prompts = prompts;
 }
 
-static bool same_number(double a, double b)
-{
-    return a == b || (isnan(a) && isnan(b));
-}
-
 static bool same_values(const struct block *a, const struct block *b)
 {
-    return a->index == b->index && same_number(a->dit_ms, b->dit_ms) && same_number(a->vae_ms, b->vae_ms) &&
-           same_number(a->fps, b->fps);
+    return a->index == b->index && a->dit_ms.code == b->dit_ms.code && a->vae_ms.code == b->vae_ms.code &&
+           a->fps.code == b->fps.code;
 }
 
 static int64_t place_of(const struct block *block)
@@ -134,18 +129,27 @@ static void count_in_medians(struct series_state *state, const struct pass *pass
 {
     if (!block_is_steady(pass, block))
         return;
-    running_median_add(&state->dit, (float)block->dit_ms);
-    running_median_add(&state->vae, (float)block->vae_ms);
-    running_median_add(&state->fps, (float)block->fps);
+    running_median_add(&state->medians[MEASURE_DIT_MS], block->dit_ms);
+    running_median_add(&state->medians[MEASURE_VAE_MS], block->vae_ms);
+    running_median_add(&state->medians[MEASURE_FPS], block->fps);
+}
+
+static void note_medians(struct series *series, const struct series_state *state)
+{
+    for (int measure = 0; measure < PRINTED_MEASURES; measure++) {
+        struct middle middle = running_median_middle(&state->medians[measure]);
+        const struct median_change *last = vec_last(&series->medians[measure]);
+        if (!last || last->middle.low.code != middle.low.code || last->middle.high.code != middle.high.code)
+            vec_push(&series->medians[measure], (struct median_change){(uint32_t)series->blocks.count, middle});
+    }
 }
 
 void fold_rest_pass(struct fold *fold, int pass)
 {
     vec_each (state, &fold->passes.items[pass].series)
         if (!state->woken) {
-            running_median_free(&state->dit);
-            running_median_free(&state->vae);
-            running_median_free(&state->fps);
+            for (int measure = 0; measure < PRINTED_MEASURES; measure++)
+                running_median_free(&state->medians[measure]);
             state->resting = true;
         }
 }
@@ -174,10 +178,8 @@ static void add_block(struct fold *fold, int pass_number, int rank, int feeder, 
         state->woken = true;
     }
     count_in_medians(state, pass, &block);
-    block.running_dit_ms = running_median_value(&state->dit);
-    block.running_vae_ms = running_median_value(&state->vae);
-    block.running_fps = running_median_value(&state->fps);
     vec_push(&series->blocks, block);
+    note_medians(series, state);
     fold->blocks++;
     fold->run->last_time = MAX_OF(fold->run->last_time, block.time);
 }
@@ -232,18 +234,16 @@ static void take_echo(struct fold *fold, struct block block)
 
 static struct block read_block(const struct fold *fold, const struct event *event, int index)
 {
-    struct block block = {.moment = fold->run->now,
+    double dit_ms = event_number(event, FIELD_dit_ms), vae_ms = event_number(event, FIELD_vae_ms);
+    double fps = event_number(event, FIELD_fps), ms = dit_ms + (isnan(vae_ms) ? 0 : vae_ms);
+    int frames = event_int(event, FIELD_frames, 0, UINT16_MAX, 0);
+    return (struct block){.moment = fold->run->now,
                           .time = fold->time,
                           .index = (uint16_t)index,
-                          .dit_ms = event_number(event, FIELD_dit_ms),
-                          .vae_ms = event_number(event, FIELD_vae_ms),
-                          .fps = event_number(event, FIELD_fps),
-                          .frames = (uint16_t)event_int(event, FIELD_frames, 0, UINT16_MAX, 0)};
-    if (isnan(block.fps) && block.frames) {
-        double ms = block.dit_ms + (isnan(block.vae_ms) ? 0 : block.vae_ms);
-        block.fps = ms > 0 ? block.frames * 1000.0 / ms : NAN;
-    }
-    return block;
+                          .dit_ms = decimal_of(dit_ms),
+                          .vae_ms = decimal_of(vae_ms),
+                          .fps = decimal_of(isnan(fps) && frames && ms > 0 ? frames * 1000.0 / ms : fps),
+                          .frames = (uint16_t)frames};
 }
 
 void fold_on_block(struct fold *fold, const struct event *event)

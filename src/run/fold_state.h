@@ -57,7 +57,7 @@ struct fold_stream {
 };
 
 struct series_state {
-    struct running_median dit, vae, fps;
+    struct running_median medians[PRINTED_MEASURES];
     int feeder; /* the stream that has given every block, or SEVERAL_FEEDERS */
     bool disordered;
     bool resting, woken; /* the medians have been freed; they have been made again, and now stay */

@@ -3,20 +3,31 @@
 #define RFTOP_RUN_MEDIAN_H
 
 #include "base/vec.h"
+#include "run/decimal.h"
 
-typedef VEC(float) median_heap;
+typedef VEC(uint32_t) median_heap;
 
 /* Two heaps alone would move a number from one to the other for every second one added. With a sorted few between
  * them, the median wanders among those, and the heaps are seldom taken from. */
 struct running_median {
-    median_heap lower; /* negated, so that both are heaps with their least on top */
+    median_heap lower; /* complemented, so that both are heaps with their least on top */
     median_heap upper;
-    float middle[32];
+    uint32_t middle[32];
     size_t count; /* of those */
 };
 
-void running_median_add(struct running_median *median, float value); /* NAN is left out */
-float running_median_value(const struct running_median *median);     /* NAN when empty */
+/* The two middle ones, which of an odd number are the same. Both are unknown when there are none. */
+struct middle {
+    decimal low, high;
+};
+
+void running_median_add(struct running_median *median, decimal value); /* an unknown one is left out */
+struct middle running_median_middle(const struct running_median *median);
 void running_median_free(struct running_median *median);
+
+static inline double middle_value(struct middle middle)
+{
+    return (decimal_value(middle.low) + decimal_value(middle.high)) / 2;
+}
 
 #endif

@@ -29,8 +29,11 @@ struct run *run_new(void)
 
 static void free_pass(struct pass *pass)
 {
-    vec_each (series, &pass->series)
+    vec_each (series, &pass->series) {
         vec_free(&series->blocks);
+        for (int measure = 0; measure < PRINTED_MEASURES; measure++)
+            vec_free(&series->medians[measure]);
+    }
     vec_free(&pass->series);
     for (int kind = 0; kind < STAGE_KINDS; kind++)
         vec_free(&pass->stages[kind]);
@@ -202,6 +205,15 @@ const struct series *pass_series(const struct pass *pass, int rank)
         if (series->rank == rank)
             return series;
     return NULL;
+}
+
+double series_median_at(const struct series *series, const struct block *block, enum measure measure)
+{
+    if (!block)
+        return NAN;
+    size_t changes =
+        RUN_COUNT_UNTIL(&series->medians[measure], series->left_out + (uint32_t)(block - series->blocks.items) + 1);
+    return changes ? middle_value(series->medians[measure].items[changes - 1].middle) : NAN;
 }
 
 enum neff_class neff_classify(double tensor, double dma)

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "base/vec.h"
+#include "run/median.h"
 
 #define RUN_MAX_RANKS 4096
 #define RUN_MAX_PASSES 50000
@@ -27,21 +28,32 @@ typedef uint32_t moment;
 #define NO_RANK (-1)
 #define NO_PASS (-1)
 
+/* A day brings some 60,000 of these for each rank, so they are kept to 32 bytes. */
 struct block {
     moment moment;
     int32_t prompt; /* negative when the lines that would tell are missing; blocks of one prompt still share a value */
     nanos time;     /* when its line was stamped; 0 in a log without stamps */
-    double dit_ms, vae_ms, fps; /* as printed */
-    /* Medians of this rank's steady blocks up to and including this one, for drawing. NAN before the first. */
-    float running_dit_ms, running_vae_ms, running_fps;
+    decimal dit_ms, vae_ms, fps; /* as printed */
     uint16_t index, frames;
+};
+
+/* What a block's line gives comes first; the rest is worked out from that. */
+enum measure { MEASURE_DIT_MS, MEASURE_VAE_MS, MEASURE_FPS, MEASURE_DIT_FPS, MEASURE_TOTAL_MS };
+enum { PRINTED_MEASURES = MEASURE_FPS + 1 };
+
+/* What a running median became, which in a long pass is seldom anything new. */
+struct median_change {
+    uint32_t blocks; /* how many the series then had */
+    struct middle middle;
 };
 
 /* One rank's blocks in one pass, in order of arrival. That is the order of (prompt, index) too, unless a pass file
  * or the Job's echo filled a hole in the log. */
 struct series {
     int rank;
+    uint32_t left_out; /* blocks before these, when a reader has cut a copy down to the newest */
     VEC(struct block) blocks;
+    VEC(struct median_change) medians[PRINTED_MEASURES]; /* see series_median_at */
 };
 
 enum stage_kind {
@@ -272,6 +284,9 @@ size_t run_count_until(const void *items, size_t count, size_t size, moment when
 const struct neff *run_neffs(const struct run *run, size_t *count);
 /* NULL if that rank has printed no block. */
 const struct series *pass_series(const struct pass *pass, int rank);
+/* The exact median of a printed measure over the steady blocks up to and including this one of the series' own.
+ * NAN before the first of them, and for NULL. */
+double series_median_at(const struct series *series, const struct block *block, enum measure measure);
 /* Whether a block counts towards the medians: the Job's own rule. */
 static inline bool block_is_steady(const struct pass *pass, const struct block *block)
 {

@@ -88,7 +88,7 @@ static double print_block(struct script *script, struct pace *pace, int prompt, 
         if (rank)
             snprintf(label, sizeof label, "[rank%d] ", rank);
         else if (index)
-            running_median_add(&pace->fps, (float)fps);
+            running_median_add(&pace->fps, decimal_of(fps));
         say(script, "%s  block %2d: DiT %7.1f ms  VAE %6.1f ms  %2d frames  %5.2f fps", label, index, own_dit, own_vae,
             frames, fps);
     }
@@ -113,7 +113,7 @@ static void timed_pass(struct script *script, const char *banner, struct pace pa
     say(script, "  Peak hardware: %.0f TFLOPS BF16 (%d NeuronCores x 190)", PEAK_TFLOPS, RANKS);
     say(script, "  Average: %.2f TFLOPS | MFU %.2f%%", rate, 100 * rate / PEAK_TFLOPS);
     say(script, "  steady-state MEDIAN = %.2f fps over %d blocks (block 0 of each prompt excluded)",
-        (double)running_median_value(&pace.fps), PROMPTS * (BLOCKS - 1));
+        middle_value(running_median_middle(&pace.fps)), PROMPTS * (BLOCKS - 1));
     running_median_free(&pace.fps);
 }
 

@@ -1,6 +1,5 @@
-/* Seeded properties of reading a log: chunking, seeking, finding lines again, and the running median. */
+/* Seeded properties of reading a log: chunking, seeking, and finding lines again. */
 #include "parse/unwrap.h"
-#include "run/median.h"
 #include "source/demo.h"
 #include "tests/unit/support/reading.h"
 #include "tests/unit/unit.h"
@@ -129,36 +128,12 @@ TEST(any_line_is_found_again_in_any_order)
     reading_close(&reading);
 }
 
-static int compare_floats(const void *a, const void *b)
-{
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
-TEST(the_running_median_equals_a_sort)
-{
-    for (uint64_t round = 1, seed = 1; round <= 30; round++) {
-        struct running_median median = {0};
-        float sorted[400];
-        assert_true(isnan(running_median_value(&median)));
-        for (size_t count = 1; count <= COUNT_OF(sorted); count++) {
-            /* Early rounds are full of ties, and two in three rise or fall. */
-            sorted[count - 1] = (float)below(&seed, round * round) / 8 + ((float)(round % 3) - 1) * (float)count;
-            running_median_add(&median, sorted[count - 1]);
-            running_median_add(&median, NAN);
-            qsort(sorted, count, sizeof *sorted, compare_floats);
-            assert_near(running_median_value(&median), (sorted[(count - 1) / 2] + sorted[count / 2]) / 2, 0);
-        }
-        running_median_free(&median);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_chunking_gives_the_same_run),
         cmocka_unit_test(a_seek_to_any_line_equals_a_fresh_parse_up_to_it),
         cmocka_unit_test(any_line_is_found_again_in_any_order),
-        cmocka_unit_test(the_running_median_equals_a_sort),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -19,7 +19,7 @@ static void set_up(struct fixture *f, size_t blocks)
     *f = (struct fixture){.phase = {.label = "clean"},
                           .probe = {.idle_for = HOUR, .no_compiler_for = HOUR, .captures = -1}};
     for (size_t i = 0; i < COUNT_OF(f->blocks); i++)
-        f->blocks[i] = (struct block){.dit_ms = i < 3 ? 90000 : 1150, .vae_ms = 340};
+        f->blocks[i] = (struct block){.dit_ms = decimal_of(i < 3 ? 90000 : 1150), .vae_ms = decimal_of(340)};
     for (int rank = 0; rank < 8; rank++)
         f->ranks[rank] = (struct probe_rank){.rank = rank, .state = RANK_IDLE, .state_for = HOUR};
     BORROW(&f->series.blocks, f->blocks, blocks);

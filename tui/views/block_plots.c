@@ -27,41 +27,10 @@ struct figures {
 struct scene {
     struct figures figures[BLOCK_PLOTS];
     const struct block **baseline; /* by slot; NULL without one */
-    const struct pass *baseline_pass;
     const struct series *baseline_series;
     bool banded;
     size_t read; /* the slot that the titles speak of: the cursor's, or the newest */
 };
-
-static double running_median(const struct block *block, enum measure measure)
-{
-    if (!block)
-        return NAN;
-    return measure == MEASURE_FPS      ? block->running_fps
-           : measure == MEASURE_DIT_MS ? block->running_dit_ms
-                                       : block->running_vae_ms;
-}
-
-/* A block keeps its running medians as floats, which may round the other way from the figure in the header. */
-static double median_at(const struct pass *pass, const struct series *series, const struct block *block,
-                        enum measure measure)
-{
-    bool exact = block && block == vec_last(&series->blocks) && series->blocks.count <= MOST_FOR_EXACT_MEDIAN;
-    return exact ? series_median(pass, series, measure) : running_median(block, measure);
-}
-
-/* The same for the plotted rank, whose newest medians the digest has kept from frame to frame. */
-static double own_median_at(const struct block_plots *plots, const struct block *block, enum measure measure)
-{
-    const struct series *series = plots->track->series;
-    if (block && block == vec_last(&series->blocks) && !plots->digest->partial)
-        vec_each (stats, &plots->digest->ranks)
-            if (stats->rank == series->rank)
-                return measure == MEASURE_FPS      ? stats->median_fps
-                       : measure == MEASURE_DIT_MS ? stats->median_dit_ms
-                                                   : stats->median_vae_ms;
-    return running_median(block, measure);
-}
 
 static bool is_usual(const struct pass *pass, const struct block *block, double compile_ms)
 {
@@ -104,7 +73,6 @@ static void add_baseline(struct scene *scene, const struct block_plots *plots)
     if (!pass->series.count)
         return;
     scene->baseline = mem_array(plots->track->slots, sizeof *scene->baseline);
-    scene->baseline_pass = pass;
     scene->baseline_series = series ? series : pass_lead_series(pass);
     track_align(plots->track, scene->baseline_series, true, scene->baseline);
     add_blocks(scene, OVERLAY, pass, scene->baseline, plots->track->slots, plots->digest->baseline_compile_ms);
@@ -122,7 +90,7 @@ static struct scene scene_of(const struct block_plots *plots)
         for (size_t layer = 0; layer < LAYERS; layer++)
             figures->layers[layer] = values + layer * track->slots;
         for (size_t slot = 0; slot < track->count; slot++)
-            figures->layers[GUIDE][slot] = own_median_at(plots, track->blocks[slot], kinds[i].measure);
+            figures->layers[GUIDE][slot] = series_median_at(track->series, track->blocks[slot], kinds[i].measure);
         figures->usual = figures->all = EXTENT_EMPTY;
     }
     add_blocks(&scene, LINE, track->pass, track->blocks, track->slots, plots->digest->compile_ms);
@@ -144,9 +112,8 @@ static void add_delta(const struct block_plots *plots, const struct scene *scene
     size_t slot = scene->read;
     while (!cursor && slot && !scene->baseline[slot])
         slot--;
-    double base = cursor
-                      ? layers[OVERLAY][slot]
-                      : median_at(scene->baseline_pass, scene->baseline_series, scene->baseline[slot], kind->measure);
+    double base =
+        cursor ? layers[OVERLAY][slot] : series_median_at(scene->baseline_series, scene->baseline[slot], kind->measure);
     double change = percent_change(base, layers[cursor ? LINE : GUIDE][slot]);
     if (isnan(base))
         return;

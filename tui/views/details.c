@@ -121,10 +121,7 @@ static void write_passes(struct sheet *sheet, const struct run *run, const struc
     size_t end = MIN_OF(MAX_OF((size_t)digest->pass + MOST_PASSES / 2, MOST_PASSES), run->passes.count);
     for (size_t i = end - MIN_OF(end, MOST_PASSES); i < end; i++) {
         const struct pass *pass = &run->passes.items[i];
-        const struct series *series = pass_lead_series(pass);
-        double fps = series->blocks.count > MOST_FOR_EXACT_MEDIAN
-                         ? series->blocks.items[series->blocks.count - 1].running_fps
-                         : pass_median_fps(pass);
+        double fps = pass_running_fps(pass);
         struct rect line = sheet_row(sheet);
         bool shown = (int)i == digest->pass;
         if (isfinite(fps))

@@ -10,8 +10,6 @@
 #include "analysis/warnings.h"
 #include "tui/view.h"
 
-#define MOST_FOR_EXACT_MEDIAN 20000 /* blocks; of more, a frame makes do with the running median */
-
 struct digest {
     int pass;    /* or NO_PASS, when the figures of a pass are all unknown */
     bool newest; /* it is the one that the probe's ranks belong with */

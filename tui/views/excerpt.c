@@ -28,8 +28,11 @@ static void *copy_of(const void *items, size_t count, size_t size)
 static void cut_pass(struct pass *pass)
 {
     pass->series.items = copy_of(pass->series.items, pass->series.count, sizeof *pass->series.items);
-    vec_each (series, &pass->series)
+    vec_each (series, &pass->series) {
+        size_t count = series->blocks.count;
         KEEP_NEWEST(&series->blocks, most_blocks(pass));
+        series->left_out = (uint32_t)(count - series->blocks.count);
+    }
     for (int kind = 0; kind < STAGE_KINDS; kind++)
         KEEP_NEWEST(&pass->stages[kind], MOST_OF_A_RANK);
 }

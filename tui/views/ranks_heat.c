@@ -17,7 +17,9 @@ static float *gather(const struct track *track)
     vec_each (series, &track->pass->series) {
         track_align(track, series, false, aligned);
         for (size_t slot = 0; slot < track->slots; slot++)
-            *next++ = aligned[slot] && aligned[slot]->dit_ms < 1e30 ? (float)aligned[slot]->dit_ms : NAN;
+            *next++ = aligned[slot] && decimal_value(aligned[slot]->dit_ms) < 1e30
+                          ? (float)decimal_value(aligned[slot]->dit_ms)
+                          : NAN;
     }
     free(aligned);
     return values;

@@ -20,18 +20,22 @@ static struct block *append(struct pass *pass, int rank, int prompt, int index, 
         vec_add(&pass->series)->rank = rank;
     struct series *series = &pass->series.items[pass_series(pass, rank) - pass->series.items];
     struct block *block = vec_add(&series->blocks);
-    *block =
-        (struct block){.prompt = prompt, .index = (uint16_t)index, .frames = 12, .dit_ms = dit_ms, .vae_ms = vae_ms};
-    block->fps = round(1200000 / (dit_ms + vae_ms)) / 100;
+    *block = (struct block){.prompt = prompt,
+                            .index = (uint16_t)index,
+                            .frames = 12,
+                            .dit_ms = decimal_of(dit_ms),
+                            .vae_ms = decimal_of(vae_ms),
+                            .fps = decimal_of(round(1200000 / (dit_ms + vae_ms)) / 100)};
     return block;
 }
 
 static void set_running_medians(const struct pass *pass, const struct series *series)
 {
-    struct block *last = &series->blocks.items[series->blocks.count - 1];
-    last->running_dit_ms = (float)series_median(pass, series, MEASURE_DIT_MS);
-    last->running_vae_ms = (float)series_median(pass, series, MEASURE_VAE_MS);
-    last->running_fps = (float)series_median(pass, series, MEASURE_FPS);
+    struct series *own = &pass->series.items[series - pass->series.items];
+    for (int measure = 0; measure < PRINTED_MEASURES; measure++) {
+        decimal median = decimal_of(series_median(pass, series, (enum measure)measure));
+        vec_push(&own->medians[measure], (struct median_change){(uint32_t)series->blocks.count, {median, median}});
+    }
 }
 
 struct block *passes_add_block(struct pass *pass, int rank, int prompt, int index, double dit_ms, double vae_ms)
