@@ -158,6 +158,17 @@ static int set_timer(CURLM *multi, long milliseconds, void *context)
     return 0;
 }
 
+/* Debian's libcurl brings in GnuTLS for LDAP and RTMP, and GnuTLS spends a megabyte on setting itself up before main.
+ * This is what its GNUTLS_SKIP_GLOBAL_INIT defines to prevent that. A libcurl that uses it for HTTPS starts it anyway.
+ */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+int _gnutls_global_init_skip(void);
+int _gnutls_global_init_skip(void)
+{
+    return 1;
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
 static void *required(void *made)
 {
     if (!made) {
