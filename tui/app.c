@@ -9,7 +9,8 @@
 #define FRAME_GAP (50 * MILLISECOND) /* between frames that no key asked for */
 #define LOADING_FRAME_GAP (200 * MILLISECOND)
 #define QUIET_AFTER (10 * SECOND)
-#define QUIET_TICK (2 * SECOND) /* most of a run is silence */
+#define QUIET_TICK (2 * SECOND)   /* most of a run is silence */
+#define SAMPLED_TICK (4 * SECOND) /* longer than the tap usually takes */
 #define NOTICE_TIME (4 * SECOND)
 #define NOTICE_TIME_A_BYTE (40 * MILLISECOND)
 #define WIND_UP_TIME (10 * SECOND)
@@ -53,6 +54,8 @@ static nanos next_tick(const struct session *session)
     if (!session || session->finished || session->status.state == LINK_ENDED)
         return 0;
     bool quiet = session->status.state == LINK_LIVE && clock_steady() - session->status.last_line_at > QUIET_AFTER;
+    if (quiet && session->probe) /* each of the tap's samples brings a frame, which moves the clocks as well */
+        return SAMPLED_TICK;
     nanos period = quiet ? QUIET_TICK : SECOND;
     return period - clock_wall() % period;
 }

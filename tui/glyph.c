@@ -25,11 +25,11 @@ int glyph_width(uint32_t character)
 {
     if (character < 0xa0)
         return character >= ' ' && character < 0x7f ? 1 : -1;
-    if (character >= 0x2500 && character <= 0x25fc)
+    if ((character >= 0x2500 && character <= 0x25fc) || (character >= BRAILLE_FIRST && character <= BRAILLE_LAST))
         return 1;
     int width = wcwidth((wchar_t)character);
     /* A C locale knows no widths, but a canvas can be drawn in one. */
-    if (width < 0 && (glyph_ascii(character) != '?' || (character >= BRAILLE_FIRST && character <= BRAILLE_LAST)))
+    if (width < 0 && glyph_ascii(character) != '?')
         return 1;
     return width;
 }

@@ -9,10 +9,14 @@
 /* Far more than chance ever needs. Past it the input was made to defeat the pivots, and is sorted instead. */
 #define MOST_ROUNDS 100
 
+uint64_t sample_bits(uint64_t *seed)
+{
+    return *seed = *seed * 6364136223846793005U + 1442695040888963407U;
+}
+
 size_t sample_draw(uint64_t *seed, size_t count)
 {
-    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
-    return (size_t)((*seed >> 32) * count >> 32);
+    return (size_t)((sample_bits(seed) >> 32) * count >> 32);
 }
 
 /* Moves the values below `limit` to the front and counts them. It has no branch to mispredict. */

@@ -10,7 +10,9 @@
 double sample_median(double *values, size_t count);
 /* `fraction` is from 0 to 1. It interpolates between the two nearest values. */
 double sample_quantile(double *values, size_t count, double fraction);
-/* The next of a repeatable sequence of numbers below `count`, which must be under 2^32. */
+/* The next of a repeatable sequence. Its low bits are the least random. */
+uint64_t sample_bits(uint64_t *seed);
+/* The same, made a number below `count`, which must be under 2^32. */
 size_t sample_draw(uint64_t *seed, size_t count);
 /* From `base` to `now`, in percent; NAN if either is unknown or `base` is 0. */
 double percent_change(double base, double now);

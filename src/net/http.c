@@ -7,6 +7,8 @@
 
 #include "base/vec.h"
 
+#define LARGEST_PIECE ((size_t)64 << 10)
+
 struct http {
     struct loop *loop;
     CURLM *multi;
@@ -59,16 +61,27 @@ void http_cancel(struct http_transfer *transfer)
         free_transfer(transfer);
 }
 
+/* libcurl may read a megabyte at a time, and the receiver makes copies of whatever it is given. */
+static void deliver_bytes(struct http_transfer *transfer)
+{
+    struct buf bytes = transfer->streamed;
+    size_t at = 0;
+    transfer->streamed = (struct buf){0};
+    transfer->has_news = false;
+    do {
+        struct slice piece = {buf_text(&bytes) + at, MIN_OF(bytes.length - at, LARGEST_PIECE)};
+        transfer->request.data(transfer->request.context, &transfer->response, piece);
+        at += piece.length;
+    } while (at < bytes.length && !transfer->cancelled);
+    buf_free(&bytes);
+}
+
 static void deliver_one(struct http_transfer *transfer)
 {
     const struct http_request *request = &transfer->request;
     transfer->in_callback = true;
     if (transfer->has_news) {
-        struct buf bytes = transfer->streamed;
-        transfer->streamed = (struct buf){0};
-        transfer->has_news = false;
-        request->data(request->context, &transfer->response, (struct slice){buf_text(&bytes), bytes.length});
-        buf_free(&bytes);
+        deliver_bytes(transfer);
     } else {
         transfer->reported = true;
         timer_stop(&transfer->stall);

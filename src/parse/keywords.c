@@ -6,7 +6,15 @@
 
 #include "base/vec.h"
 
-enum { GRAM = 4, LONG_WORD = 2 * GRAM - 1, PAIR = 2, SHORT_WORD = 2 * PAIR - 1, FILTER_BITS = 17, TABLE_BITS = 12 };
+enum {
+    GRAM = 4,
+    LONG_WORD = 2 * GRAM - 1,
+    PAIR = 2,
+    SHORT_WORD = 2 * PAIR - 1,
+    FILTER_BITS = 16,
+    TABLE_BITS = 12,
+    BATCH = 4
+};
 
 struct entry {
     char *word;
@@ -17,8 +25,8 @@ struct entry {
 
 struct keywords {
     VEC(struct entry) entries;
-    /* A false hit costs a mispredicted branch, so a bit for each of very many hashes stands before the table. */
-    uint32_t filter[(1U << FILTER_BITS) / 32];
+    /* A false hit costs a mispredicted branch, so a flag for each of very many hashes stands before the table. */
+    uint8_t filter[1U << FILTER_BITS];
     uint16_t by_hash[1U << TABLE_BITS], by_first[256], by_byte[256];
     bool any_long, any_pair, any_byte;
 };
@@ -87,7 +95,7 @@ static void add_groups(struct keywords *keywords, const char *word, size_t width
     size_t start = rarest_stretch(word, width);
     for (size_t offset = start; offset < start + width; offset++) {
         uint32_t hash = hash_of(word + offset, width);
-        keywords->filter[hash / 32] |= 1U << hash % 32;
+        keywords->filter[hash] = 1;
         link_entry(keywords, &keywords->by_hash[hash >> (FILTER_BITS - TABLE_BITS)], word, offset, number);
     }
 }
@@ -127,14 +135,37 @@ static bool confirm(const struct keywords *keywords, unsigned first, struct slic
     return found;
 }
 
-static inline bool scan_groups(const struct keywords *keywords, struct slice line, size_t width, uint64_t *bits)
+static bool scan_singly(const struct keywords *keywords, struct slice line, size_t at, size_t end, size_t width,
+                        uint64_t *bits)
 {
     bool found = false;
-    for (size_t at = 0; at + width <= line.length; at += width) {
-        uint32_t hash = hash_of(line.data + at, width);
-        if (__builtin_expect(keywords->filter[hash / 32] >> hash % 32 & 1U, 0))
+    for (; at + width <= end; at += width) {
+        uint32_t hash = width == GRAM ? hash_of(line.data + at, GRAM) : hash_of(line.data + at, PAIR);
+        if (keywords->filter[hash])
             found |= confirm(keywords, keywords->by_hash[hash >> (FILTER_BITS - TABLE_BITS)], line, at, bits);
     }
+    return found;
+}
+
+static inline bool batch_may_hit(const uint8_t *filter, const char *text, size_t width)
+{
+    return filter[hash_of(text, width)] | filter[hash_of(text + width, width)] |
+           filter[hash_of(text + 2 * width, width)] | filter[hash_of(text + 3 * width, width)];
+}
+
+/* The last batch overlaps the one before it, which is quicker than a loop over what is left. */
+static inline bool scan_groups(const struct keywords *keywords, struct slice line, size_t width, uint64_t *bits)
+{
+    size_t span = BATCH * width;
+    if (line.length < span)
+        return scan_singly(keywords, line, 0, line.length, width, bits);
+    size_t last = line.length / width * width - span;
+    bool found = false;
+    for (size_t at = 0; at < last; at += span)
+        if (__builtin_expect(batch_may_hit(keywords->filter, line.data + at, width), 0))
+            found |= scan_singly(keywords, line, at, at + span, width, bits);
+    if (__builtin_expect(batch_may_hit(keywords->filter, line.data + last, width), 0))
+        found |= scan_singly(keywords, line, last, line.length, width, bits);
     return found;
 }
 

@@ -2,6 +2,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "analysis/sample.h"
 #include "run/median.h"
 #include "source/demo.h"
 
@@ -19,8 +20,7 @@ struct script {
 
 static double uniform(struct script *script)
 {
-    script->random = script->random * 6364136223846793005U + 1442695040888963407U;
-    return (double)(script->random >> 11U) / 9007199254740992.0;
+    return (double)(sample_bits(&script->random) >> 11U) / 9007199254740992.0;
 }
 
 /* 1, give or take about that share. */

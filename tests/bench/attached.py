@@ -2,7 +2,7 @@
 """Memory while attached, and the cost of idling, beside stern, kubectl and k9s, on the local cluster. Needs root.
 
 One pod prints a generated day as fast as it can: a block every 1.5 s with four other lines each, in 24 parts, and
-rftop's connections are cut between them. Idling is measured with that whole day on screen; screen.py holds its target.
+rftop's connections are cut between them. Idling is measured with that whole day on screen.
 
 usage: attached.py [HOURS [IDLE_SECONDS]]
 """
@@ -18,7 +18,7 @@ from support import cluster as local, genlog  # noqa: E402
 from support.program import Program, wait_for  # noqa: E402
 from support.terminal import Pty  # noqa: E402
 
-MOST_MB = 20
+MOST_MB, MOST_IDLE_PERCENT = 20, 0.1
 BLOCKS_AN_HOUR = 2400
 
 
@@ -133,8 +133,8 @@ def main(hours=24, idle_seconds=60):
     for name, (early, late, private, percent, rate) in rows.items():
         print(f"| {name} | {early:.1f} | {late:.1f} | {late / rows['rftop'][1]:.1f}x | {private:.1f} | "
               f"{percent:.3f} | {rate:.0f} |")
-    if rows["rftop"][1] > MOST_MB:
-        sys.exit(f"rftop must stay within {MOST_MB} MB.")
+    if rows["rftop"][1] > MOST_MB or rows["rftop"][3] > MOST_IDLE_PERCENT:
+        sys.exit(f"rftop must stay within {MOST_MB} MB, and {MOST_IDLE_PERCENT}% of a core when idle.")
 
 
 if __name__ == "__main__":

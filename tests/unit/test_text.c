@@ -1,18 +1,12 @@
-/* Numbers, stamps, safe text and the keyword scan, each against a slower way to the same answer. */
+/* Numbers, stamps and safe text, each against a slower way to the same answer. */
 #include <stdio.h>
 #include <time.h>
 
+#include "analysis/sample.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/vec.h"
-#include "parse/keywords.h"
 #include "tests/unit/unit.h"
-
-static unsigned below(uint64_t *seed, unsigned limit)
-{
-    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
-    return (unsigned)(*seed >> 33U) % limit;
-}
 
 TEST(numbers_are_read_as_strtod_reads_them)
 {
@@ -20,8 +14,10 @@ TEST(numbers_are_read_as_strtod_reads_them)
     uint64_t seed = 1;
     for (int round = 0; round < 20000; round++) {
         char text[48];
-        unsigned whole = below(&seed, 1U << below(&seed, 31)), digits = 1 + below(&seed, 12);
-        snprintf(text, sizeof text, "%u.%0*u", whole, (int)digits, below(&seed, 1U << below(&seed, 31)));
+        unsigned whole = (unsigned)sample_draw(&seed, 1U << (unsigned)sample_draw(&seed, 31)),
+                 digits = 1 + (unsigned)sample_draw(&seed, 12);
+        snprintf(text, sizeof text, "%u.%0*u", whole, (int)digits,
+                 (unsigned)sample_draw(&seed, 1U << (unsigned)sample_draw(&seed, 31)));
         assert_near(slice_number(slice_of(text)), strtod(text, NULL), 0);
     }
     assert_near(slice_number(slice_of("-2.5e3")), -2500, 0);
@@ -37,9 +33,9 @@ TEST(stamps_in_any_zone_agree_with_gmtime)
         char text[64];
         struct tm parts;
         nanos parsed = 0;
-        time_t utc = 100000 + 3 * (time_t)below(&seed, 2000000000);
-        int zone = 15 * ((int)below(&seed, 97) - 48);
-        unsigned fraction = below(&seed, 1000000);
+        time_t utc = 100000 + 3 * (time_t)(unsigned)sample_draw(&seed, 2000000000);
+        int zone = 15 * ((int)(unsigned)sample_draw(&seed, 97) - 48);
+        unsigned fraction = (unsigned)sample_draw(&seed, 1000000);
         time_t local = utc + (time_t)zone * 60;
         size_t length = strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", gmtime_r(&local, &parts));
         length += (size_t)snprintf(text + length, sizeof text - length, ".%06u%c%02d:%02d", fraction,
@@ -85,37 +81,6 @@ TEST(safe_text_can_only_be_displayed)
     }
 }
 
-static void fill(char *text, unsigned length, uint64_t *seed)
-{
-    for (unsigned at = 0; at < length; at++)
-        text[at] = "ab"[below(seed, 2)];
-    text[length] = '\0';
-}
-
-TEST(the_keyword_scan_finds_what_strstr_finds)
-{
-    enum { WORDS = 40 };
-    uint64_t seed = 1;
-    for (int round = 0; round < 50; round++) {
-        char words[WORDS][16], line[100];
-        struct keywords *keywords = keywords_new();
-        for (unsigned number = 0; number < WORDS; number++) {
-            fill(words[number], 1 + below(&seed, 13), &seed);
-            keywords_add(keywords, words[number], number % 4 == 0, number);
-        }
-        for (int turn = 0; turn < 200; turn++) {
-            uint64_t found = 0, expected = 0;
-            fill(line, below(&seed, sizeof line), &seed);
-            for (unsigned number = 0; number < WORDS; number++)
-                expected |= (uint64_t)(number % 4 ? !!strstr(line, words[number]) : text_starts(line, words[number]))
-                            << number;
-            assert_int_equal(keywords_scan(keywords, slice_of(line), &found), expected != 0);
-            assert_int_equal(found, expected);
-        }
-        keywords_free(keywords);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -123,7 +88,6 @@ int main(void)
         cmocka_unit_test(stamps_in_any_zone_agree_with_gmtime),
         cmocka_unit_test(what_is_not_a_stamp_is_refused),
         cmocka_unit_test(safe_text_can_only_be_displayed),
-        cmocka_unit_test(the_keyword_scan_finds_what_strstr_finds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

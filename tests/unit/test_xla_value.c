@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "analysis/sample.h"
 #include "parse/xla_value.h"
 #include "unit.h"
 
@@ -30,9 +31,8 @@ TEST(times_round_trip)
     int checked = 0;
     for (int trial = 0; trial < 100000; trial++) {
         struct buf text = {0};
-        random = random * 6364136223846793005U + 1442695040888963407U;
-        int64_t nanoseconds = (int64_t)(random >> (12 + trial % 50)); /* every scale, up to 52 days */
-        if (trial % 3 == 0)                                           /* just either side of a half or a whole */
+        int64_t nanoseconds = (int64_t)(sample_bits(&random) >> (12 + trial % 50)); /* every scale, up to 52 days */
+        if (trial % 3 == 0) /* just either side of a half or a whole */
             nanoseconds += 500000000 - nanoseconds % 500000000 + (trial % 2 ? 1 : -1);
         if (!print_time(&text, nanoseconds)) {
             if (number_of(text.data) != (double)nanoseconds / 1e9)
