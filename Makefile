@@ -6,7 +6,7 @@ ZSH_FUNCTIONS ?= site-functions
 # Where apt installs pytest, it is for the system's own Python.
 PYTHON ?= $(if $(wildcard /etc/debian_version),/usr/bin/python3,python3)
 
-LIBRARIES := ncursesw libcurl libcjson yaml-0.1 libpcre2-8 libcrypto expat
+LIBRARIES := ncursesw libcurl libcjson yaml-0.1 libpcre2-8 libcrypto expat zlib
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wundef -Wvla -Wwrite-strings -Wpointer-arith -Wimplicit-fallthrough -Wno-missing-field-initializers \
 	-Wno-overlength-strings $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-Wno-format-truncation)

@@ -75,8 +75,9 @@ bool launch_connect(struct launch *launch, const char *context, const char *name
     const struct launch_work *work = launch->work;
     struct error error = {0};
     if (!launch->kube)
-        launch->kube = kube_open_at(work->loop, work->settings, context ? context : work->usual_context,
-                                    namespace ? namespace : work->usual_namespace, server, &error);
+        launch->kube =
+            kube_open_at(work->loop, work->settings, context ? context : work->usual_context,
+                         namespace ? namespace : work->usual_namespace, context ? server : work->usual_server, &error);
     if (!launch->kube)
         launch_stop(launch, &error);
     return launch->kube != NULL;
@@ -114,6 +115,7 @@ struct launch *launch_open(struct loop *loop, const struct settings *settings, c
                                  .file = mem_strdup(origin->file),
                                  .source = mem_strdup(origin->source),
                                  .usual_context = mem_strdup(origin->context),
+                                 .usual_server = mem_strdup(origin->server),
                                  .usual_namespace = mem_strdup(origin->namespace)};
     copy_choices(&work->choices, choices);
     timer_start(&work->next, loop, 0, launch_read, launch);
@@ -158,7 +160,7 @@ void launch_close(struct launch *launch)
     check_rules_free(&work->rules);
     strings_free(&work->choices.env);
     strings_free(&launch->steps);
-    char *texts[] = {work->file,        work->source, work->usual_context, work->usual_namespace,
+    char *texts[] = {work->file,        work->source, work->usual_context, work->usual_server, work->usual_namespace,
                      work->origin_note, work->saved,  launch->name,        launch->recovery};
     for (size_t at = 0; at < COUNT_OF(texts); at++)
         free(texts[at]);

@@ -25,6 +25,7 @@ struct launch_origin {
     const char *file;
     const char *source;              /* one that launch_is_source accepts */
     const char *context, *namespace; /* to use where nothing else says; or NULL */
+    const char *server;              /* where that context must still lead; or NULL */
 };
 
 enum launch_instrument { INSTRUMENT_AS_IS, INSTRUMENT_ON, INSTRUMENT_IF_POSSIBLE, INSTRUMENT_OFF };

@@ -12,7 +12,7 @@ struct launch_work {
     const struct settings *settings;
     loop_callback *changed;
     void *context;
-    char *file, *source, *usual_context, *usual_namespace;
+    char *file, *source, *usual_context, *usual_server, *usual_namespace;
     struct launch_choices choices;
     struct check_rules rules;
     struct timer tell, next;

@@ -80,17 +80,6 @@ bool pass_crashed(const struct run *run, int pass)
     return false;
 }
 
-static bool pod_failed(const struct run_info *info)
-{
-    const struct ending *ending = &info->ending;
-    if (!ending->known)
-        return false;
-    if (ending->deleted && ending->exit_code <= 0)
-        return ending->exit_code < 0 && !info->done;
-    return ending->exit_code > 0 || ending->never_started || text_equal(ending->reason, "Evicted") ||
-           text_equal(ending->reason, "OOMKilled") || text_equal(ending->reason, "DeadlineExceeded");
-}
-
 /* Pass files and tables have no end marker. */
 static bool reached_summaries(const struct run *run)
 {
@@ -101,6 +90,22 @@ static bool reached_summaries(const struct run *run)
         any |= pass->info.summarized;
     }
     return any;
+}
+
+static bool pod_failed(const struct run *run)
+{
+    const struct run_info *info = &run->info;
+    const struct ending *ending = &info->ending;
+    bool stopped = text_equal(ending->reason, "Evicted") || text_equal(ending->reason, "DeadlineExceeded");
+    if (!ending->known)
+        return false;
+    /* A script may catch SIGTERM and exit with 0. But a pod may also be deleted just after it has finished. */
+    bool unfinished = info->job_script || (run->passes.count && !reached_summaries(run));
+    if (ending->exit_code == 0 && (stopped || ending->deleted))
+        return !info->done && (stopped || unfinished);
+    if (ending->deleted && ending->exit_code < 0)
+        return !info->done;
+    return ending->exit_code > 0 || ending->never_started || stopped || text_equal(ending->reason, "OOMKilled");
 }
 
 bool run_looks_finished(const struct run *run)
@@ -115,7 +120,7 @@ bool run_looks_finished(const struct run *run)
 enum outcome run_outcome(const struct run *run)
 {
     const struct run_info *info = &run->info;
-    if (first_proof(run) || pod_failed(info))
+    if (first_proof(run) || pod_failed(run))
         return OUTCOME_FAILED;
     if (!info->closed)
         return OUTCOME_RUNNING;
@@ -258,7 +263,7 @@ static void diagnose_ending(const struct run *run, struct diagnosis *diagnosis)
 
 static void diagnose_fault(const struct run *run, const struct fault *cause, struct diagnosis *diagnosis)
 {
-    enum failure_kind of_pod = pod_failed(&run->info) ? kind_of_ending(&run->info.ending) : FAILURE_OTHER;
+    enum failure_kind of_pod = pod_failed(run) ? kind_of_ending(&run->info.ending) : FAILURE_OTHER;
     diagnosis->kind = kind_of(cause);
     diagnosis->rank = fault_rank(run, cause);
     diagnosis->pass = cause->pass;
@@ -280,7 +285,7 @@ bool run_diagnose(const struct run *run, struct diagnosis *diagnosis)
 {
     const struct fault *proof = first_proof(run);
     *diagnosis = (struct diagnosis){.rank = NO_RANK, .pass = NO_PASS};
-    if (!proof && !pod_failed(&run->info))
+    if (!proof && !pod_failed(run))
         return false;
     if (proof)
         diagnose_fault(run, first_cause(run, proof), diagnosis);

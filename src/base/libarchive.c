@@ -46,9 +46,3 @@ struct archive *libarchive_reader(struct error *error)
     libarchive.read_support_format_raw(reader);
     return reader;
 }
-
-const char *libarchive_trouble(struct archive *reader)
-{
-    const char *words = libarchive.error_string(reader);
-    return words ? words : "the compressed data is damaged";
-}

@@ -10,8 +10,8 @@
 
 /* clang-format off */
 #define EACH_ARCHIVE_FUNCTION(X) \
-    X(entry_filetype) X(entry_pathname) X(error_string) X(filter_bytes) X(format) X(read_data) X(read_data_block) \
-    X(read_free) X(read_new) X(read_next_header) X(read_open_fd) X(read_support_filter_bzip2) \
+    X(entry_filetype) X(entry_pathname) X(error_string) X(format) X(read_data) X(read_data_block) \
+    X(read_free) X(read_new) X(read_next_header) X(read_open) X(read_support_filter_bzip2) \
     X(read_support_filter_gzip) X(read_support_filter_xz) X(read_support_filter_zstd) X(read_support_format_empty) \
     X(read_support_format_raw) X(read_support_format_tar)
 /* clang-format on */
@@ -24,7 +24,5 @@ extern struct libarchive {
 
 /* A reader, not yet open, of one plain or compressed file. The caller frees it with libarchive.read_free. */
 struct archive *libarchive_reader(struct error *error);
-/* Why the reader's last call failed. */
-const char *libarchive_trouble(struct archive *reader);
 
 #endif

@@ -146,7 +146,7 @@ bool pod_attempt_ending(const cJSON *pod, const char *name, int attempt, struct 
         ending->reason = "InitContainerFailed";
         ending->message = json_text_or(init, "message", json_text(init, "reason"));
     }
-    if (ending->exit_code != 0 && !text_equal(ending->reason, "OOMKilled"))
+    if (!text_equal(ending->reason, "OOMKilled"))
         add_pod_cause(pod, ending);
     return true;
 }

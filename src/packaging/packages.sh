@@ -18,6 +18,7 @@ build library:yaml-0.1   libyaml-dev          libyaml-devel     libyaml
 build library:libpcre2-8 libpcre2-dev         pcre2-devel       pcre2
 build library:libcrypto  libssl-dev           openssl-devel     openssl
 build library:expat      libexpat1-dev        expat-devel       expat
+build library:zlib       zlib1g-dev           zlib-devel        zlib
 build library:libarchive libarchive-dev       libarchive-devel  libarchive
 test  library:cmocka     libcmocka-dev        libcmocka-devel   cmocka
 test  python:pytest      python3-pytest       python3-pytest    pytest

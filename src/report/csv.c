@@ -85,6 +85,23 @@ void csv_write_blocks(FILE *out, const struct run *run)
     }
 }
 
+void csv_write_points(FILE *out, const struct run *run)
+{
+    struct row row = {out};
+    fputs("format,metric,unit,point,value,time\n", out);
+    vec_each (metric, &run->metrics) {
+        vec_each (point, &metric->points) {
+            put_text(&row, metric->group);
+            put_text(&row, metric->name);
+            put_text(&row, metric->unit);
+            put_number(&row, (double)(point - metric->points.items));
+            put_number(&row, point->value);
+            put_text(&row, point->time ? timestamp_format(point->time).text : NULL);
+            end_row(&row);
+        }
+    }
+}
+
 void csv_write_neffs(FILE *out, const struct findings *runs, size_t count)
 {
     struct row row = {out};

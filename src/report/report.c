@@ -54,17 +54,26 @@ static bool has_blocks(const struct run *run)
     return false;
 }
 
+static void write_csv(FILE *out, const struct findings *findings)
+{
+    const struct run *run = findings->run;
+    if (!has_blocks(run) && findings->neffs.rows.count)
+        csv_write_neffs(out, findings, 1);
+    else if (!has_blocks(run) && run->metrics.count && !run->info.job_script)
+        csv_write_points(out, run);
+    else
+        csv_write_blocks(out, run);
+}
+
 static void write_runs(FILE *out, enum report_format format, const struct findings *runs, size_t count)
 {
     struct page page = {.out = out, .markdown = format == REPORT_MARKDOWN};
-    if (format == REPORT_CSV && count == 1 && !has_blocks(runs->run) && runs->neffs.rows.count)
-        format = REPORT_CSV_NEFFS;
     switch (format) {
     case REPORT_JSON:
         json_write_runs(out, runs, count);
         break;
     case REPORT_CSV:
-        count == 1 ? csv_write_blocks(out, runs->run) : csv_write_runs(out, runs, count);
+        count == 1 ? write_csv(out, runs) : csv_write_runs(out, runs, count);
         break;
     case REPORT_CSV_NEFFS:
         csv_write_neffs(out, runs, count);

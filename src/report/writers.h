@@ -36,6 +36,7 @@ cJSON *json_of_diff(const struct findings *compared);
 
 /* csv.c */
 void csv_write_blocks(FILE *out, const struct run *run);
+void csv_write_points(FILE *out, const struct run *run);
 void csv_write_neffs(FILE *out, const struct findings *runs, size_t count);
 void csv_write_runs(FILE *out, const struct findings *runs, size_t count);
 void csv_write_diff(FILE *out, const struct findings *compared);

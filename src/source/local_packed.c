@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/libarchive.h"
+#include "base/unpacker.h"
 #include "source/feed.h"
 #include "source/local_kinds.h"
 #include "source/run_files.h"
@@ -13,8 +13,7 @@
 
 struct packed_source {
     struct session *session;
-    int fd;
-    struct archive *archive;
+    struct unpacker *input;
     struct run_files *files; /* NULL unless it is a tarball */
     struct feed feed;        /* has a stream if it is a log */
     bool in_entry;
@@ -38,12 +37,11 @@ static void close_packed(void *context)
 {
     struct packed_source *source = context;
     timer_stop(&source->timer);
-    libarchive.read_free(source->archive);
+    unpacker_free(source->input);
     run_files_free(source->files);
     feed_free(&source->feed);
     if (source->entry_fd >= 0)
         close(source->entry_fd);
-    close(source->fd);
     free(source->entry_path);
     free(source);
 }
@@ -57,25 +55,24 @@ static void end_entry(struct packed_source *source)
 }
 
 /* What came before the damage is worth reading: a download or a gzip that was cut off is common. */
-static void finish(struct packed_source *source, bool damaged)
+static void finish(struct packed_source *source, bool failed)
 {
+    const char *damage = unpacker_trouble(source->input, failed);
     struct session *session = source->session;
     struct error error = {0};
     end_entry(source);
     bool any = source->files ? run_files_finish(source->files) > 0
                              : source->feed.stream && feed_finish(&source->feed, &error) &&
-                                   (!damaged || stream_size(source->feed.stream));
-    if (any && damaged) {
-        char *line = mem_printf("\n" SESSION_LEFT_OUT_MARKER "the rest of the file cannot be unpacked (%s)\n",
-                                libarchive_trouble(source->archive));
+                                   (!damage || stream_size(source->feed.stream));
+    if (any && damage) {
+        char *line = mem_printf("\n" SESSION_LEFT_OUT_MARKER "the rest of the file cannot be unpacked (%s)\n", damage);
         stream_append(source->files ? session_add_stream(session, "archive", session_spool(session))
                                     : source->feed.stream,
                       line, strlen(line));
         free(line);
     }
-    if (!any && damaged)
-        error_format(&error, STATUS_USAGE, "cannot unpack it: %s. Fetch the file again.",
-                     libarchive_trouble(source->archive));
+    if (!any && damage)
+        error_format(&error, STATUS_USAGE, "cannot unpack it: %s. Fetch the file again.", damage);
     else if (!any && error.status == STATUS_OK)
         error_format(&error, STATUS_USAGE, "it holds no file that rftop reads. " RUN_FILES_EXPECTED);
     source_finish(session, any ? NULL : &error);
@@ -92,7 +89,7 @@ static bool begin_entry(struct packed_source *source, struct archive_entry *entr
     struct session *session = source->session;
     const char *path = libarchive.entry_pathname(entry);
     source->in_entry = true;
-    if (libarchive.format(source->archive) == ARCHIVE_FORMAT_RAW) {
+    if (libarchive.format(source->input->archive) == ARCHIVE_FORMAT_RAW) {
         source->feed.stream = session_add_stream(session, NULL, session_spool(session));
         return true;
     }
@@ -118,8 +115,9 @@ static void unpack(void *context)
     struct packed_source *source = context;
     struct error error = {0};
     struct archive_entry *entry = NULL;
-    la_ssize_t result = source->in_entry ? libarchive.read_data(source->archive, source->chunk, sizeof source->chunk)
-                                         : libarchive.read_next_header(source->archive, &entry);
+    la_ssize_t result = source->in_entry
+                            ? libarchive.read_data(source->input->archive, source->chunk, sizeof source->chunk)
+                            : libarchive.read_next_header(source->input->archive, &entry);
     if (source->in_entry ? result < 0 : result != ARCHIVE_OK && result != ARCHIVE_WARN) {
         finish(source, result != ARCHIVE_EOF);
         return;
@@ -139,21 +137,20 @@ static void unpack(void *context)
 void source_open_packed(struct session *session, int fd)
 {
     struct error error = {0};
-    struct archive *archive = libarchive_reader(&error);
-    if (!archive) {
-        close(fd);
+    lseek(fd, 0, SEEK_SET);
+    struct unpacker *input = unpacker_new(fd, &error);
+    if (!input) {
         source_adopt(session, NULL, NULL);
         source_finish(session, &error);
         return;
     }
     struct packed_source *source = mem_alloc(sizeof *source);
-    source->archive = archive;
+    source->input = input;
     source->session = session;
-    source->fd = fd;
     source->entry_fd = -1;
     source_adopt(session, close_packed, source);
-    libarchive.read_support_format_tar(archive);
-    if (lseek(fd, 0, SEEK_SET) < 0 || libarchive.read_open_fd(archive, fd, FEED_CHUNK) != ARCHIVE_OK)
+    libarchive.read_support_format_tar(input->archive);
+    if (unpacker_start(input) != ARCHIVE_OK)
         finish(source, true);
     else
         timer_start(&source->timer, session->loop, 0, unpack, source);

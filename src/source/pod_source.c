@@ -465,6 +465,7 @@ static bool open_source(struct session *session, const char *name, bool is_job, 
     session_set_source(session, SOURCE_POD, title, close_source, source);
     free(title);
     mem_replace(&session->identity.context, kube_context(kube));
+    mem_replace(&session->identity.server, kube_server(kube));
     mem_replace(&session->identity.namespace, kube_namespace(kube));
     mem_replace(is_job ? &session->identity.job : &session->identity.pod, name);
     list_named(is_job ? &source->jobs : &source->pods, is_job ? "jobs" : "pods", name);

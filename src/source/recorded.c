@@ -25,6 +25,7 @@ struct stream *recorded_load(struct session *session, const struct recording *re
     if (fd < 0)
         return NULL;
     mem_replace(&identity->context, recording->context);
+    mem_replace(&identity->server, recording->server);
     mem_replace(&identity->namespace, recording->namespace);
     mem_replace(&identity->job, recording->job);
     mem_replace(&identity->pod, recording->pod);

@@ -56,9 +56,9 @@ void session_close(struct session *session)
     free_run(session);
     rules_free(session->rules);
     struct session_identity *identity = &session->identity;
-    char *texts[] = {identity->name,         identity->context,        identity->namespace,    identity->job,
-                     identity->pod,          identity->container,      identity->recording,    identity->directory,
-                     session->status.detail, session->status.tap_note, session->status.warning};
+    char *texts[] = {identity->name,      identity->context,      identity->server,         identity->namespace,
+                     identity->job,       identity->pod,          identity->container,      identity->recording,
+                     identity->directory, session->status.detail, session->status.tap_note, session->status.warning};
     for (size_t at = 0; at < COUNT_OF(texts); at++)
         free(texts[at]);
     cJSON_Delete(identity->manifest);

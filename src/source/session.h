@@ -40,7 +40,7 @@ struct session_status {
 struct session_identity {
     enum source_kind kind;
     char *name; /* "job/rolling-forcing", or a file's name; never NULL */
-    char *context, *namespace, *job, *pod, *container;
+    char *context, *server, *namespace, *job, *pod, *container;
     char *recording; /* the ID that run/ID takes */
     char *directory; /* a run directory on this machine */
     cJSON *manifest; /* the Job as the server gave it; it may hold secrets */

@@ -7,21 +7,20 @@
 #include <unistd.h>
 
 #include "base/encoding.h"
-#include "base/libarchive.h"
+#include "base/unpacker.h"
 #include "trace/pairing.h"
 #include "trace/sweep.h"
 #include "trace/totals.h"
 
-enum { READ_BYTES = 128 << 10, BYTES_A_STEP = 512 << 10, SPANS_A_STEP = 16384 };
+enum { BYTES_A_STEP = 512 << 10, SPANS_A_STEP = 16384 };
 #define READING_SHARE 0.85 /* of the time, roughly */
 
 enum stage { STAGE_READING, STAGE_PAIRING, STAGE_SWEEPING, STAGE_DONE };
 
 struct trace_loader {
     char *name;
-    int fd;
     double size; /* NAN for a pipe */
-    struct archive *archive;
+    struct unpacker *input;
     struct decoder decoder;
     enum stage stage;
     struct scan scan;
@@ -38,21 +37,21 @@ static bool open_input(struct trace_loader *loader, const char *path, struct err
 {
     struct stat found;
     struct archive_entry *entry;
-    loader->fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    if (loader->fd < 0 || fstat(loader->fd, &found) != 0)
+    int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
         return error_set(error, STATUS_USAGE, "cannot open %s: %s. Check the path.", path, strerror(errno));
-    loader->size = S_ISREG(found.st_mode) ? (double)found.st_size : NAN;
-    if (!(loader->archive = libarchive_reader(error)))
+    loader->size = fstat(fd, &found) == 0 && S_ISREG(found.st_mode) ? (double)found.st_size : NAN;
+    if (!(loader->input = unpacker_new(fd, error)))
         return false;
-    libarchive.read_support_format_empty(loader->archive);
-    int result = libarchive.read_open_fd(loader->archive, loader->fd, READ_BYTES);
+    libarchive.read_support_format_empty(loader->input->archive);
+    int result = unpacker_start(loader->input);
     if (result == ARCHIVE_OK)
-        result = libarchive.read_next_header(loader->archive, &entry);
-    if (result == ARCHIVE_EOF)
+        result = libarchive.read_next_header(loader->input->archive, &entry);
+    if (result == ARCHIVE_EOF && !unpacker_trouble(loader->input, false))
         return error_set(error, STATUS_USAGE, "%s is empty. Check that the profiler finished writing it.",
                          loader->name);
     return result == ARCHIVE_OK || error_set(error, STATUS_USAGE, "cannot read %s: %s. Check that the file is whole.",
-                                             loader->name, libarchive_trouble(loader->archive));
+                                             loader->name, unpacker_trouble(loader->input, true));
 }
 
 struct trace_loader *trace_loader_open(const char *path, struct error *error)
@@ -73,10 +72,7 @@ void trace_loader_close(struct trace_loader *loader)
 {
     if (!loader)
         return;
-    if (loader->archive)
-        libarchive.read_free(loader->archive);
-    if (loader->fd >= 0)
-        close(loader->fd);
+    unpacker_free(loader->input);
     buf_free(&loader->scan.window);
     ledger_free(&loader->ledger);
     sorter_free(loader->marks);
@@ -175,7 +171,7 @@ static bool read_some(struct trace_loader *loader, struct error *error)
     for (size_t taken = 0, size; taken < BYTES_A_STEP; taken += size) {
         const void *block;
         la_int64_t offset;
-        result = libarchive.read_data_block(loader->archive, &block, &size, &offset);
+        result = libarchive.read_data_block(loader->input->archive, &block, &size, &offset);
         if (result != ARCHIVE_OK) {
             decoder_finish(&loader->decoder, window);
             break;
@@ -185,7 +181,8 @@ static bool read_some(struct trace_loader *loader, struct error *error)
     scan_window(&loader->scan, take_event, loader);
     if (result == ARCHIVE_OK && loader->scan.state < SCAN_FINISHED)
         return true;
-    return finish_reading(loader, result < ARCHIVE_OK ? libarchive_trouble(loader->archive) : NULL, error);
+    return finish_reading(loader, result == ARCHIVE_OK ? NULL : unpacker_trouble(loader->input, result < ARCHIVE_OK),
+                          error);
 }
 
 static void finish(struct trace_loader *loader)
@@ -254,7 +251,7 @@ struct trace_progress trace_loader_progress(const struct trace_loader *loader)
 {
     struct trace_progress progress = {"summing", 1, loader->scan.offset, loader->trace ? loader->trace->events : 0};
     if (loader->stage == STAGE_READING) {
-        double read = (double)libarchive.filter_bytes(loader->archive, -1) / loader->size;
+        double read = loader->scan.offset ? (double)unpacker_offset(loader->input) / loader->size : 0;
         progress.stage = "reading";
         progress.fraction = READING_SHARE * (read > 1 ? 1 : read);
     } else if (loader->stage != STAGE_DONE) {

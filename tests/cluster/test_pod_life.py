@@ -14,6 +14,12 @@ def job_with(name=local.JOB, script="echo started; gate end", job=None, pod=None
     return manifest
 
 
+def evict(cluster, job):
+    pod = cluster.wait_for_pod(job=job)
+    cluster.kubectl("create", "--raw", f"/api/v1/namespaces/{cluster.name}/pods/{pod}/eviction", "-f", "-",
+                    input=f'{{"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {{"name": "{pod}"}}}}')
+
+
 def test_what_a_pod_is_waiting_for_is_shown(rftop, cluster, screen):
     cases = {
         "unschedulable": ("Unschedulable: 0/1 nodes are available", {"pod": {"nodeSelector": {"node-type": "none"}}}),
@@ -47,9 +53,7 @@ def test_the_pods_own_ending_is_shown_and_kept(rftop, cluster, screen):
     processes = {name: follow(rftop, f"job/{name}") for name in ("oom", "exit", "evicted", "deleted", "late")}
     for process in processes.values():
         wait_printed(process, "started")
-    pod = cluster.wait_for_pod(job="evicted")
-    cluster.kubectl("create", "--raw", f"/api/v1/namespaces/{cluster.name}/pods/{pod}/eviction", "-f", "-",
-                    input=f'{{"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {{"name": "{pod}"}}}}')
+    evict(cluster, "evicted")
     cluster.kubectl("delete", "job", "deleted")
     cluster.kubectl("patch", "job", "late", "-p", '{"spec": {"activeDeadlineSeconds": 1}}')
     for process in processes.values():
@@ -61,6 +65,24 @@ def test_the_pods_own_ending_is_shown_and_kept(rftop, cluster, screen):
     assert endings["deleted"]["deleted"] and not endings["exit"]["deleted"]
     assert rftop.json("report", "run/-oom-")["failure"]["kind"] == "host-oom"
     screen("run/-oom-").wait("OOMKilled")
+
+
+def test_a_script_that_exits_with_0_when_it_is_stopped_has_not_succeeded(rftop, cluster):
+    script = "trap 'exit 0' TERM; echo '=== [2/3] CLEAN RUN ==='; {}echo started; sleep 600 & wait"
+    cases = {"deleted": "", "evicted": "", "late": "", "finished": "echo 'Archive complete!'; "}
+    cluster.create(*(job_with(name, script.format(more)) for name, more in cases.items()))
+    processes = {name: follow(rftop, f"job/{name}") for name in cases}
+    for process in processes.values():
+        wait_printed(process, "started")
+    evict(cluster, "evicted")
+    cluster.kubectl("delete", "job", "deleted", "finished")
+    cluster.kubectl("patch", "job", "late", "-p", '{"spec": {"activeDeadlineSeconds": 1}}')
+    for name, process in processes.items():
+        printed(process, 0 if name == "finished" else 1)
+    assert [ending(rftop, at)["exit_code"] for at in range(len(cases))] == [0] * len(cases)
+    kinds = {name: rftop.json("report", f"run/-{name}-")["failure"] for name in cases}
+    assert {name: failure and failure["kind"] for name, failure in kinds.items()} == {
+        "deleted": "killed", "evicted": "evicted", "late": "killed", "finished": None}
 
 
 def test_a_retry_and_a_restart_are_new_runs(rftop, cluster):

@@ -102,7 +102,7 @@ def test_one_damaged_file_does_not_spoil_a_run_directory(rftop):
     ('{\n "traceEvents": []\n}\n', "rftop trace"),
     ('{\n "peak_tflops": 1520,\n "avg_mfu": ', "JSON"),
     ('{\n "peak_tflops": 1520\n}', "avg_mfu"),
-    (gzip.compress(b"words")[:12], "unpack"),
+    (gzip.compress(b"words")[:11], "unpack"),
 ], ids=lambda value: value if isinstance(value, str) and value.isascii() and "\n" not in value else "")
 def test_a_wrong_file_is_told_what_was_expected(rftop, content, words):
     message = rftop.run("report", rftop.write("wrong.log", content), status=2).stderr

@@ -6,6 +6,7 @@ import json
 import lzma
 import subprocess
 import tarfile
+import zlib
 
 import pytest
 
@@ -131,4 +132,12 @@ def test_a_gzip_that_was_cut_off_gives_what_it_has_and_says_so(rftop):
     packed = gzip.compress(genlog.job(prompts=400).text().encode())
     report = rftop.report(packed[:len(packed) * 3 // 4])
     assert report["outcome"] == "incomplete" and report["passes"][1]["blocks"] == 2800
+    assert "cannot be unpacked" in str(report["warnings"])
+
+
+@pytest.mark.parametrize("short_by", [3, 700, 1500])
+def test_even_a_small_gzip_is_read_up_to_the_cut(rftop, short_by):
+    packed = gzip.compress(genlog.job().text().encode())[:-short_by]
+    report, expected = rftop.report(packed), rftop.report(zlib.decompressobj(wbits=31).decompress(packed))
+    assert report["passes"] == expected["passes"] and report["passes"][1]["blocks"] > 0
     assert "cannot be unpacked" in str(report["warnings"])

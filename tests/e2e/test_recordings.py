@@ -25,6 +25,21 @@ def install(rftop, name, **facts):
     return directory
 
 
+def test_a_context_that_now_leads_to_another_cluster_is_not_acted_on(rftop, api, screen):
+    install(rftop, "moved", server="https://127.0.0.1:9")
+    assert "now leads to" in rftop.run("relaunch", "run/moved", "--yes", status=2).stderr
+    view = screen("run/moved", size=(160, 48))
+    view.wait("host-oom")
+    view.keys("R")
+    view.wait("now leads to")
+    view.keys("Tab", "Tab", "C-u")
+    view.type("nowhere\r")
+    view.wait("Say what to launch")
+    view.keys("C-u")
+    view.type("job/bench\r")
+    view.wait("job/bench", "now leads to")
+
+
 def test_format_1_opens(rftop):
     """The fixture is what the first release wrote of a generated run. It is never to be changed."""
     shutil.copytree(FORMAT_1, rftop.state / "runs" / "20260304-050000-bench-7rmn6")

@@ -39,6 +39,14 @@ def test_the_manuals_example(rftop):
     assert report(rftop, EXAMPLE_FORMAT, "loss is NaN\n" + EXAMPLE_LOG)["outcome"] == "failed"
 
 
+def test_a_log_of_metrics_alone_gives_its_points_as_csv(rftop):
+    rftop.write("train.yaml", EXAMPLE_FORMAT)
+    rows = rftop.run("report", "-o", "csv", "--format", "train.yaml", rftop.write("train.log", EXAMPLE_LOG)).stdout
+    rows = [row.split(",")[1:5] for row in rows.splitlines()]
+    assert rows[0] == ["metric", "unit", "point", "value"] and len(rows) == 9
+    assert ["loss", "", "3", "1.36"] in rows and ["step_time", "ms", "3", "405"] in rows
+
+
 def test_the_manual_has_every_event_with_its_fields():
     for event, fields in re.findall(r'X\((\w+), "(.*)"\)', (ROOT / "src/parse/event_kinds.h").read_text()):
         entry = f".It Cm {event}" + (f" Ar {fields}" if fields.strip("*") else "") + "\n"

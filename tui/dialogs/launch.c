@@ -14,7 +14,7 @@ struct relaunch {
     struct dialog dialog;
     struct task task;
     struct app *app;
-    char *context, *namespace; /* of what was being monitored; or NULL */
+    char *context, *server, *namespace; /* of what was being monitored; or NULL */
     struct launch_form form;
     bool running; /* it is a task, and no longer a dialog */
 };
@@ -45,6 +45,7 @@ static void destroy(struct relaunch *relaunch)
     free(relaunch->form.opened);
     free(relaunch->form.problem);
     free(relaunch->context);
+    free(relaunch->server);
     free(relaunch->namespace);
     free(relaunch);
 }
@@ -166,7 +167,8 @@ static void open_launch(struct relaunch *relaunch)
     struct launch_form *form = &relaunch->form;
     const char *from = buf_text(&form->from.text), *home = getenv("HOME");
     char *path = home && text_starts(from, "~/") ? mem_printf("%s%s", home, from + 1) : mem_strdup(from);
-    struct launch_origin origin = {.context = relaunch->context, .namespace = relaunch->namespace};
+    struct launch_origin origin = {
+        .context = relaunch->context, .namespace = relaunch->namespace, .server = relaunch->server};
     struct stat file;
     close_launch(form);
     mem_replace(&form->opened, from);
@@ -287,6 +289,7 @@ void launch_dialog_open(struct app *app)
         .dialog = {draw, on_key, on_closed, "Tab next  Space tick  Enter press  PgDn scroll  Esc cancel"},
         .app = app,
         .context = source ? mem_strdup(session->identity.context) : NULL,
+        .server = source ? mem_strdup(session->identity.server) : NULL,
         .namespace = source ? mem_strdup(session->identity.namespace) : NULL,
         .form = {.instrument = true, .focus = source ? CONTROL_CANCEL : CONTROL_FROM}};
     field_set(&relaunch->form.from, source);

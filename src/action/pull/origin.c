@@ -34,7 +34,7 @@ void origin_init(struct origin *origin, const struct session *session, const str
     }
     if (origin->job_name || origin->pod_name)
         origin->kube = kube_open_at(session->loop, session->settings, identity->context, identity->namespace,
-                                    recording ? recording->server : NULL, &origin->unknown);
+                                    identity->server, &origin->unknown);
     else
         error_format(&origin->unknown, STATUS_FAILED, "a saved log does not say which Job it is from; add --job NAME");
     recording_close(recording);
