@@ -138,7 +138,9 @@ lint: $(BUILD)/generated/command_list.h
 format:
 	find src tui tests -name '*.[ch]' -exec clang-format -i {} +
 
-DESTINATION = $(DESTDIR)$(PREFIX)
+# zsh and sh leave the tilde of PREFIX=~/.local as it is.
+at_home = $(if $(filter ~ ~/%,$(firstword $(1))),$(HOME)$(patsubst ~%,%,$(1)),$(1))
+DESTINATION = $(call at_home,$(DESTDIR))$(call at_home,$(PREFIX))
 MANUALS := $(wildcard man/*.[157])
 manual_path = share/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
 COMPLETIONS := bash:share/bash-completion/completions/rftop fish:share/fish/vendor_completions.d/rftop.fish \

@@ -21,6 +21,10 @@ clang_tidy() {
     grep -v 'warnings\{0,1\} generated' "$log"
     return $status
 }
+# Which other pages are installed says nothing of these.
+manuals() {
+    ! mandoc -Tlint man/*.[157] 2>&1 | grep -v -e 'referenced manual not found' -e 'outdated mandoc.db'
+}
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 
@@ -30,7 +34,7 @@ trap 'rm -f "$log"' EXIT
     lint shellcheck $(scripts)
     lint flake8 $(files \( -name '*.py' -o -name '*.py.in' \))
     lint mypy --strict --cache-dir=/dev/null $(find src -name '*.py.in')
-    lint mandoc -Tlint -Wwarning man/*.[157]
+    lint manuals
     lint clang_tidy "$@"
 }
 [ -z "$failed" ] || {

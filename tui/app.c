@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "base/yaml.h"
 #include "parse/redact.h"
 #include "tui/app_state.h"
 #include "tui/views/runs.h"
@@ -272,6 +273,9 @@ static bool choose_looks(struct app *app, struct error *error)
     if (!themes_load(&app->themes, error))
         return false;
     app->theme = theme ? themes_find(&app->themes, theme, error) : 0;
+    const cJSON *configured = json_at(app->settings->config, "theme");
+    if (app->theme < 0 && theme == json_text(configured, ""))
+        yaml_mistake(error, app->settings->config_path, configured, "%s", error->message);
     return app->theme >= 0;
 }
 

@@ -5,7 +5,7 @@
 #include "analysis/sample.h"
 #include "analysis/stats.h"
 
-static const struct mfu unknown = {false, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+static const struct mfu unknown = {false, NAN, NAN, NAN, NAN, NAN, false, NAN, NAN, NAN, NAN};
 
 static double video_median(const struct pass *pass, bool percent)
 {
@@ -29,6 +29,7 @@ struct mfu pass_mfu(const struct run *run, const struct pass *pass, double core_
     mfu.avg_percent = pass->info.avg_percent;
     mfu.steady_tflops = video_median(pass, false);
     mfu.steady_percent = video_median(pass, true);
+    mfu.few_prompts = pass->stages[STAGE_VIDEO].count < 3;
     for (int kind = 0; kind < STAGE_KINDS; kind++)
         vec_each (stage, &pass->stages[kind])
             if (stage->tflops > mfu.highest_tflops || isnan(mfu.highest_tflops))

@@ -9,6 +9,7 @@ struct mfu {
     double peak_tflops;                   /* what the Job assumed for all cores together */
     double avg_tflops, avg_percent;       /* as printed, compilation included */
     double steady_tflops, steady_percent; /* the median over prompts of DiT+VAE */
+    bool few_prompts;                     /* too few for that to leave out the one that compiled */
     double highest_tflops;                /* of any stage */
     /* Against the user's peak for one core, times the pass's ranks. */
     double given_peak_tflops, given_avg_percent, given_steady_percent;

@@ -10,6 +10,7 @@
 
 #include "base/encoding.h"
 #include "base/units.h"
+#include "base/unpacker.h"
 
 static bool read_all(int fd, const char *path, size_t limit, struct buf *out, struct error *error)
 {
@@ -46,6 +47,8 @@ bool file_read_text(const char *path, size_t limit, struct buf *out, struct erro
     struct buf raw = {0};
     struct decoder decoder = {0};
     bool ok = file_read(path, limit, &raw, error);
+    if (ok && unpacker_is_compressed((struct slice){raw.data, raw.length}))
+        ok = unpacker_expand(path, &raw, limit, error);
     if (ok) {
         decoder_feed(&decoder, buf_text(&raw), raw.length, out);
         decoder_finish(&decoder, out);

@@ -11,7 +11,7 @@
 /* clang-format off */
 #define EACH_ARCHIVE_FUNCTION(X) \
     X(entry_filetype) X(entry_pathname) X(error_string) X(format) X(read_data) X(read_data_block) \
-    X(read_free) X(read_new) X(read_next_header) X(read_open) X(read_support_filter_bzip2) \
+    X(read_free) X(read_new) X(read_next_header) X(read_open) X(read_open_memory) X(read_support_filter_bzip2) \
     X(read_support_filter_gzip) X(read_support_filter_xz) X(read_support_filter_zstd) X(read_support_format_empty) \
     X(read_support_format_raw) X(read_support_format_tar)
 /* clang-format on */

@@ -68,3 +68,36 @@ int64_t unpacker_offset(const struct unpacker *unpacker)
 {
     return gzoffset(unpacker->file);
 }
+
+bool unpacker_is_compressed(struct slice head)
+{
+    static const char *const magics[] = {"\x1F\x8B", "\x28\xB5\x2F\xFD", "\xFD\x37zXZ", "BZh9"};
+    for (size_t at = 0; at < COUNT_OF(magics); at++)
+        if (slice_starts(head, magics[at]))
+            return true;
+    return false;
+}
+
+bool unpacker_expand(const char *name, struct buf *bytes, size_t limit, struct error *error)
+{
+    enum { PIECE = 64 << 10 };
+    struct archive *archive = libarchive_reader(error);
+    struct archive_entry *entry;
+    struct buf plain = {0};
+    la_ssize_t got = -1;
+    if (!archive)
+        return false;
+    if (libarchive.read_open_memory(archive, bytes->data, bytes->length) == ARCHIVE_OK &&
+        libarchive.read_next_header(archive, &entry) == ARCHIVE_OK)
+        while (plain.length <= limit && (got = libarchive.read_data(archive, buf_reserve(&plain, PIECE), PIECE)) > 0)
+            buf_commit(&plain, (size_t)got);
+    libarchive.read_free(archive);
+    buf_free(bytes);
+    *bytes = plain;
+    if (got > 0)
+        return error_set(error, STATUS_USAGE,
+                         "%s unpacks to more than the limit of %zu MiB. Check that it is the file you meant.", name,
+                         limit >> 20);
+    return got == 0 ||
+           error_set(error, STATUS_USAGE, "cannot unpack %s: it is damaged or cut off. Fetch it again.", name);
+}

@@ -4,6 +4,7 @@
 #define RFTOP_BASE_UNPACKER_H
 
 #include "base/libarchive.h"
+#include "base/text.h"
 
 struct unpacker {
     struct archive *archive; /* reads one raw entry, or any other format that the caller adds before unpacker_start */
@@ -22,5 +23,9 @@ int unpacker_start(struct unpacker *unpacker);
 const char *unpacker_trouble(const struct unpacker *unpacker, bool failed);
 /* How much of the file has been read, or -1 for a pipe. */
 int64_t unpacker_offset(const struct unpacker *unpacker);
+
+bool unpacker_is_compressed(struct slice head);
+/* Replaces a small file's compressed bytes with what they hold, which may be at most `limit`. */
+bool unpacker_expand(const char *name, struct buf *bytes, size_t limit, struct error *error);
 
 #endif

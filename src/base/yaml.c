@@ -25,6 +25,7 @@ struct reader {
     VEC(struct anchor) anchors;
     struct cost spent;
     int deepest;
+    bool strict; /* about repeated keys */
 };
 
 static cJSON *read_value(struct reader *reader, int depth);
@@ -129,6 +130,7 @@ static cJSON *read_sequence(struct reader *reader, int depth)
 struct mapping {
     cJSON *object;
     struct map known;
+    struct map written; /* the line of each key that was not merged in */
     VEC(cJSON *) members;
 };
 
@@ -188,6 +190,12 @@ static bool read_member(struct reader *reader, struct mapping *mapping, int dept
         char *name = cJSON_IsString(key) ? mem_strdup(key->valuestring) : cJSON_PrintUnformatted(key);
         if (!at_block_scalar(reader))
             value->valueint = key->valueint;
+        const struct map_entry *known = reader->strict ? map_find(&mapping->written, slice_of(name)) : NULL;
+        if (known)
+            ok = yaml_mistake(reader->error, reader->name, key,
+                              "\"%.80s\" is already set at line %zu. Remove one of the two.", name, known->value);
+        else if (reader->strict)
+            map_insert(&mapping->written, slice_of(name), (size_t)yaml_line(key));
         put(mapping, name, value);
         free(name);
     }
@@ -203,6 +211,7 @@ static cJSON *read_mapping(struct reader *reader, int depth)
         if (!(ok = read_member(reader, &mapping, depth)))
             break;
     map_free(&mapping.known);
+    map_free(&mapping.written);
     vec_free(&mapping.members);
     if (ok)
         return mapping.object;
@@ -278,10 +287,10 @@ static bool check_directives(const char *name, const char *text, size_t length, 
     return true;
 }
 
-cJSON *yaml_parse_all(const char *name, const char *text, size_t length, struct error *error)
+static cJSON *parse(const char *name, const char *text, size_t length, bool strict, struct error *error)
 {
     size_t mark = slice_starts((struct slice){text, length}, "\xef\xbb\xbf") ? 3 : 0;
-    struct reader reader = {.name = name, .text = text + mark, .error = error};
+    struct reader reader = {.name = name, .text = text + mark, .error = error, .strict = strict};
     if (!check_directives(name, text, length, error))
         return NULL;
     if (length > YAML_MAX_BYTES || !yaml_parser_initialize(&reader.parser)) {
@@ -305,14 +314,24 @@ cJSON *yaml_parse_all(const char *name, const char *text, size_t length, struct 
     return documents;
 }
 
-cJSON *yaml_load_all(const char *path, struct error *error)
+cJSON *yaml_parse_all(const char *name, const char *text, size_t length, struct error *error)
+{
+    return parse(name, text, length, false, error);
+}
+
+static cJSON *load(const char *path, bool strict, struct error *error)
 {
     struct buf text = {0};
     cJSON *documents = NULL;
     if (file_read_text(path, YAML_MAX_BYTES, &text, error))
-        documents = yaml_parse_all(path, buf_text(&text), text.length, error);
+        documents = parse(path, buf_text(&text), text.length, strict, error);
     buf_free(&text);
     return documents;
+}
+
+cJSON *yaml_load_all(const char *path, struct error *error)
+{
+    return load(path, false, error);
 }
 
 static cJSON *only_mapping(const char *name, cJSON *documents, struct error *error)
@@ -335,10 +354,10 @@ static cJSON *only_mapping(const char *name, cJSON *documents, struct error *err
 
 cJSON *yaml_parse(const char *name, const char *text, size_t length, struct error *error)
 {
-    return only_mapping(name, yaml_parse_all(name, text, length, error), error);
+    return only_mapping(name, parse(name, text, length, true, error), error);
 }
 
 cJSON *yaml_load(const char *path, struct error *error)
 {
-    return only_mapping(path, yaml_load_all(path, error), error);
+    return only_mapping(path, load(path, true, error), error);
 }

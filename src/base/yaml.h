@@ -14,7 +14,8 @@
  * Integers that a double cannot hold are cJSON_Raw. */
 cJSON *yaml_parse_all(const char *name, const char *text, size_t length, struct error *error);
 cJSON *yaml_load_all(const char *path, struct error *error);
-/* The only document, which must be a mapping; an empty file gives an empty one. */
+/* The only document, which must be a mapping; an empty file gives an empty one. These are for rftop's own files, so a
+ * repeated key is a mistake, where above, as in kubectl, the last one wins. */
 cJSON *yaml_parse(const char *name, const char *text, size_t length, struct error *error);
 cJSON *yaml_load(const char *path, struct error *error);
 

@@ -15,6 +15,7 @@ struct place_in_line {
     bool named;                       /* the command has been given, or can no longer be */
     const struct option_spec *option; /* whose value comes next */
     const char *partial;
+    struct slice stem; /* "--name=" before it in the same word */
 };
 
 static void offer(const struct place_in_line *place, struct slice word, const char *description)
@@ -24,7 +25,8 @@ static void offer(const struct place_in_line *place, struct slice word, const ch
         if (!isalnum((unsigned char)word.data[at]) && !strchr("/._-", word.data[at]))
             return;
     if (slice_starts(word, place->partial))
-        printf("%.*s%s%s\n", (int)word.length, word.data, description ? "\t" : "", description ? description : "");
+        printf("%.*s%.*s%s%s\n", (int)place->stem.length, place->stem.length ? place->stem.data : "", (int)word.length,
+               word.data, description ? "\t" : "", description ? description : "");
 }
 
 static void offer_words(const struct place_in_line *place, const char *words)
@@ -45,8 +47,8 @@ static void offer_options(const struct place_in_line *place, const struct option
 static void offer_theme(const struct place_in_line *place, const char *path)
 {
     const char *name = file_base_name(path);
-    if (text_ends(name, ".yaml"))
-        offer(place, (struct slice){name, strlen(name) - strlen(".yaml")}, NULL);
+    if (text_ends(name, ".yaml") || text_ends(name, ".yml"))
+        offer(place, (struct slice){name, (size_t)(strrchr(name, '.') - name)}, NULL);
 }
 
 static void offer_themes(const struct place_in_line *place)
@@ -119,6 +121,17 @@ static void take_word(struct settings *settings, struct place_in_line *place, co
     }
 }
 
+static void take_stem(struct place_in_line *place)
+{
+    const char *attached = NULL;
+    const struct option_spec *spec = arguments_find_option(place->command, place->partial, &attached);
+    if (!spec || !spec->value || !attached)
+        return;
+    place->option = spec;
+    place->stem = (struct slice){place->partial, (size_t)(attached - place->partial)};
+    place->partial = attached;
+}
+
 static enum status run(struct invocation *invocation, struct error *error)
 {
     (void)error;
@@ -128,6 +141,11 @@ static enum status run(struct invocation *invocation, struct error *error)
         take_word(&invocation->settings, &place, invocation->arguments.items[at]);
     if (place.option && text_equal(place.partial, "="))
         place.partial = "";
+    if (!place.option && text_starts(place.partial, "--") && strchr(place.partial, '='))
+        take_stem(&place);
+    const char *given = invocation->settings.kubeconfig, *home = getenv("HOME");
+    char *expanded = given && home && text_starts(given, "~/") ? mem_printf("%s%s", home, given + 1) : NULL;
+    invocation->settings.kubeconfig = expanded ? expanded : given; /* shells pass the words as they were typed */
     if (place.option && text_equal(place.option->name, "theme")) {
         offer_themes(&place);
     } else if (place.option) {
@@ -142,6 +160,8 @@ static enum status run(struct invocation *invocation, struct error *error)
                 offer(&place, slice_of((*command)->name), (*command)->summary);
         offer_values(invocation, &place, place.command->arguments);
     }
+    invocation->settings.kubeconfig = given;
+    free(expanded);
     return STATUS_OK;
 }
 

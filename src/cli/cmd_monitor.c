@@ -1,3 +1,5 @@
+#include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -5,6 +7,8 @@
 #include "cli/monitor.h"
 #include "source/catalog.h"
 #include "tui/app.h"
+
+#define INPUT_PATIENCE_MS 3000
 
 bool monitor_has_screen(void)
 {
@@ -20,6 +24,17 @@ static bool input_is_data(void)
 {
     struct stat input;
     return fstat(STDIN_FILENO, &input) == 0 && (S_ISFIFO(input.st_mode) || S_ISREG(input.st_mode));
+}
+
+/* Under cron and CI, standard input is often an empty pipe, which may never close. */
+static bool input_brings_data(void)
+{
+    int waiting = 0;
+    if (!input_is_data())
+        return false;
+    if (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, INPUT_PATIENCE_MS) == 0)
+        cli_say("nothing has come on standard input, so looking for a Job. To wait for it, give - as the SOURCE.");
+    return ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0;
 }
 
 static enum status follow_only_job(struct invocation *invocation, struct error *error)
@@ -44,12 +59,11 @@ static enum status follow_only_job(struct invocation *invocation, struct error *
 static enum status run(struct invocation *invocation, struct error *error)
 {
     const char *source = invocation->arguments.count ? invocation->arguments.items[0] : NULL;
-    /* Under cron and CI, standard input is often an empty pipe: only a person at a screen means it as the log. */
     if (monitor_has_screen())
         return app_run(invocation->loop, &invocation->settings,
                        &(struct app_options){.source = !source && input_is_data() ? "-" : source}, error);
     if (!source)
-        return follow_only_job(invocation, error);
+        return input_brings_data() ? headless_report(invocation, "-", error) : follow_only_job(invocation, error);
     bool saved = text_equal(source, "-") || text_starts(source, "run/") || access(source, F_OK) == 0;
     return (saved ? headless_report : headless_follow)(invocation, source, error);
 }

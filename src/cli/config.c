@@ -49,9 +49,17 @@ static bool check_contexts(const char *path, const cJSON *contexts, struct error
     return true;
 }
 
+static char *find_file(void)
+{
+    char *usual = file_config_path("config.yaml"), *other = file_config_path("config.yml");
+    bool use_other = access(usual, F_OK) != 0 && access(other, F_OK) == 0;
+    free(use_other ? usual : other);
+    return use_other ? other : usual;
+}
+
 static bool read_file(struct settings *settings, struct error *error)
 {
-    const char *path = settings->config_path = file_config_path("config.yaml");
+    const char *path = settings->config_path = find_file();
     const cJSON *config = settings->config = access(path, F_OK) == 0 ? yaml_load(path, error) : cJSON_CreateObject();
     const cJSON *theme = json_at(config, "theme"), *glyphs = json_at(config, "glyphs");
     bool tap = true;

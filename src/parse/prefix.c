@@ -56,6 +56,27 @@ size_t prefix_pod(struct slice text)
     return 0;
 }
 
+size_t prefix_log_stream(struct slice text)
+{
+    size_t end = name_end(text, 0);
+    if (byte_at(text, end) != '_' || !has_generated_suffix(text, 0, end))
+        return 0;
+    end = name_end(text, end + 1);
+    if (byte_at(text, end) != '_')
+        return 0;
+    end = name_end(text, end + 1);
+    return end == text.length ? end : text.data[end] == ' ' ? end + 1 : 0;
+}
+
+size_t prefix_short_stamp(struct slice text)
+{
+    static const char shape[] = "00-00 00:00:00 ";
+    for (size_t at = 0; shape[at]; at++)
+        if (shape[at] == '0' ? !is_digit(byte_at(text, at)) : byte_at(text, at) != shape[at])
+            return at == text.length && shape[at + 1] == '\0' ? at : 0;
+    return sizeof shape - 1;
+}
+
 /* Reads up to five digits at *at. Gives -1 if there are none. */
 static int read_number(struct slice text, size_t *at)
 {

@@ -6,6 +6,10 @@
 
 /* "[pod/NAME/CONTAINER] " from kubectl, or "[NAMESPACE ]POD CONTAINER " from stern. */
 size_t prefix_pod(struct slice text);
+/* "POD_NAMESPACE_CONTAINER-ID ", with or without a path before it: the stream's name in `aws logs tail`. */
+size_t prefix_log_stream(struct slice text);
+/* "12-25 05:05:01 ", from `stern --timestamps=short`. With no year or zone, it tells no time. */
+size_t prefix_short_stamp(struct slice text);
 /* One launcher's label: "[rank3]: ", "[default3]:", "[3]:", "[1,3]<stdout>:", " 3: " and the like. */
 size_t prefix_rank(struct slice text, int *rank);
 

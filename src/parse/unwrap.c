@@ -32,19 +32,42 @@ static void deliver(const struct work *work, struct slice whole)
     work->handler(work->context, &line);
 }
 
-/* Keeps a piece, or completes the line that earlier pieces began. Returns whether `text` is now a whole line. */
-static bool join(struct unwrapper *unwrapper, bool from_stderr, bool is_piece, struct slice *text)
+static void deliver_overwrites(struct work *work, struct slice text);
+
+/* As with a line that was never split, what a carriage return ends goes first, and only otherwise is the line cut. */
+static void shorten(const struct work *work, struct pieces *pieces)
 {
-    struct buf *pieces = &unwrapper->pieces[from_stderr];
-    if (unwrapper->show_pieces || (!is_piece && !pieces->length))
+    struct buf *text = &pieces->text;
+    while (text->length > LINE_MAX_BYTES) {
+        size_t length = LINE_MAX_BYTES;
+        while (length && text->data[length] != '\r')
+            length--;
+        if (length) {
+            struct work earlier = *work;
+            deliver_overwrites(&earlier, (struct slice){text->data, length});
+            buf_drop_front(text, length + 1);
+        } else {
+            text->length = LINE_MAX_BYTES;
+            pieces->full = work->unwrapper->cut = true;
+        }
+    }
+}
+
+/* Keeps a piece, or completes the line that earlier pieces began. Returns whether `text` is now a whole line. */
+static bool join(const struct work *work, bool from_stderr, bool is_piece, struct slice *text)
+{
+    struct pieces *pieces = &work->unwrapper->pieces[from_stderr];
+    if (work->unwrapper->show_pieces || (!is_piece && !pieces->text.length))
         return true;
-    size_t length = MIN_OF(text->length, LINE_MAX_BYTES - pieces->length);
-    memmove(buf_reserve(pieces, length), text->data, length); /* a nested record's text may be these very bytes */
-    pieces->length += length;
+    size_t length = pieces->full ? 0 : text->length;
+    memmove(buf_reserve(&pieces->text, length), text->data, length); /* a nested record's may be these very bytes */
+    pieces->text.length += length;
+    shorten(work, pieces);
     if (is_piece)
         return false;
-    *text = (struct slice){pieces->data, pieces->length};
-    pieces->length = 0; /* the bytes stay until the next piece */
+    *text = (struct slice){pieces->text.data, pieces->text.length};
+    pieces->text.length = 0; /* the bytes stay until the next piece */
+    pieces->full = false;
     return true;
 }
 
@@ -77,25 +100,47 @@ static bool is_cri_header(struct slice text)
            (text.data[7] == 'F' || text.data[7] == 'P') && (text.length == 8 || text.data[8] == ' ');
 }
 
-/* Removes a pod prefix, a stamp and a CRI header. Returns false for a piece of a line. */
-static bool take_prefixes(struct work *work, struct slice *text)
+/* Returns whether there was one. */
+static bool take_pod_prefix(struct work *work, struct slice *text)
 {
     struct unwrapper *unwrapper = work->unwrapper;
+    if (text->length > 2 && text->data[0] == '+' && text->data[1] == ' ')
+        learn_pod_prefix(unwrapper, *text);
+    bool known = unwrapper->pod_prefix[0] && slice_starts(*text, unwrapper->pod_prefix);
+    size_t length = known ? strlen(unwrapper->pod_prefix) : prefix_pod(*text);
+    *text = slice_after(*text, length);
+    if (length && !take_stamp(work, text))
+        *text = slice_after(*text, prefix_short_stamp(*text));
+    return length > 0;
+}
+
+/* A log that was pasted into a ticket may be indented as a whole. */
+static void take_indented_prefixes(struct work *work, struct slice *text)
+{
+    struct slice rest = *text;
+    while (rest.length && (rest.data[0] == ' ' || rest.data[0] == '\t'))
+        rest = slice_after(rest, 1);
+    if (rest.length < text->length && rest.length && rest.data[0] != '+' &&
+        (take_stamp(work, &rest) || take_pod_prefix(work, &rest)))
+        *text = rest;
+}
+
+/* Removes a pod prefix, a stamp, and a CRI header or a stream's name. Returns false for a piece of a line. */
+static bool take_prefixes(struct work *work, struct slice *text)
+{
     if (!take_stamp(work, text)) {
-        if (text->length > 2 && text->data[0] == '+' && text->data[1] == ' ')
-            learn_pod_prefix(unwrapper, *text);
-        bool known = unwrapper->pod_prefix[0] && slice_starts(*text, unwrapper->pod_prefix);
-        size_t length = known ? strlen(unwrapper->pod_prefix) : prefix_pod(*text);
-        *text = slice_after(*text, length);
-        if (length)
-            take_stamp(work, text);
+        if (!take_pod_prefix(work, text))
+            take_indented_prefixes(work, text);
         return true;
     }
-    if (!is_cri_header(*text))
+    if (!is_cri_header(*text)) {
+        if (text->length && text->data[0] >= 'a')
+            *text = slice_after(*text, prefix_log_stream(*text));
         return true;
+    }
     bool from_stderr = text->data[3] == 'e', is_piece = text->data[7] == 'P';
     *text = slice_after(*text, 9);
-    return join(unwrapper, from_stderr, is_piece, text);
+    return join(work, from_stderr, is_piece, text);
 }
 
 static bool has_markup(struct slice text)
@@ -147,15 +192,21 @@ static void deliver_overwrites(struct work *work, struct slice text)
     }
 }
 
+/* Seconds from Fluent Bit, milliseconds from CloudWatch. */
+static bool take_number_as_time(struct work *work, double number)
+{
+    bool sensible = number > 1e8 && number < 7e12;
+    if (sensible)
+        work->time = number < 7e9 ? (nanos)(number * 1e6) * 1000 : (nanos)number * MILLISECOND;
+    return sensible;
+}
+
 static void take_record_time(struct work *work, const cJSON *record)
 {
     static const char *const keys[] = {"date", "timestamp", "@timestamp", "time"};
     for (size_t at = 0; at < COUNT_OF(keys); at++) {
         struct slice text = slice_of(json_text(record, keys[at]));
-        double number = json_number(record, keys[at]);
-        if (number > 1e8 && number < 7e12) /* seconds from Fluent Bit, milliseconds from CloudWatch */
-            work->time = number < 7e9 ? (nanos)(number * 1e6) * 1000 : (nanos)number * MILLISECOND;
-        else if (text.data)
+        if (!take_number_as_time(work, json_number(record, keys[at])) && text.data)
             timestamp_parse(text.data, text.length, &work->time);
     }
 }
@@ -182,11 +233,33 @@ static enum record take_record(struct work *work, struct slice *text)
         buf_truncate(&unwrapper->decoded, 0);
         buf_add(&unwrapper->decoded, line, length);
         *text = (struct slice){unwrapper->decoded.data, length};
-        result = join(unwrapper, text_equal(json_text(record, "stream"), "stderr"), is_piece, text) ? WHOLE_RECORD
-                                                                                                    : PIECE_RECORD;
+        result =
+            join(work, text_equal(json_text(record, "stream"), "stderr"), is_piece, text) ? WHOLE_RECORD : PIECE_RECORD;
     }
     cJSON_Delete(record);
     return result;
+}
+
+/* A collector's record after a stamp, a stream's name or a tag: "TIME STREAM {...}" from CloudWatch, or Fluent Bit's
+ * "TAG: [SECONDS, {...}]". Only one with a "log" is taken for that, since programs print JSON of their own. */
+static struct slice labelled_record(struct work *work, struct slice text)
+{
+    bool listed = text.data[text.length - 1] == ']';
+    const char *start = text.data[text.length - 1 - listed] == '}' ? memchr(text.data, '{', text.length) : NULL;
+    struct slice label = {text.data, start ? (size_t)(start - text.data) : 0};
+    struct slice record = {start, text.length - label.length - listed};
+    if (!label.length || start[-1] != ' ' || !memmem(record.data, record.length, "\"log\":", 6))
+        return text;
+    struct slice first = slice_next_word(&label), second = slice_next_word(&label);
+    if (slice_trim(label).length)
+        return text;
+    if (listed ? second.length < 3 || second.data[0] != '[' : first.length < 19 || first.data[10] != 'T')
+        return text;
+    if (listed)
+        take_number_as_time(work, slice_number((struct slice){second.data + 1, second.length - 2}));
+    else
+        timestamp_parse(first.data, first.length, &work->time);
+    return record;
 }
 
 /* A byte-order mark where files were joined; NULs where a file was truncated under its writer. */
@@ -209,15 +282,17 @@ void unwrap(struct unwrapper *unwrapper, struct slice stored, bool plain, line_h
             text = slice_after(text, 1);
     }
     /* CloudWatch wraps Fluent Bit's record, which may itself hold a CRI line. */
-    for (int depth = 0; depth < 2 && text.length && text.data[0] == '{'; depth++) {
-        enum record record = take_record(&work, &text);
+    for (int depth = 0; depth < 2 && text.length > 2; depth++) {
+        struct slice json = depth || text.data[0] == '{' ? text : labelled_record(&work, text);
+        enum record record = json.data[0] == '{' ? take_record(&work, &json) : NO_RECORD;
         if (record == PIECE_RECORD)
             return;
         if (record == NO_RECORD)
             break;
+        text = json;
         plain = false;
     }
-    bool joining = unwrapper->pieces[0].length || unwrapper->pieces[1].length;
+    bool joining = unwrapper->pieces[0].text.length || unwrapper->pieces[1].text.length;
     if (!take_prefixes(&work, &text))
         return;
     if (plain && !joining)
@@ -230,10 +305,11 @@ void unwrap_finish(struct unwrapper *unwrapper, line_handler *handler, void *con
 {
     struct work work = {unwrapper, handler, context, 0};
     for (size_t which = 0; which < COUNT_OF(unwrapper->pieces); which++) {
-        struct buf *pieces = &unwrapper->pieces[which];
+        struct buf *pieces = &unwrapper->pieces[which].text;
         if (pieces->length)
             deliver_overwrites(&work, (struct slice){pieces->data, pieces->length});
         pieces->length = 0;
+        unwrapper->pieces[which].full = false;
     }
 }
 
@@ -241,6 +317,6 @@ void unwrapper_free(struct unwrapper *unwrapper)
 {
     buf_free(&unwrapper->decoded);
     buf_free(&unwrapper->stripped);
-    buf_free(&unwrapper->pieces[0]);
-    buf_free(&unwrapper->pieces[1]);
+    buf_free(&unwrapper->pieces[0].text);
+    buf_free(&unwrapper->pieces[1].text);
 }

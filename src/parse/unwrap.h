@@ -17,14 +17,21 @@ struct line {
     bool indented;
 };
 
+/* The start of a line that the runtime split. */
+struct pieces {
+    struct buf text;
+    bool full;
+};
+
 /* The state of one stream. A zeroed one is ready. */
 struct unwrapper {
     struct buf decoded, stripped;
     struct timestamp_memory stamps;
-    struct buf pieces[2]; /* the start of a line that the runtime split: stdout's, stderr's */
-    bool json_ends_lines; /* its JSON records keep their newline, so one without is a piece */
-    bool show_pieces;     /* set by the holder: deliver each piece as a line, for display */
-    char pod_prefix[320]; /* "pod container ", as stern announced it */
+    struct pieces pieces[2]; /* stdout's, stderr's */
+    bool cut;                /* a joined line was too long; the holder clears this */
+    bool json_ends_lines;    /* its JSON records keep their newline, so one without is a piece */
+    bool show_pieces;        /* set by the holder: deliver each piece as a line, for display */
+    char pod_prefix[320];    /* "pod container ", as stern announced it */
 };
 
 typedef void line_handler(void *context, struct line *line);

@@ -171,6 +171,9 @@ void fold_line(struct fold *fold, size_t stream, struct slice stored, bool plain
     unwrap(&fold->stream->unwrapper, stored, plain, take_line, fold);
     if (fold->rules->switched_off)
         note_costly_rule(fold);
+    if (fold->stream->unwrapper.cut)
+        fold_line_was_cut(fold);
+    fold->stream->unwrapper.cut = false;
 }
 
 void fold_line_was_cut(struct fold *fold)

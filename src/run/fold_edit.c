@@ -83,10 +83,10 @@ void fold_add_note(struct fold *fold, enum note_kind kind, struct slice text)
     if (!fold_has_room(fold, LIMIT_NOTES, run->notes.count))
         return;
     const char *kept = fold_text(fold, text);
-    /* A pass file and the log both carry the line. */
+    /* A pass file and the log both carry the line, and what was left out need be said only once. */
     for (size_t back = 1; back <= MIN_OF(run->notes.count, LOOK_BACK); back++) {
         const struct note *note = &run->notes.items[run->notes.count - back];
-        if (note->text == kept && run_locate(run, note->moment).stream != fold->stream_number)
+        if (note->text == kept && (kind == NOTE_LIMIT || run_locate(run, note->moment).stream != fold->stream_number))
             return;
     }
     vec_push(&run->notes, (struct note){run->now, kind, fold->time, kept});

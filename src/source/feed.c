@@ -3,10 +3,31 @@
 #include "base/json.h"
 #include "source/document.h"
 
+#define FIRST_LINE_BYTES 4000
+
+static bool has_no_newline(struct slice head)
+{
+    return !memchr(head.data, '\n', MIN_OF(head.length, FIRST_LINE_BYTES));
+}
+
+static bool has_only_returns(struct slice head)
+{
+    return has_no_newline(head) && memchr(head.data, '\r', MIN_OF(head.length, FIRST_LINE_BYTES));
+}
+
+static void end_lines(struct feed *feed)
+{
+    for (size_t at = 0; feed->returns_end_lines && at < feed->held.length; at++) {
+        feed->returns_end_lines = feed->held.data[at] != '\n';
+        if (feed->held.data[at] == '\r')
+            feed->held.data[at] = '\n';
+    }
+}
+
 bool feed_is_needless(struct slice head)
 {
     size_t mark;
-    return encoding_detect(head.data, head.length, &mark) == ENCODING_UTF8 &&
+    return encoding_detect(head.data, head.length, &mark) == ENCODING_UTF8 && !has_only_returns(head) &&
            document_sniff(slice_after(head, mark), false) == DOCUMENT_NONE;
 }
 
@@ -17,10 +38,14 @@ static bool pass_on(struct feed *feed, bool at_end, struct error *error)
         enum document_kind kind = document_sniff(held, at_end);
         if (kind == DOCUMENT_TRACE)
             return error_set(error, STATUS_USAGE, "this is a Chrome trace, not a log. Open it with `rftop trace`.");
+        if (kind == DOCUMENT_NONE && !at_end && held.length < FIRST_LINE_BYTES && has_no_newline(held))
+            return true;
+        feed->returns_end_lines = kind == DOCUMENT_NONE && has_only_returns(held);
         if (kind != DOCUMENT_UNDECIDED)
             feed->content = kind == DOCUMENT_NONE ? FEED_LINES : FEED_DOCUMENT;
     }
     if (feed->content == FEED_LINES) {
+        end_lines(feed);
         stream_append(feed->stream, held.data, held.length);
         buf_truncate(&feed->held, 0);
     }

@@ -16,6 +16,7 @@ struct feed {
     struct stream *stream;
     struct decoder decoder;
     enum feed_content content;
+    bool returns_end_lines; /* as they do in a file with no newline near its start, until one comes */
     struct buf held;
 };
 

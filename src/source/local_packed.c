@@ -25,10 +25,8 @@ struct packed_source {
 
 bool source_is_packed(struct slice head)
 {
-    static const char *const magics[] = {"\x1F\x8B", "\x28\xB5\x2F\xFD", "\xFD\x37zXZ", "BZh9"};
-    for (size_t at = 0; at < COUNT_OF(magics); at++)
-        if (slice_starts(head, magics[at]))
-            return true;
+    if (unpacker_is_compressed(head))
+        return true;
     /* Text may have the word there too, but not the NULs that pad a name. */
     return slice_starts(slice_after(head, TAR_MAGIC_AT), "ustar") && memchr(head.data, '\0', TAR_MAGIC_AT);
 }

@@ -47,12 +47,18 @@ def test_output_that_cannot_be_written_is_an_error(rftop):
     ("glyphs: brail\n", ["config.yaml:1", "braille"]),
     ("contexts:\n  prod:\n    readonly: true\n", ["config.yaml:3", "read-only"]),
     ("\n\ntarget-fps: fast\n", ["config.yaml:3", "number"]),
+    ("read-only: true\nmouse: true\nread-only: false\n", ["config.yaml:3", "already set at line 1"]),
     ("tap: [\n", ["config.yaml:2"]),
 ])
 def test_a_mistake_in_the_config_names_its_line_and_the_nearest_key(rftop, text, words):
     rftop.write("config/rftop/config.yaml", text)
     message = rftop.run("report", rftop.write("a.log", genlog.job().text()), status=2).stderr
     assert all(word in message for word in words), message
+
+
+def test_a_wrong_theme_in_the_config_names_its_line(rftop, screen):
+    rftop.write("config/rftop/config.yml", "mouse: false\ntheme: ligth\n")
+    screen("demo", size=(250, 30)).wait("config.yml:2: there is no theme", "light?")
 
 
 def test_an_option_beats_the_config(rftop):
@@ -101,6 +107,24 @@ def test_completion(rftop, shell, line, expected):
     result = subprocess.run([*SHELLS[shell], line], env=env, cwd=rftop.directory, capture_output=True, text=True,
                             timeout=60)
     assert set(result.stdout.split()) == expected, result.stderr
+
+
+@pytest.mark.parametrize("shell, start", [
+    ("bash --norc", "source <(rftop completion bash)"),
+    ("zsh -f", 'autoload compinit; compinit -u -D; eval "$(rftop completion zsh)"'),
+    ("fish --no-config", "set fish_autosuggestion_enabled 0; rftop completion fish | source")])
+def test_tab_in_a_real_shell(rftop, api, screen, shell, start):
+    (rftop.directory / "kubeconfig").rename(rftop.directory / "lab.yaml")
+    rftop.write("my logs/spaced.log", "")
+    view = screen(shell=f"exec {shell}", env={"PATH": os.path.dirname(rftop.path) + os.pathsep + rftop.env["PATH"]})
+    view.type(start + "; echo set''up\r")
+    view.wait("setup")
+    for typed, completed in (("report ~/lab", "~/lab.yaml"), ("report my\\ logs/sp", "spaced.log"),
+                             ("--theme=hi", "--theme=high-contrast"), ("--kubeconfig=la", "--kubeconfig=lab.yaml"),
+                             ("--kubeconfig ~/lab.yaml job/b", "job/bench")):
+        view.keys("C-u")
+        view.type(f"rftop {typed}\t")
+        view.wait(completed)
 
 
 def test_jobs_and_recordings_are_completed(rftop, api):

@@ -12,6 +12,7 @@ import pytest
 
 from support import genlog
 from support.genlog import stamp
+from support.program import ROOT
 
 LOG = genlog.job(fault="device-oom", prompts=3, all_ranks=True)
 POD = "rolling-forcing-7rmn6"
@@ -42,6 +43,10 @@ def event(time, text):
     return {"timestamp": int(time * 1000), "message": text}
 
 
+def record(text):
+    return json.dumps({"log": text, "stream": "stdout"})
+
+
 def zstd(text):
     return subprocess.run(["zstd", "-q"], input=text.encode(), capture_output=True, check=True).stdout
 
@@ -70,6 +75,15 @@ VARIANTS = {
     "stern": lambda: each(lambda time, text: f"{POD} bench {text}\n"),
     "stern with stamps and colours": lambda: f"+ {POD} › bench\n" + each(
         lambda time, text: f"\x1b[36m{POD}\x1b[0m \x1b[33mbench\x1b[0m {zoned(time, 2)} {text}\n"),
+    "stern with short stamps": lambda: each(
+        lambda time, text: f"{POD} bench {stamp(time)[5:19].replace('T', ' ')} {text}\n"),
+    "stamps, indented": lambda: each(lambda time, text: f"    {stamp(time)} {text}\n"),
+    "kubectl --prefix, indented": lambda: each(lambda time, text: f"\t[pod/{POD}/bench] {text}\n"),
+    "aws logs tail": lambda: each(lambda time, text: f"{zoned(time, 0)} {POD}_lab_bench-0a1b {text}\n"),
+    "aws logs tail of records": lambda: each(lambda time, text: f"{zoned(time, 0)} any/name {record(text)}\n"),
+    "aws logs tail, short": lambda: each(lambda time, text: f"{stamp(time)[:19]} {record(text)}\n"),
+    "CloudWatch export": lambda: each(lambda time, text: f"{stamp(time)} {record(text)}\n"),
+    "Fluent Bit's file": lambda: each(lambda time, text: f"kube.var.log: [{time:.6f}, {record(text)}]\n"),
     "CRI with partial records": lambda: each(cri),
     "Docker with partial records": lambda: docker(LOG.lines[0][0], "start") + each(docker),
     "Fluent Bit": lambda: each(lambda time, text: json.dumps({"date": time, "log": text, "kubernetes": {}}) + "\n"),
@@ -126,6 +140,45 @@ def test_a_tarball_gives_what_its_directory_gives(rftop):
     assert (report["outcome"], len(report["neffs"])) == ("succeeded", len(log.neffs))
     assert essence(rftop.json("report", "rf_results.tar.gz")) == essence(report)
     assert essence(rftop.json("report", ".")) == essence(report)
+
+
+def test_an_unknown_prefix_is_not_passed_over_in_silence(rftop):
+    report = rftop.report(each(lambda time, text: f"Mar 4 node7 bench[12]| {text}\n"))
+    assert len([one for one in report["warnings"] if "a prefix that rftop does not know" in one["message"]]) == 1
+
+
+def test_a_programs_own_json_is_not_taken_for_a_record(rftop):
+    line = 'INFO {"log": "  block  9: DiT 1.0 ms  VAE 1.0 ms  12 frames  9.00 fps"}\n'
+    assert essence(rftop.report(line + LOG.text())) == essence(rftop.report(LOG.text()))
+
+
+@pytest.mark.parametrize("form", [cri, docker])
+def test_a_very_long_line_in_pieces_is_read_as_it_would_be_whole(rftop, form):
+    def with_before_the_error(start):
+        return docker(LOG.lines[0][0], "start") + each(
+            lambda time, text: form(time, start + text if "Failed to allocate" in text else text))
+    assert essence(rftop.report(with_before_the_error(" 10%|#  | 1/9\r" * 30000))) == essence(rftop.report(LOG.text()))
+    assert "limit" in [one["code"] for one in rftop.report(with_before_the_error("x" * 300000))["warnings"]]
+
+
+def test_lines_that_end_in_returns_are_numbered_and_shown_at_once(rftop, screen):
+    path = rftop.write("cr.log", LOG.text().replace("\n", "\r"))
+    assert rftop.json("report", path)["failure"]["line"] == rftop.report(LOG.text())["failure"]["line"]
+    screen(path).wait("device-oom")
+
+
+def test_a_pipe_is_the_source_also_without_a_screen(rftop):
+    assert rftop.run(input=LOG.text(), status=None).stdout == rftop.run("report", "-", input=LOG.text()).stdout != ""
+    assert "kubeconfig" in rftop.run(input="", status=3).stderr
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, lzma.compress])
+def test_a_compressed_manifest(rftop, pack):
+    plain = (ROOT / "tests/support/sound_job.yaml").read_bytes()
+    expected = rftop.run("check", rftop.write("job", plain)).stdout
+    assert rftop.run("check", rftop.write("job", pack(plain))).stdout == expected
+    assert "cut off" in rftop.run("check", rftop.write("job", pack(plain)[:200]), status=2).stderr
+    assert "limit of 8 MiB" in rftop.run("check", rftop.write("job", pack(b"#" * 10**7)), status=2).stderr
 
 
 def test_a_gzip_that_was_cut_off_gives_what_it_has_and_says_so(rftop):

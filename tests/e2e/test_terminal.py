@@ -286,7 +286,8 @@ def test_ctrl_l_repaints(screen, log):
     view.until(lambda text: text == first, "the first screen")
 
 
-@pytest.mark.parametrize("name", ["SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGABRT", "SIGSEGV", None])
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGABRT", "SIGSEGV", "SIGTRAP",
+                                  "SIGSYS", None])
 def test_the_terminal_is_restored_however_it_ends(rftop, pty, log, name):
     term = pty("rf.log", "--mouse", env={"ASAN_OPTIONS": rftop.env["ASAN_OPTIONS"] + ":handle_segv=0",
                                          "UBSAN_OPTIONS": rftop.env["UBSAN_OPTIONS"] + ":handle_segv=0"})

@@ -79,7 +79,7 @@ static void painter_free(struct painter *painter)
 
 struct painter *painter_start(void)
 {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS};
     struct painter *painter = mem_alloc(sizeof *painter);
     sigset_t blocked, previous;
     pthread_mutex_init(&painter->lock, NULL);

@@ -11,8 +11,8 @@
 #define PATIENCE_MS 500
 #define HELD_BYTES_SHOWN 16384
 
-static const int fatal_signals[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,  SIGABRT,
-                                    SIGQUIT, SIGXCPU, SIGUSR1, SIGUSR2, SIGALRM};
+static const int fatal_signals[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,  SIGABRT, SIGTRAP,
+                                    SIGSYS,  SIGQUIT, SIGXCPU, SIGUSR1, SIGUSR2, SIGALRM};
 
 static struct {
     volatile sig_atomic_t armed;

@@ -80,16 +80,17 @@ void details_write_mfu(struct sheet *sheet, const struct mfu *mfu)
 {
     if (!mfu->known)
         return;
+    const char *steady = mfu->few_prompts ? "  median of prompts" : "  without compilation";
     sheet_heading(sheet, "MFU");
     if (isfinite(mfu->avg_percent))
         sheet_pair(sheet, "as printed", ROLE_TEXT, "%.2f%%", mfu->avg_percent);
     if (isfinite(mfu->steady_percent))
-        sheet_pair(sheet, "without compilation", ROLE_VALUE, "%.2f%%", mfu->steady_percent);
+        sheet_pair(sheet, steady + 2, ROLE_VALUE, "%.2f%%", mfu->steady_percent);
     write_number(sheet, "of the Job's peak", mfu->peak_tflops, 0, " TFLOPS");
     if (isfinite(mfu->given_peak_tflops)) {
         write_number(sheet, "with your peak", mfu->given_peak_tflops, 0, " TFLOPS");
         write_number(sheet, "  on average", mfu->given_avg_percent, 2, "%");
-        write_number(sheet, "  without compilation", mfu->given_steady_percent, 2, "%");
+        write_number(sheet, steady, mfu->given_steady_percent, 2, "%");
     }
 }
 

@@ -193,8 +193,8 @@ static void draw_summary(struct neffs *neffs, const struct table_source *source,
     bool given = isfinite(mfu->given_peak_tflops), brief = line.width < 52;
     canvas_printf(canvas, line, ALIGN_RIGHT, ROLE_TEXT, " MFU %s%% %s, %s%% %s%s",
                   units_number(mfu->avg_percent, 2).text, brief || given ? "printed" : "as printed",
-                  units_number(mfu->steady_percent, 2).text, brief || given ? "steady" : "without compilation",
-                  given ? "; yours: v" : "");
+                  units_number(mfu->steady_percent, 2).text,
+                  brief || given || mfu->few_prompts ? "steady" : "without compilation", given ? "; yours: v" : "");
 }
 
 static void draw_panel(struct neffs *neffs, struct canvas *canvas, struct rect area)

@@ -326,3 +326,12 @@ rules:
     event: neff
     keyword: ['  OVERHEAD-BOUND', '  COMPUTE-BOUND', '  MIXED']
     pattern: '^(?<id>\S+) +(?:(?<total_us>[\d.]+) +[\d.]+%|(?<population>\d+) +(?<size>\d+) +(?<total_us>[\d.]+)) +(?<tensor>[\d.]+) +(?<gpsimd>[\d.]+) +(?<vector>[\d.]+) +(?<dma>[\d.]+)  (?<class>[A-Z]+)'
+
+  # ---- Last, so that a log with a prefix of some other kind is not half read in silence ----
+  - name: block-after-unknown-prefix
+    event: note
+    keyword: ' block '
+    pattern: '\S\s+block +\d+: DiT +[\d.]+ ms +VAE .* fps$'
+    set:
+      kind: limit
+      text: its block lines follow a prefix that rftop does not know. Remove it, as with `cut`; `rftop rules` shows such lines.
