@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "trace/packing.h"
 
 enum {
     BATCH_SPANS = 32768,   /* 1 MiB */
@@ -17,10 +18,11 @@ struct batch {
     const struct span *next, *end;
     off_t offset; /* of those still in the file */
     size_t unread;
+    struct packing packing;
 };
 
 struct sorter {
-    struct span *filling, *scratch;
+    struct span *filling, *scratch; /* the latter for sorting, and then for packed bytes */
     size_t filled;
     VEC(struct batch) batches;
     VEC(struct batch *) heap; /* of those not used up, by their next span */
@@ -86,11 +88,11 @@ static void merge_sort(struct span *spans, size_t count, struct span *scratch)
 
 static void close_batch(struct sorter *sorter)
 {
-    size_t count = sorter->filled, bytes = count * sizeof(struct span);
+    size_t count = sorter->filled;
     if (!count)
         return;
     if (!sorter->scratch)
-        sorter->scratch = mem_resize(NULL, BATCH_SPANS / 2, sizeof(struct span));
+        sorter->scratch = mem_array(BATCH_SPANS + 1, sizeof(struct span));
     merge_sort(sorter->filling, count, sorter->scratch);
     sorter->filled = 0;
     if (sorter->batches.count < BATCHES_IN_MEMORY) {
@@ -100,11 +102,14 @@ static void close_batch(struct sorter *sorter)
     }
     if (sorter->fd < 0)
         sorter->fd = file_temporary();
-    if (sorter->fd < 0 || !file_write_all(sorter->fd, sorter->filling, bytes)) {
+    struct packing packing = packing_choose(sorter->filling, count);
+    size_t bytes = count * packing.size;
+    packing_write(&packing, sorter->filling, count, (char *)sorter->scratch);
+    if (sorter->fd < 0 || !file_write_all(sorter->fd, sorter->scratch, bytes)) {
         sorter->failure = errno;
         return;
     }
-    vec_push(&sorter->batches, (struct batch){.offset = sorter->written, .unread = count});
+    vec_push(&sorter->batches, (struct batch){.offset = sorter->written, .unread = count, .packing = packing});
     sorter->written += (off_t)bytes;
 }
 
@@ -122,14 +127,17 @@ static bool replenish(struct sorter *sorter, struct batch *batch)
 {
     if (batch->next != batch->end)
         return true;
-    size_t count = MIN_OF(batch->unread, sorter->read_back), bytes = count * sizeof(struct span);
+    size_t count = MIN_OF(batch->unread, sorter->read_back), bytes = count * batch->packing.size;
     if (count) {
         if (!batch->spans)
             batch->spans = mem_resize(NULL, count, sizeof(struct span));
-        ssize_t got = pread(sorter->fd, batch->spans, bytes, batch->offset);
+        ssize_t got = pread(sorter->fd, sorter->scratch, bytes, batch->offset);
         if (got == (ssize_t)bytes) {
-            *batch = (struct batch){batch->spans, batch->spans, batch->spans + count, batch->offset + got,
-                                    batch->unread - count};
+            packing_read(&batch->packing, (const char *)sorter->scratch, count, batch->spans);
+            batch->next = batch->spans;
+            batch->end = batch->spans + count;
+            batch->offset += got;
+            batch->unread -= count;
             return true;
         }
         sorter->failure = got < 0 ? errno : EIO;
@@ -174,6 +182,8 @@ bool sorter_next(struct sorter *sorter, struct span *span)
     *span = *heap[0]->next++;
     if (!replenish(sorter, heap[0]))
         heap[0] = heap[--sorter->heap.count];
+    else if (heap[0]->end - heap[0]->next > 2) /* the processor cannot foresee so many batches */
+        __builtin_prefetch(heap[0]->next + 2);
     sift_down(heap, sorter->heap.count, 0);
     return true;
 }

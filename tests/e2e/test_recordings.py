@@ -34,7 +34,7 @@ def test_a_context_that_now_leads_to_another_cluster_is_not_acted_on(rftop, api,
     view.wait("now leads to")
     view.keys("Tab", "Tab", "C-u")
     view.type("nowhere\r")
-    view.wait("Say what to launch")
+    view.wait("no such file")
     view.keys("C-u")
     view.type("job/bench\r")
     view.wait("job/bench", "now leads to")

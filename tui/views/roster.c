@@ -108,8 +108,10 @@ static void draw_cell(const struct roster *roster, int rank, int chosen, struct 
     const struct member *member = &roster->members[rank];
     const struct condition_look *look = &condition_looks[member->shown];
     struct rect whole = cell;
+    int digits = roster->count > 10 ? 2 : 1;
+    bool tight = cell.width < LAYOUT_RANK_CELL + digits - 1; /* and the space is better spent between cells */
     bool grave = member->shown >= CONDITION_STRAGGLER;
-    canvas_add(canvas, &cell, ROLE_DIM, "r%-*d ", roster->count > 10 ? 2 : 1, rank);
+    canvas_add(canvas, &cell, ROLE_DIM, "r%-*d%s", digits, rank, tight ? "" : " ");
     canvas_add(canvas, &cell, look->style, "%s", look->mark);
     double ms = member->stats ? member->stats->median_dit_ms : NAN;
     double skew = member->stats ? member->stats->skew_percent : NAN;
