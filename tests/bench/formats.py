@@ -12,6 +12,7 @@ import tempfile
 
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1]))
 from support import genlog  # noqa: E402
+from support.measure import measure  # noqa: E402
 from support.program import BINARY  # noqa: E402
 
 OTHER_FORMATS = ("stream-diffusion.yaml:", "torch-xla.yaml:", "mllog.yaml:")
@@ -22,15 +23,6 @@ def write_idle_rules(path, names):
     path.write_text("rules:\n" + "".join(f"- {{name: {name}, event: ignore, starts: '~', pattern: '(*FAIL)'}}\n"
                                          for name in names))
     return path
-
-
-def measure(command, env):
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=env) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"rftop ended with wait status {status}")
-    return usage.ru_utime + usage.ru_stime, output
 
 
 def main():
@@ -49,10 +41,10 @@ def main():
                  write_idle_rules(directory / "on.yaml", ["idle-" + name for name in names])]
         rounds = [[measure([BINARY, "report", "-o", "json", "--format", side, log], env) for side in sides]
                   for _ in range(options.repeats)]
-    if len({output for pair in rounds for _, output in pair}) != 1:
+    if len({result.output for pair in rounds for result in pair}) != 1:
         sys.exit("the other formats' rules changed the report")
     # The pair with the median ratio: neighbouring runs share the machine's mood, where the two best may not.
-    pairs = sorted(((off[0], on[0]) for off, on in rounds), key=lambda pair: pair[1] / pair[0])
+    pairs = sorted(((off.cpu_seconds, on.cpu_seconds) for off, on in rounds), key=lambda pair: pair[1] / pair[0])
     without, with_them = pairs[len(pairs) // 2]
     print("| Work | Without the other formats | With them | Ratio |\n|---|---|---|---|")
     print(f"| Report of a {options.megabytes} MB log, {len(names)} more rules | {without:.3f} s | {with_them:.3f} s "

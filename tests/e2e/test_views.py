@@ -22,7 +22,7 @@ def test_live_is_complete_at_80x24_and_its_cursor_reads_the_log(rftop, screen):
     view.wait("succeeded", "12 NEFFs")
     view.open("Live")
     text = view.wait(f"running median {log.clean.median_fps:.2f}", f"median {log.clean.median_dit_ms:.1f}",
-                     f"median {log.clean.median_vae_ms:.1f}", "✓ setup", "✓ NEFFs", "prompt 0", "r7 ○")
+                     f"median {log.clean.median_vae_ms:.1f}", "✓ setup", "✓ NEFFs", "prompt 0", "r7○")
     assert BRAILLE.search(text)
     view.keys("Left", "Left")
     block = log.clean.blocks[-2]

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 
-Result = collections.namedtuple("Result", "seconds megabytes output")
+Result = collections.namedtuple("Result", "seconds megabytes output cpu_seconds")
 
 
 def measure(command, env=None):
@@ -16,7 +16,8 @@ def measure(command, env=None):
     seconds = time.perf_counter() - start
     if status:
         sys.exit(f"{command[0]} ended with wait status {status}")
-    return Result(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 10**6, output)
+    return Result(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 10**6, output,
+                  usage.ru_utime + usage.ru_stime)
 
 
 def race(commands, repeats, env=None):
