@@ -69,17 +69,17 @@ def main():
         path = os.path.join(directory, "trace.json")
         for label, make in (("torch.profiler layout", profiler_events), ("tiny events, shuffled", scattered_events)):
             spans = generate(path, make, options.megabytes)
-            seconds, memory, output = best([BINARY, "trace", "-o", "json", path], options.repeats)
+            seconds, memory, output, _ = best([BINARY, "trace", "-o", "json", path], options.repeats)
             if json.loads(output)["spans"] != spans:
                 sys.exit(f"rftop did not find the {spans} spans that were written")
-            peer_seconds, peer_memory, _ = best([sys.executable, "-c", LOAD, path], options.repeats)
+            peer_seconds, peer_memory, *_ = best([sys.executable, "-c", LOAD, path], options.repeats)
             missed |= peer_seconds / seconds < LEAST_RATIO or memory >= MOST_MB
             print(f"| Trace of {options.megabytes} MB, {label}, {spans} spans | {seconds:.2f} s, {memory:.0f} MB | "
                   f"{peer_seconds:.2f} s, {peer_memory:.0f} MB | {peer_seconds / seconds:.1f} |", flush=True)
             if make is profiler_events:
                 with open(path, "rb") as plain, gzip.open(path + ".gz", "wb", 1) as packed:
                     shutil.copyfileobj(plain, packed)
-                seconds, memory, _ = best([BINARY, "trace", path + ".gz"], options.repeats)
+                seconds, memory, *_ = best([BINARY, "trace", path + ".gz"], options.repeats)
                 print(f"| The same as gzip | {seconds:.2f} s, {memory:.0f} MB | | |", flush=True)
     if missed:
         sys.exit(f"missed: at least {LEAST_RATIO}x as fast, in under {MOST_MB} MB")

@@ -9,7 +9,7 @@ BLOCK = "  block  1: DiT  1100.0 ms  VAE  300.0 ms  12 frames   8.57 fps\n"
 
 
 def limit_warnings(rftop, path, megabytes=256):
-    report = rftop.json("report", path, **rftop.capped(megabytes))
+    report = rftop.json("report", path, timeout=600, **rftop.capped(megabytes))  # a sanitizer is 30 times slower
     return report, " ".join(warning["message"] for warning in report["warnings"] if "limit" in warning["message"])
 
 
