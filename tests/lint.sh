@@ -23,7 +23,7 @@ clang_tidy() {
 }
 # Which other pages are installed says nothing of these.
 manuals() {
-    ! mandoc -Tlint man/*.[157] 2>&1 | grep -v -e 'referenced manual not found' -e 'outdated mandoc.db'
+    ! mandoc -Tlint man/*.[157] | grep -v 'referenced manual not found'
 }
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT

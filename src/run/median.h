@@ -21,7 +21,7 @@ struct middle {
     decimal low, high;
 };
 
-void running_median_add(struct running_median *median, decimal value); /* an unknown one is left out */
+void running_median_add(struct running_median *median, decimal added); /* an unknown one is left out */
 struct middle running_median_middle(const struct running_median *median);
 void running_median_free(struct running_median *median);
 

@@ -95,8 +95,13 @@ class Bucket:
             signature = hmac.digest(signature, text.encode(), "sha256")
         headers["authorization"] = (f"AWS4-HMAC-SHA256 Credential={self.key}/{'/'.join(scope)},"
                                     f"SignedHeaders={';'.join(headers)},Signature={signature.hex()}")
-        self.connection.request(method, f"{path}?{query}", body, headers)
-        response = self.connection.getresponse()
+        try:
+            self.connection.request(method, f"{path}?{query}", body, headers)
+            response = self.connection.getresponse()
+        except ConnectionError:  # the server closes a connection that has been idle
+            self.connection.close()
+            self.connection.request(method, f"{path}?{query}", body, headers)
+            response = self.connection.getresponse()
         text = response.read().decode()
         assert response.status // 100 == 2, f"{method} {key!r}: {text}"
         return response.headers, text

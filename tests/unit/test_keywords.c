@@ -25,7 +25,8 @@ static void check_line(const struct keywords *keywords, char words[][LONGEST_WOR
     uint64_t found = 0, expected = 0;
     spell(line, length, seed);
     if (strlen(planted) <= length)
-        memmove(line + sample_draw(seed, length - strlen(planted) + 1), planted, strlen(planted));
+        for (char *to = line + sample_draw(seed, length - strlen(planted) + 1); *planted;)
+            *to++ = *planted++;
     for (unsigned number = 0; number < WORDS; number++) {
         const char *at = memmem(line, length, words[number], strlen(words[number]));
         expected |= (uint64_t)(at && (at == line || !is_anchored(number))) << number;
