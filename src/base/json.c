@@ -58,6 +58,7 @@ cJSON *json_parse_python(struct slice text, struct error *error)
             buf_add(&json, text.data + copied, at - copied);
             buf_add_text(&json, "1e999");
             copied = at + strlen(word);
+            at = copied - 1;
         }
         quoted ^= byte == '"';
         at += quoted && byte == '\\';

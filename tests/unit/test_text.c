@@ -4,6 +4,7 @@
 
 #include "analysis/sample.h"
 #include "base/clock.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "base/vec.h"
 #include "tests/unit/unit.h"
@@ -81,6 +82,15 @@ TEST(safe_text_can_only_be_displayed)
     }
 }
 
+TEST(pythons_words_for_numbers_are_read_once_each)
+{
+    cJSON *list = json_parse_python(slice_of("[NaN,-Infinity,\"NaN\"]"), &(struct error){0});
+    assert_true(isinf(list->child->valuedouble) && list->child->next->valuedouble == -INFINITY);
+    assert_string_equal(list->child->next->next->valuestring, "NaN");
+    cJSON_Delete(list);
+    assert_null(json_parse_python(slice_of("[NaNaN]"), &(struct error){0}));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -88,6 +98,7 @@ int main(void)
         cmocka_unit_test(stamps_in_any_zone_agree_with_gmtime),
         cmocka_unit_test(what_is_not_a_stamp_is_refused),
         cmocka_unit_test(safe_text_can_only_be_displayed),
+        cmocka_unit_test(pythons_words_for_numbers_are_read_once_each),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
