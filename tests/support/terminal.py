@@ -129,7 +129,8 @@ class Screen:
             assert self.status() != SANITIZER_STATUS, self.tmux("capture-pane", "-p", "-J", "-S", "-200")
         finally:
             self.tmux("kill-server", check=False)
-            shutil.rmtree(self.sockets)
+            os.rename(self.sockets, self.sockets + "-done")  # or the dying pane may yet write its status there
+            shutil.rmtree(self.sockets + "-done", ignore_errors=True)
 
 
 class Pty:
