@@ -102,7 +102,7 @@ static bool add_users(themes *all, struct error *error)
     file_list(directory, &names, &absent);
     vec_each (name, &names) {
         char *path = mem_printf("%s/%s", directory, *name);
-        if (ok && (text_ends(path, ".yaml") || text_ends(path, ".yml")))
+        if (ok && yaml_is_file_name(path))
             ok = add_theme(all, path, yaml_load(path, error), error);
         free(path);
     }

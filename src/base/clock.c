@@ -1,5 +1,7 @@
 #include "base/clock.h"
 
+#include "base/mem.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -75,9 +77,7 @@ static int64_t eight_digits(const char *text)
 {
     uint64_t word;
     memcpy(&word, text, sizeof word);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    word = __builtin_bswap64(word);
-#endif
+    word = LOW_FIRST(word);
     word ^= 0x3030303030303030U;
     if (((word + 0x7676767676767676U) | word) & 0x8080808080808080U)
         return -1;

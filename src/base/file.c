@@ -139,6 +139,12 @@ void file_set_async(int fd)
     fcntl(fd, F_SETFD, FD_CLOEXEC);
 }
 
+char *file_expand_home(const char *path)
+{
+    const char *home = getenv("HOME");
+    return home && text_starts(path, "~/") ? mem_printf("%s%s", home, path + 1) : mem_printf("%s", path);
+}
+
 const char *file_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -24,6 +24,8 @@ int file_temporary(void);
 /* Marks a descriptor non-blocking and close-on-exec. */
 void file_set_async(int fd);
 const char *file_base_name(const char *path);
+/* A path as the user gave it, with a leading "~/" expanded. The caller frees it. */
+NEVER_NULL char *file_expand_home(const char *path);
 
 /* `name` under $XDG_CONFIG_HOME/rftop or $XDG_STATE_HOME/rftop. Nothing is created. */
 char *file_config_path(const char *name);

@@ -12,6 +12,13 @@
 #define MIN_OF(a, b) ((a) < (b) ? (a) : (b))
 #define MAX_OF(a, b) ((a) > (b) ? (a) : (b))
 
+/* Between a 64-bit number and eight bytes in memory of which the first is the lowest. */
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+#define LOW_FIRST(word) __builtin_bswap64(word)
+#else
+#define LOW_FIRST(word) (word)
+#endif
+
 NEVER_NULL void *mem_alloc(size_t size);               /* zeroed */
 NEVER_NULL void *mem_array(size_t count, size_t size); /* zeroed */
 NEVER_NULL void *mem_resize(void *old, size_t count, size_t size);

@@ -319,6 +319,11 @@ cJSON *yaml_parse_all(const char *name, const char *text, size_t length, struct 
     return parse(name, text, length, false, error);
 }
 
+bool yaml_is_file_name(const char *path)
+{
+    return text_ends(path, ".yaml") || text_ends(path, ".yml");
+}
+
 static cJSON *load(const char *path, bool strict, struct error *error)
 {
     struct buf text = {0};

@@ -10,6 +10,8 @@
 #define YAML_MAX_VALUES 200000               /* with aliases expanded */
 #define YAML_MAX_EXPANDED ((size_t)32 << 20) /* bytes of text, with aliases expanded */
 
+bool yaml_is_file_name(const char *path);
+
 /* Returns an array of the documents in UTF-8 text that are not empty. `name` is the file's, for errors.
  * Integers that a double cannot hold are cJSON_Raw. */
 cJSON *yaml_parse_all(const char *name, const char *text, size_t length, struct error *error);

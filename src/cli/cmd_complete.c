@@ -5,6 +5,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "base/yaml.h"
 #include "cli/arguments.h"
 #include "source/catalog.h"
 
@@ -47,7 +48,7 @@ static void offer_options(const struct place_in_line *place, const struct option
 static void offer_theme(const struct place_in_line *place, const char *path)
 {
     const char *name = file_base_name(path);
-    if (text_ends(name, ".yaml") || text_ends(name, ".yml"))
+    if (yaml_is_file_name(name))
         offer(place, (struct slice){name, (size_t)(strrchr(name, '.') - name)}, NULL);
 }
 
@@ -143,9 +144,9 @@ static enum status run(struct invocation *invocation, struct error *error)
         place.partial = "";
     if (!place.option && text_starts(place.partial, "--") && strchr(place.partial, '='))
         take_stem(&place);
-    const char *given = invocation->settings.kubeconfig, *home = getenv("HOME");
-    char *expanded = given && home && text_starts(given, "~/") ? mem_printf("%s%s", home, given + 1) : NULL;
-    invocation->settings.kubeconfig = expanded ? expanded : given; /* shells pass the words as they were typed */
+    const char *given = invocation->settings.kubeconfig;
+    char *expanded = given ? file_expand_home(given) : NULL; /* shells pass the words as they were typed */
+    invocation->settings.kubeconfig = expanded;
     if (place.option && text_equal(place.option->name, "theme")) {
         offer_themes(&place);
     } else if (place.option) {

@@ -3,6 +3,8 @@
 
 #include "cli/launching.h"
 
+#include "base/yaml.h"
+
 /* A saved log may be anyone's, from any cluster, so nothing in it is trusted to say what to delete. */
 static bool check_source(const char *source, const char *job, struct error *error)
 {
@@ -11,7 +13,7 @@ static bool check_source(const char *source, const char *job, struct error *erro
     if (!text_equal(source, "-") && access(source, F_OK) != 0)
         return error_set(error, STATUS_USAGE, "cannot open %s: %s. For a Job, write job/NAME.", source,
                          strerror(errno));
-    if (text_ends(source, ".yaml") || text_ends(source, ".yml"))
+    if (yaml_is_file_name(source))
         return error_set(error, STATUS_USAGE, "%s looks like a manifest. Use `rftop launch %s`.", source, source);
     return (job && *job) ||
            error_set(error, STATUS_USAGE,

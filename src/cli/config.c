@@ -87,7 +87,7 @@ static void find_formats(strings *paths)
     struct error absent;
     file_list(directory, &names, &absent);
     vec_each (name, &names)
-        if (text_ends(*name, ".yaml") || text_ends(*name, ".yml"))
+        if (yaml_is_file_name(*name))
             vec_push(paths, mem_printf("%s/%s", directory, *name));
     strings_free(&names);
     free(directory);

@@ -4,12 +4,6 @@
 
 #include "base/mem.h"
 
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-#define LOW_FIRST(word) __builtin_bswap64(word)
-#else
-#define LOW_FIRST(word) (word)
-#endif
-
 /* Braces for an array. Row is one more, so that LEDGER_NONE is beside the others and not four billion from them. */
 #define MEMBERS_OF(span)                                                                                  \
     {                                                                                                     \

@@ -1,5 +1,7 @@
 #include "trace/scan.h"
 
+#include "base/mem.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -42,9 +44,7 @@ static inline const char *string_stop(const char *at)
     const uint64_t ones = 0x0101010101010101U;
     for (uint64_t word;; at += sizeof word) {
         memcpy(&word, at, sizeof word);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-        word = __builtin_bswap64(word);
-#endif
+        word = LOW_FIRST(word);
         uint64_t quotes = word ^ ones * '"', slashes = word ^ ones * '\\';
         uint64_t zeros = ((quotes - ones) | (slashes - ones) | (word - ones)) & ~word & ones << 7;
         if (zeros)

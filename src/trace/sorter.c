@@ -92,7 +92,7 @@ static void close_batch(struct sorter *sorter)
     if (!count)
         return;
     if (!sorter->scratch)
-        sorter->scratch = mem_array(BATCH_SPANS + 1, sizeof(struct span));
+        sorter->scratch = mem_alloc(BATCH_SPANS * sizeof(struct span) + PACKING_SLACK);
     merge_sort(sorter->filling, count, sorter->scratch);
     sorter->filled = 0;
     if (sorter->batches.count < BATCHES_IN_MEMORY) {

@@ -5,6 +5,11 @@
 #include "tests/unit/support/reading.h"
 #include "tests/unit/unit.h"
 
+static size_t below(uint64_t *seed, size_t limit)
+{
+    return (size_t)(sample_bits(seed) >> 33U) % limit;
+}
+
 /* Lines from all through the demo's log, in order, with mishaps among them. */
 static strings make_lines(uint64_t seed, size_t one_in)
 {
@@ -24,11 +29,10 @@ static strings make_lines(uint64_t seed, size_t one_in)
     strings lines = {0};
     vec_each (line, &demo) {
         const char *stamp = mem_strdup(timestamp_format(1700000000 * SECOND + line->time).text);
-        if (!strstr(line->text, "prompt") && !strstr(line->text, "block") ? sample_draw(&seed, 4)
-                                                                          : !sample_draw(&seed, one_in))
+        if (!strstr(line->text, "prompt") && !strstr(line->text, "block") ? below(&seed, 4) : !below(&seed, one_in))
             vec_push(&lines, mem_printf("%s %s\n", stamp, line->text));
-        if (!sample_draw(&seed, 150))
-            vec_push(&lines, mem_printf("%s %s\n", stamp, mishaps[sample_draw(&seed, COUNT_OF(mishaps))]));
+        if (!below(&seed, 150))
+            vec_push(&lines, mem_printf("%s %s\n", stamp, mishaps[below(&seed, COUNT_OF(mishaps))]));
         free((char *)stamp);
     }
     demo_lines_free(&demo);
@@ -39,7 +43,7 @@ static char *read_in_chunks(struct reading *reading, const struct buf *log, uint
 {
     reading_restart(reading);
     for (size_t at = 0, length; at < log->length; at += length) {
-        length = largest ? 1 + sample_draw(seed, largest) : log->length;
+        length = largest ? 1 + below(seed, largest) : log->length;
         length = MIN_OF(length, log->length - at);
         reading_add(reading, (struct slice){log->data + at, length});
     }
@@ -58,7 +62,7 @@ TEST(any_chunking_gives_the_same_run)
         vec_each (line, &lines)
             buf_add_text(&log, *line);
         char *whole = read_in_chunks(&reading, &log, &seed, 0);
-        assert_contains(whole, "steady block");
+        assert_contains(whole, "steady blocks");
         for (size_t at = 0; at < COUNT_OF(largest); at++) {
             char *chunked = read_in_chunks(&reading, &log, &seed, largest[at]);
             assert_string_equal(chunked, whole);
@@ -106,13 +110,13 @@ TEST(any_line_is_found_again_in_any_order)
     uint64_t seed = 1;
     reading_open(&reading);
     for (int line = 1; line <= LINES; line++)
-        buf_printf(&log, "line %d.%*s\n", line,
-                   line == LONG_ONE ? 3 * (int)LINE_MAX_BYTES : (int)sample_draw(&seed, 900), "");
+        buf_printf(&log, "line %d.%*s\n", line, line == LONG_ONE ? 3 * (int)LINE_MAX_BYTES : (int)below(&seed, 900),
+                   "");
     free(read_in_chunks(&reading, &log, &seed, 100000));
     assert_int_equal(reading.session->run->now, LINES);
     for (uint32_t turn = 0; turn < 2 * LINES; turn++) {
         char expected[32];
-        uint32_t line = turn < LINES ? turn + 1 : (uint32_t)sample_draw(&seed, LINES) + 1;
+        uint32_t line = turn < LINES ? turn + 1 : (uint32_t)below(&seed, LINES) + 1;
         snprintf(expected, sizeof expected, "line %u.", line);
         assert_true(session_line(reading.session, (struct place){0, line}, &shown, NULL));
         assert_true(text_starts(buf_text(&shown), expected));

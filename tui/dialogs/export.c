@@ -138,8 +138,7 @@ static bool write_file(struct export_dialog *export, const char *path, struct er
 
 static void save(struct export_dialog *export)
 {
-    const char *typed = buf_text(&export->path.text), *home = getenv("HOME");
-    char *path = home && text_starts(typed, "~/") ? mem_printf("%s%s", home, typed + 1) : mem_strdup(typed);
+    char *path = file_expand_home(buf_text(&export->path.text));
     if (may_write(export, path, &export->error) && write_file(export, path, &export->error))
         app_close_dialog(export->app, &export->dialog);
     free(path);

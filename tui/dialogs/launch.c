@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "parse/redact.h"
 #include "tui/dialogs/launch_form.h"
 
@@ -165,8 +166,8 @@ static void choose(struct launch_form *form)
 static void open_launch(struct relaunch *relaunch)
 {
     struct launch_form *form = &relaunch->form;
-    const char *from = buf_text(&form->from.text), *home = getenv("HOME");
-    char *path = home && text_starts(from, "~/") ? mem_printf("%s%s", home, from + 1) : mem_strdup(from);
+    const char *from = buf_text(&form->from.text);
+    char *path = file_expand_home(from);
     struct launch_origin origin = {
         .context = relaunch->context, .namespace = relaunch->namespace, .server = relaunch->server};
     struct stat file;

@@ -106,9 +106,3 @@ bool pull_options_select(const struct pull_options *options, const char *path)
         return pull_name_matches_any(&options->only, path);
     return options->all || !pull_name_matches_any(&options->skip, path);
 }
-
-char *pull_options_expand(const char *path)
-{
-    const char *home = getenv("HOME");
-    return home && text_starts(path, "~/") ? mem_printf("%s%s", home, path + 1) : mem_printf("%s", path);
-}

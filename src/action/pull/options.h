@@ -31,7 +31,5 @@ bool pull_options_load(struct pull_options *options, const struct settings *sett
 void pull_options_free(struct pull_options *options);
 /* Whether a file is pulled unless the user says otherwise. */
 bool pull_options_select(const struct pull_options *options, const char *path);
-/* A path as the user gave it, with a leading "~/" expanded. The caller frees it. */
-NEVER_NULL char *pull_options_expand(const char *path);
 
 #endif

@@ -355,7 +355,7 @@ bool pull_copy(struct pull *pull, const char *destination, struct error *error)
     if (!*destination)
         return error_set(error, STATUS_USAGE, "name a directory to pull into");
     free(pull->destination);
-    pull->destination = pull_options_expand(destination);
+    pull->destination = file_expand_home(destination);
     if (!(pull->dest = dest_open(pull->destination, error)))
         return false;
     pull->transfer = transfer_start(pull->loop, &pull->files, pull->dest, pull->options->patience,

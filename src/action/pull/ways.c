@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "action/pull/helper.h"
+#include "base/file.h"
 #include "s3/bucket.h"
 
 enum pull_via way_via(enum way way)
@@ -34,7 +35,7 @@ static bool open_named_mount(struct loop *loop, const struct origin *origin, con
     const char *sub_path;
     if (!options->mount || !find_sub_path(origin, &sub_path, error))
         return false;
-    char *root = pull_options_expand(options->mount);
+    char *root = file_expand_home(options->mount);
     bool ok = open_mount(loop, root, sub_path, opened) ||
               error_set(error, STATUS_FAILED, "%s/%s is not a directory", root, sub_path);
     free(root);
