@@ -7,6 +7,7 @@ roles:
   vae: [175, magenta]
   fps: [32, bright-blue, bold blue]
   median: [136, yellow]
+  band: [60, dim]
   tensor: [32, bright-blue, bold blue]
   gpsimd: [136, yellow]
   vector: [175, magenta]
