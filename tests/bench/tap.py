@@ -79,7 +79,7 @@ class Trial:
 
     def look(self):
         if len(self.on_screen) < len(self.written()):
-            counted = re.search(r"median of (\d+) block", self.screen.text())
+            counted = re.search(r"median of (\d+) block", self.screen.tmux("capture-pane", "-p"))
             self.on_screen += [time.time()] * ((int(counted[1]) if counted else 0) - len(self.on_screen))
 
     def cpu_share(self):

@@ -48,7 +48,8 @@ def test_a_straggler_among_32_ranks_leads_to_its_own_plot(rftop, screen):
     view = screen(rftop.write("rf.log", log.text()), size=(160, 48))
     view.wait("succeeded")
     view.open("Ranks")
-    text = view.wait(re.compile(r"rank 29 is (19|20)\.\d% slower"), re.compile(r"r29▲ [█▓]{20}"), "all ranks")
+    text = view.wait(re.compile(r"rank 29 is (19|20)\.\d% slower"), re.compile(r"r29▲ [█▓]{20}"), "all ranks",
+                     "Enter plot")
     assert text.count("straggler") == 1
     view.keys("Enter")
     last = [block for block in log.clean.all_blocks if block.rank == 29][-1]

@@ -24,6 +24,8 @@ import termios
 
 from support.program import SANITIZER_STATUS, wait_for
 
+MOST_CAPTURES = 5
+
 
 def cpu_seconds(pid):
     """Of all its threads, to the nanosecond where the system tells."""
@@ -60,8 +62,18 @@ class Screen:
                               timeout=60).stdout.decode(errors="replace")
 
     def text(self, attributes=False):
-        """The screen, with the escape sequences for its colours if `attributes`."""
-        return self.tmux("capture-pane", "-p", *(["-e"] if attributes else []))
+        """The screen, with the escape sequences for its colours if `attributes`.
+
+        A frame reaches tmux in pieces, so one capture can be half of the last frame. This captures until two in a row
+        agree; a screen that never stands still gives its latest.
+        """
+        before = None
+        for _ in range(MOST_CAPTURES):
+            now = self.tmux("capture-pane", "-p", *(["-e"] if attributes else []))
+            if now == before:
+                break
+            before = now
+        return now
 
     def fact(self, name):
         """One of tmux's format variables, such as pane_title or alternate_on."""
