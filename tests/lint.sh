@@ -21,9 +21,9 @@ clang_tidy() {
     grep -v 'warnings\{0,1\} generated' "$log"
     return $status
 }
-# Which other pages are installed says nothing of these.
+# The first run fails also if mandoc does. The second adds style, less which other pages happen to be installed.
 manuals() {
-    ! mandoc -Tlint man/*.[157] | grep -v 'referenced manual not found'
+    mandoc -Tlint -Wwarning man/*.[157] && ! mandoc -Tlint man/*.[157] | grep -v 'referenced manual not found'
 }
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT

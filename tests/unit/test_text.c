@@ -15,10 +15,10 @@ TEST(numbers_are_read_as_strtod_reads_them)
     uint64_t seed = 1;
     for (int round = 0; round < 20000; round++) {
         char text[48];
-        unsigned whole = (unsigned)sample_draw(&seed, 1U << (unsigned)sample_draw(&seed, 31)),
+        unsigned whole = (unsigned)sample_draw(&seed, 1U << sample_draw(&seed, 31)),
                  digits = 1 + (unsigned)sample_draw(&seed, 12);
         snprintf(text, sizeof text, "%u.%0*u", whole, (int)digits,
-                 (unsigned)sample_draw(&seed, 1U << (unsigned)sample_draw(&seed, 31)));
+                 (unsigned)sample_draw(&seed, 1U << sample_draw(&seed, 31)));
         assert_near(slice_number(slice_of(text)), strtod(text, NULL), 0);
     }
     assert_near(slice_number(slice_of("-2.5e3")), -2500, 0);
@@ -34,8 +34,8 @@ TEST(stamps_in_any_zone_agree_with_gmtime)
         char text[64];
         struct tm parts;
         nanos parsed = 0;
-        time_t utc = 100000 + 3 * (time_t)(unsigned)sample_draw(&seed, 2000000000);
-        int zone = 15 * ((int)(unsigned)sample_draw(&seed, 97) - 48);
+        time_t utc = 100000 + 3 * (time_t)sample_draw(&seed, 2000000000);
+        int zone = 15 * ((int)sample_draw(&seed, 97) - 48);
         unsigned fraction = (unsigned)sample_draw(&seed, 1000000);
         time_t local = utc + (time_t)zone * 60;
         size_t length = strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", gmtime_r(&local, &parts));
