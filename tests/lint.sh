@@ -34,6 +34,7 @@ trap 'rm -f "$log"' EXIT
     lint shellcheck $(scripts)
     lint flake8 $(files \( -name '*.py' -o -name '*.py.in' \))
     lint mypy --strict --cache-dir=/dev/null $(find src -name '*.py.in')
+    lint tests/layers.sh
     lint manuals
     lint clang_tidy "$@"
 }

@@ -3,7 +3,7 @@
 #ifndef RFTOP_ANALYSIS_DIAGNOSIS_H
 #define RFTOP_ANALYSIS_DIAGNOSIS_H
 
-#include "run/run.h"
+#include "model/run.h"
 
 enum outcome { OUTCOME_RUNNING, OUTCOME_SUCCEEDED, OUTCOME_FAILED, OUTCOME_INCOMPLETE };
 extern const char *const outcome_names[];

@@ -3,7 +3,7 @@
 #ifndef RFTOP_ANALYSIS_FAULTS_H
 #define RFTOP_ANALYSIS_FAULTS_H
 
-#include "run/run.h"
+#include "model/run.h"
 
 /* The line's own rank, or the one that other lines of its pass point to; NO_RANK if none does. */
 int fault_rank(const struct run *run, const struct fault *fault);

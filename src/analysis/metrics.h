@@ -5,7 +5,7 @@
 
 #include "base/json.h"
 #include "base/units.h"
-#include "run/run.h"
+#include "model/run.h"
 
 /* Values of metric.group that mean something here. */
 #define METRICS_XLA "torch-xla"

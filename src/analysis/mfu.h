@@ -2,7 +2,7 @@
 #ifndef RFTOP_ANALYSIS_MFU_H
 #define RFTOP_ANALYSIS_MFU_H
 
-#include "run/run.h"
+#include "model/run.h"
 
 struct mfu {
     bool known;                           /* at least one figure is; the others are NAN */

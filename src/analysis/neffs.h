@@ -2,7 +2,7 @@
 #ifndef RFTOP_ANALYSIS_NEFFS_H
 #define RFTOP_ANALYSIS_NEFFS_H
 
-#include "run/run.h"
+#include "model/run.h"
 
 #define NEFF_CLASSES 3
 #define NEFF_PRIORITIES 10 /* as many as the Job lists */

@@ -2,7 +2,7 @@
 #ifndef RFTOP_ANALYSIS_ORDER_H
 #define RFTOP_ANALYSIS_ORDER_H
 
-#include "run/run.h"
+#include "model/run.h"
 
 struct ordered_blocks {
     const struct block *items; /* the series' own, unless a hole in it was filled late */

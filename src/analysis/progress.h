@@ -3,7 +3,7 @@
 #ifndef RFTOP_ANALYSIS_PROGRESS_H
 #define RFTOP_ANALYSIS_PROGRESS_H
 
-#include "run/run.h"
+#include "model/run.h"
 
 enum phase_state { PHASE_RUNNING, PHASE_DONE, PHASE_FAILED, PHASE_CUT_SHORT };
 extern const char *const phase_state_names[];

@@ -3,7 +3,7 @@
 #ifndef RFTOP_ANALYSIS_RANKS_H
 #define RFTOP_ANALYSIS_RANKS_H
 
-#include "run/run.h"
+#include "model/run.h"
 
 struct rank_stats {
     int rank;

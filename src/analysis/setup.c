@@ -1,7 +1,7 @@
 #include "analysis/setup.h"
 
 #include "analysis/stats.h"
-#include "parse/redact.h"
+#include "base/redact.h"
 
 #define CONTAINERS "spec.template.spec.containers"
 #define LONGEST_VALUE 200

@@ -23,7 +23,7 @@ static const struct patience while_starting = {30 * SECOND, 4 * MINUTE, 30 * MIN
 static const struct patience before_any_block = {30 * SECOND, 15 * MINUTE, 30 * MINUTE, 60 * MINUTE};
 static const struct patience outside_a_pass = {MINUTE, 15 * MINUTE, NEVER, NEVER};
 
-struct scene {
+struct evidence {
     const struct pass *pass; /* or NULL */
     const struct probe *probe;
     bool steady, finishing, capturing;
@@ -79,43 +79,43 @@ static nanos chatter(const struct run *run, const struct pass *pass)
     return newest ? MAX_OF(run->last_time - newest, 0) : 0;
 }
 
-static struct scene survey(const struct run *run, const struct probe *probe, nanos silent)
+static struct evidence survey(const struct run *run, const struct probe *probe, nanos silent)
 {
     const struct phase *phase = vec_last(&run->phases);
-    struct scene scene = {.probe = probe, .silent = silent, .patience = outside_a_pass};
+    struct evidence evidence = {.probe = probe, .silent = silent, .patience = outside_a_pass};
     if (phase && phase->pass != NO_PASS && !run->passes.items[phase->pass].info.ended)
-        scene.pass = &run->passes.items[phase->pass];
-    scene.capturing = (phase && text_equal(phase->label, "NEFFs")) || (probe && probe->profilers);
-    if (scene.pass) {
-        double pace = steady_pace(scene.pass);
-        scene.finishing = is_finishing(scene.pass);
-        scene.steady = !isnan(pace) && !scene.finishing;
-        scene.patience = scene.steady ? while_steady : scene.finishing ? outside_a_pass : while_starting;
-        if (!scene.pass->series.count && !scene.finishing) /* a warmup says nothing for a whole prompt */
-            scene.patience = before_any_block;
-        if (scene.steady) {
-            scene.patience.remark = MAX_OF(scene.patience.remark, (nanos)(2 * pace) * MILLISECOND);
-            scene.patience.idle = MAX_OF(scene.patience.idle, (nanos)(4 * pace) * MILLISECOND);
-            scene.silent += probe ? chatter(run, scene.pass) : 0;
+        evidence.pass = &run->passes.items[phase->pass];
+    evidence.capturing = (phase && text_equal(phase->label, "NEFFs")) || (probe && probe->profilers);
+    if (evidence.pass) {
+        double pace = steady_pace(evidence.pass);
+        evidence.finishing = is_finishing(evidence.pass);
+        evidence.steady = !isnan(pace) && !evidence.finishing;
+        evidence.patience = evidence.steady ? while_steady : evidence.finishing ? outside_a_pass : while_starting;
+        if (!evidence.pass->series.count && !evidence.finishing) /* a warmup says nothing for a whole prompt */
+            evidence.patience = before_any_block;
+        if (evidence.steady) {
+            evidence.patience.remark = MAX_OF(evidence.patience.remark, (nanos)(2 * pace) * MILLISECOND);
+            evidence.patience.idle = MAX_OF(evidence.patience.idle, (nanos)(4 * pace) * MILLISECOND);
+            evidence.silent += probe ? chatter(run, evidence.pass) : 0;
         }
     }
-    bool expects_blocks = scene.pass && scene.pass->series.count && !scene.finishing && probe;
-    snprintf(scene.quiet, sizeof scene.quiet, "no %s for %s", expects_blocks ? "block" : "output",
-             span(scene.silent).text);
-    return scene;
+    bool expects_blocks = evidence.pass && evidence.pass->series.count && !evidence.finishing && probe;
+    snprintf(evidence.quiet, sizeof evidence.quiet, "no %s for %s", expects_blocks ? "block" : "output",
+             span(evidence.silent).text);
+    return evidence;
 }
 
-static struct silence judge_unseen(const struct scene *scene)
+static struct silence judge_unseen(const struct evidence *evidence)
 {
-    if (scene->silent < MINUTE)
+    if (evidence->silent < MINUTE)
         return (struct silence){0};
-    if (scene->capturing)
-        return verdict(SILENCE_BUSY, "%s; capturing NEFFs is silent, and can take hours", scene->quiet);
-    if (scene->silent >= scene->patience.unseen)
+    if (evidence->capturing)
+        return verdict(SILENCE_BUSY, "%s; capturing NEFFs is silent, and can take hours", evidence->quiet);
+    if (evidence->silent >= evidence->patience.unseen)
         return verdict(SILENCE_HUNG, "likely hung: %s, longer than buffering or compiling should take (no tap to tell)",
-                       scene->quiet);
-    return verdict(SILENCE_UNCLEAR, "%s; grep's buffering may be the cause%s", scene->quiet,
-                   scene->pass && !scene->steady ? ", or compilation" : "");
+                       evidence->quiet);
+    return verdict(SILENCE_UNCLEAR, "%s; grep's buffering may be the cause%s", evidence->quiet,
+                   evidence->pass && !evidence->steady ? ", or compilation" : "");
 }
 
 /* "rank 5", "ranks 2, 5", "ranks 0, 1, 2 and 9 more" */
@@ -132,88 +132,88 @@ static struct buf name_ranks(const struct probe *probe, enum rank_state state)
 }
 
 /* The others wait for ever for a rank that is gone. A launcher that notices ends them within seconds. */
-static struct silence judge_missing(const struct scene *scene, enum rank_state state)
+static struct silence judge_missing(const struct evidence *evidence, enum rank_state state)
 {
-    const struct probe *probe = scene->probe;
+    const struct probe *probe = evidence->probe;
     nanos longest = -1;
     vec_each (rank, &probe->ranks)
         longest = rank->state == state ? MAX_OF(longest, rank->state_for) : longest;
-    if (longest < 0 || probe_count(probe, RANK_EXITED) == (int)probe->ranks.count || scene->finishing)
+    if (longest < 0 || probe_count(probe, RANK_EXITED) == (int)probe->ranks.count || evidence->finishing)
         return (struct silence){0};
-    bool waiting = scene->steady || probe->idle_for >= 10 * SECOND;
-    bool hung = waiting && scene->silent >= while_steady.idle && longest >= 10 * SECOND;
+    bool waiting = evidence->steady || probe->idle_for >= 10 * SECOND;
+    bool hung = waiting && evidence->silent >= while_steady.idle && longest >= 10 * SECOND;
     struct buf names = name_ranks(probe, state);
     struct silence silence = verdict(hung ? SILENCE_HUNG : SILENCE_UNCLEAR, "%s%s %s, %s", hung ? "likely hung: " : "",
-                                     buf_text(&names), rank_state_names[state], scene->quiet);
+                                     buf_text(&names), rank_state_names[state], evidence->quiet);
     buf_free(&names);
     return silence;
 }
 
 /* Idleness must have been seen for a good part of the time allowed: the tap may have only just come. */
-static bool idle_too_long(const struct scene *scene, nanos allowed)
+static bool idle_too_long(const struct evidence *evidence, nanos allowed)
 {
-    return scene->silent >= allowed && scene->probe->idle_for >= allowed / 3;
+    return evidence->silent >= allowed && evidence->probe->idle_for >= allowed / 3;
 }
 
-static struct silence judge_compilers(const struct scene *scene)
+static struct silence judge_compilers(const struct evidence *evidence)
 {
-    int count = scene->probe->compilers;
+    int count = evidence->probe->compilers;
     const char *plural = count > 1 ? "es" : "";
-    if (idle_too_long(scene, outside_a_pass.idle))
-        return verdict(SILENCE_HUNG, "likely hung: %s, %d neuronx-cc process%s idle", scene->quiet, count, plural);
+    if (idle_too_long(evidence, outside_a_pass.idle))
+        return verdict(SILENCE_HUNG, "likely hung: %s, %d neuronx-cc process%s idle", evidence->quiet, count, plural);
     return verdict(SILENCE_COMPILING, "compiling, %d neuronx-cc process%s, %s", count, plural,
-                   span(scene->silent).text);
+                   span(evidence->silent).text);
 }
 
-static struct silence judge_captures(const struct scene *scene)
+static struct silence judge_captures(const struct evidence *evidence)
 {
-    const struct probe *probe = scene->probe;
+    const struct probe *probe = evidence->probe;
     char count[48] = "";
     if (probe->captures >= 0 && probe->captures_total)
         snprintf(count, sizeof count, ", %d of %d done", probe->captures, probe->captures_total);
     else if (probe->captures >= 0)
         snprintf(count, sizeof count, ", %d done", probe->captures);
-    if (idle_too_long(scene, outside_a_pass.idle))
+    if (idle_too_long(evidence, outside_a_pass.idle))
         return verdict(SILENCE_HUNG, "likely hung: capturing NEFFs%s, idle for %s", count, span(probe->idle_for).text);
-    return verdict(SILENCE_BUSY, "capturing NEFFs%s, %s", count, span(scene->silent).text);
+    return verdict(SILENCE_BUSY, "capturing NEFFs%s, %s", count, span(evidence->silent).text);
 }
 
-static struct silence judge_processes(const struct scene *scene)
+static struct silence judge_processes(const struct evidence *evidence)
 {
-    const struct probe *probe = scene->probe;
+    const struct probe *probe = evidence->probe;
     int alive = (int)probe->ranks.count - probe_count(probe, RANK_EXITED), working = probe_count(probe, RANK_WORKING);
     const char *idle = alive ? "all ranks idle" : "every process idle";
-    if (idle_too_long(scene, alive ? scene->patience.idle : outside_a_pass.idle))
-        return verdict(SILENCE_HUNG, "likely hung: %s, %s", scene->quiet, idle);
-    if (working && scene->silent >= scene->patience.busy && probe->no_compiler_for >= scene->patience.busy / 3)
-        return verdict(SILENCE_HUNG, "likely hung: %s, %d of %d ranks using the CPU but no compiler", scene->quiet,
+    if (idle_too_long(evidence, alive ? evidence->patience.idle : outside_a_pass.idle))
+        return verdict(SILENCE_HUNG, "likely hung: %s, %s", evidence->quiet, idle);
+    if (working && evidence->silent >= evidence->patience.busy && probe->no_compiler_for >= evidence->patience.busy / 3)
+        return verdict(SILENCE_HUNG, "likely hung: %s, %d of %d ranks using the CPU but no compiler", evidence->quiet,
                        working, alive);
     if (working)
-        return verdict(scene->steady ? SILENCE_UNCLEAR : SILENCE_BUSY, "%s, %d of %d ranks working, no compiler",
-                       scene->quiet, working, alive);
+        return verdict(evidence->steady ? SILENCE_UNCLEAR : SILENCE_BUSY, "%s, %d of %d ranks working, no compiler",
+                       evidence->quiet, working, alive);
     if (probe->idle_for)
-        return verdict(SILENCE_UNCLEAR, "%s, %s", scene->quiet, idle);
+        return verdict(SILENCE_UNCLEAR, "%s, %s", evidence->quiet, idle);
     if (isnan(probe->other_cpu_percent))
         return (struct silence){0};
-    return verdict(SILENCE_BUSY, "%s, the container is working", scene->quiet);
+    return verdict(SILENCE_BUSY, "%s, the container is working", evidence->quiet);
 }
 
 struct silence silence_judge(const struct run *run, const struct probe *probe, nanos silent)
 {
-    struct scene scene = survey(run, probe, silent);
-    if (run->info.closed || run->info.done || scene.silent < 5 * SECOND)
+    struct evidence evidence = survey(run, probe, silent);
+    if (run->info.closed || run->info.done || evidence.silent < 5 * SECOND)
         return (struct silence){0};
     if (!probe)
-        return judge_unseen(&scene);
+        return judge_unseen(&evidence);
 
-    struct silence missing = judge_missing(&scene, RANK_STOPPED);
+    struct silence missing = judge_missing(&evidence, RANK_STOPPED);
     if (!missing.verdict)
-        missing = judge_missing(&scene, RANK_EXITED);
+        missing = judge_missing(&evidence, RANK_EXITED);
     if (missing.verdict)
         return missing;
     if (probe->compilers)
-        return judge_compilers(&scene);
-    if (scene.capturing)
-        return judge_captures(&scene);
-    return scene.silent < scene.patience.remark ? (struct silence){0} : judge_processes(&scene);
+        return judge_compilers(&evidence);
+    if (evidence.capturing)
+        return judge_captures(&evidence);
+    return evidence.silent < evidence.patience.remark ? (struct silence){0} : judge_processes(&evidence);
 }

@@ -3,8 +3,8 @@
 #ifndef RFTOP_ANALYSIS_SILENCE_H
 #define RFTOP_ANALYSIS_SILENCE_H
 
-#include "run/probe.h"
-#include "run/run.h"
+#include "model/probe.h"
+#include "model/run.h"
 
 enum silence_verdict {
     SILENCE_NORMAL,    /* nothing to say; the text is empty */

@@ -4,7 +4,7 @@
 #ifndef RFTOP_ANALYSIS_STATS_H
 #define RFTOP_ANALYSIS_STATS_H
 
-#include "run/run.h"
+#include "model/run.h"
 
 /* The clean pass under a banner of its own; else the first clean or unlabelled one; else a profiled one. A pass with
  * an fps goes before one without. NO_PASS if there is only warmup, or no pass. Linear in the passes. */

@@ -2,7 +2,7 @@
 #ifndef RFTOP_ANALYSIS_WARNINGS_H
 #define RFTOP_ANALYSIS_WARNINGS_H
 
-#include "run/run.h"
+#include "model/run.h"
 
 struct warning {
     const char *code; /* constant */

@@ -1,11 +1,11 @@
 #include <math.h>
 
-#include "action/check.h"
-#include "action/instrument.h"
+#include "action/check/check.h"
+#include "action/instrument/instrument.h"
 #include "base/checkout.h"
+#include "base/redact.h"
 #include "cli/command.h"
 #include "kube/pod.h"
-#include "parse/redact.h"
 
 static void add_line(cJSON *object, const char *name, int line)
 {

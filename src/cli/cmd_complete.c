@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "base/yaml.h"
 #include "cli/arguments.h"
-#include "source/catalog.h"
+#include "store/index/catalog.h"
 
 #define CLUSTER_PATIENCE (2 * SECOND)
 

@@ -1,6 +1,7 @@
 #include "cli/headless.h"
 #include "cli/monitor.h"
-#include "tui/app.h"
+#include "source/demo/demo.h"
+#include "tui/app/app.h"
 
 static enum status run(struct invocation *invocation, struct error *error)
 {

@@ -5,6 +5,7 @@
 #include "analysis/stats.h"
 #include "cli/headless.h"
 #include "report/report.h"
+#include "source/open.h"
 
 static bool can_be_gated(const struct session *session)
 {

@@ -5,10 +5,11 @@
 #include "analysis/silence.h"
 #include "analysis/stats.h"
 #include "cli/headless.h"
-#include "cli/outlet.h"
+#include "cli/output_queue.h"
 #include "report/events.h"
 #include "report/report.h"
 #include "report/words.h"
+#include "source/open.h"
 
 #define LINES_AT_ONCE 4096
 #define SILENCE_CHECK (2 * SECOND)
@@ -19,7 +20,7 @@ enum topic { TOPIC_LINK, TOPIC_POD, TOPIC_TAP, TOPIC_WARNING, TOPIC_FILE, TOPIC_
 struct follower {
     struct session *session;
     bool raw, stopped;
-    struct outlet out, err;
+    struct output_queue out, err;
     struct narrator narrator;
     uint32_t lines_told;
     moment last_checked;
@@ -31,9 +32,9 @@ struct follower {
 /* News of the connection is not part of the log, so --raw keeps it apart. */
 static void say(struct follower *follower, const char *kind, const char *text)
 {
-    struct outlet *outlet = follower->raw ? &follower->err : &follower->out;
-    events_add_line(&outlet->pending, clock_wall(), kind, text);
-    outlet_send(outlet);
+    struct output_queue *output = follower->raw ? &follower->err : &follower->out;
+    events_add_line(&output->pending, clock_wall(), kind, text);
+    output_queue_send(output);
 }
 
 static void say_if_changed(struct follower *follower, enum topic topic, const char *text)
@@ -152,7 +153,7 @@ static void tell_more(struct follower *follower)
     else
         events_tell(&follower->narrator, follower->session->run, follower->narrator.told + count,
                     &follower->out.pending);
-    outlet_send(&follower->out);
+    output_queue_send(&follower->out);
     if (untold(follower))
         timer_start(&follower->again, follower->session->loop, 0, do_nothing, NULL);
 }
@@ -229,8 +230,8 @@ static enum status follow(struct invocation *invocation, struct session *session
     fflush(stdout);
     tell_until_over(&follower);
     enum status status = conclude(&follower, baseline, error);
-    outlet_close(&follower.out);
-    outlet_close(&follower.err);
+    output_queue_close(&follower.out);
+    output_queue_close(&follower.err);
     for (size_t topic = 0; topic < TOPICS; topic++)
         free(follower.said[topic]);
     if (baseline)

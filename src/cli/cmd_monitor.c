@@ -5,8 +5,8 @@
 
 #include "cli/headless.h"
 #include "cli/monitor.h"
-#include "source/catalog.h"
-#include "tui/app.h"
+#include "store/index/catalog.h"
+#include "tui/app/app.h"
 
 #define INPUT_PATIENCE_MS 3000
 

@@ -3,10 +3,11 @@
 #include <unistd.h>
 
 #include "action/pull/describe.h"
+#include "base/redact.h"
 #include "base/units.h"
 #include "cli/command.h"
-#include "parse/redact.h"
 #include "s3/bucket.h"
+#include "source/open.h"
 
 #define LOG_PROGRESS_EVERY (5 * SECOND) /* when standard error is not a terminal */
 

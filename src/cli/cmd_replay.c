@@ -1,12 +1,12 @@
 #include "cli/headless.h"
 #include "cli/monitor.h"
-#include "tui/app.h"
-#include "tui/timeline.h"
+#include "tui/app/app.h"
+#include "tui/app/playhead.h"
 
 static enum status run(struct invocation *invocation, struct error *error)
 {
     struct app_options options = {.source = invocation->arguments.items[0], .replay = true};
-    if (!option_number(invocation, "speed", TIMELINE_LEAST_SPEED, TIMELINE_MOST_SPEED, &options.speed, error))
+    if (!option_number(invocation, "speed", PLAYHEAD_LEAST_SPEED, PLAYHEAD_MOST_SPEED, &options.speed, error))
         return error->status;
     return monitor_has_screen() ? app_run(invocation->loop, &invocation->settings, &options, error)
                                 : headless_report(invocation, options.source, error);

@@ -4,6 +4,7 @@
 #include "analysis/stats.h"
 #include "cli/headless.h"
 #include "report/report.h"
+#include "source/open.h"
 
 static bool meets_min_fps(const struct session *session, double least)
 {

@@ -1,9 +1,10 @@
 #include "base/file.h"
+#include "base/redact.h"
 #include "base/yaml.h"
 #include "cli/command.h"
-#include "parse/redact.h"
-#include "run/fold.h"
-#include "source/session.h"
+#include "fold/fold.h"
+#include "session/session.h"
+#include "source/open.h"
 
 enum { PLACE_WIDTH = 7, RULE_WIDTH = 24 };
 

@@ -5,8 +5,8 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "report/page.h"
-#include "source/catalog.h"
-#include "source/recording.h"
+#include "store/index/catalog.h"
+#include "store/recording.h"
 
 static void print_json(const struct catalog *catalog)
 {

@@ -2,10 +2,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/redact.h"
 #include "base/units.h"
 #include "cli/command.h"
-#include "parse/redact.h"
-#include "trace/print.h"
+#include "profile/trace/print.h"
 
 #define PROGRESS_EVERY (200 * MILLISECOND)
 enum { PROGRESS_WIDTH = 50, TEXT_ROWS = 30 };

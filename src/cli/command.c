@@ -2,8 +2,8 @@
 
 #include <signal.h>
 
+#include "base/redact.h"
 #include "command_list.h"
-#include "parse/redact.h"
 
 #define DECLARE(name) extern const struct command command_##name;
 #define ADDRESS(name) &command_##name,

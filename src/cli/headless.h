@@ -5,7 +5,7 @@
 #define RFTOP_CLI_HEADLESS_H
 
 #include "cli/command.h"
-#include "source/session.h"
+#include "session/session.h"
 
 /* A figure that equals a gate's must not miss it over the last bit of a double. */
 #define GATE_SLACK 1e-9

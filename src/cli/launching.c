@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cli/headless.h"
-#include "tui/app.h"
+#include "tui/app/app.h"
 
 #define MOST_SECONDS 86400
 

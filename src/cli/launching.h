@@ -2,7 +2,7 @@
 #ifndef RFTOP_CLI_LAUNCHING_H
 #define RFTOP_CLI_LAUNCHING_H
 
-#include "action/launch.h"
+#include "action/launch/launch.h"
 #include "cli/command.h"
 
 /* The first is --job, which only relaunch has. */

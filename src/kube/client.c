@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "base/redact.h"
 #include "kube/credentials.h"
-#include "kube/route.h"
-#include "parse/redact.h"
+#include "kube/endpoint.h"
 
 #define DEFAULT_TIMEOUT (30 * SECOND)
 #define READ_PATIENCE (8 * SECOND) /* for the first sign of a reply to a read */
@@ -14,7 +14,7 @@ struct kube {
     struct loop *loop;
     struct http *http;
     struct kubeconfig config;
-    struct route route;
+    struct endpoint endpoint;
     struct credentials credentials;
     bool read_only;
     VEC(struct kube_call *) calls;
@@ -170,7 +170,7 @@ static void fail_to_reach(struct kube_call *call, const char *why, CURLcode code
     struct kube_reply reply = {0};
     bool distrusted = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE;
     error_format(&reply.error, STATUS_CLUSTER, "cannot reach the cluster at %s%s: %s. Check %s context \"%s\".",
-                 kube->route.shown, *kube->route.proxy ? " through its proxy" : "", plain_words(why, code),
+                 kube->endpoint.shown, *kube->endpoint.proxy ? " through its proxy" : "", plain_words(why, code),
                  distrusted                      ? "the certificate authority and server name of"
                  : code == CURLE_SSL_CERTPROBLEM ? "the client certificate and key of"
                                                  : "the network or VPN, and",
@@ -217,7 +217,7 @@ static void on_reply(void *context, const struct http_response *response)
     } else if (!call->data && !cJSON_IsObject(reply.json)) {
         reply.ok = error_set(&reply.error, STATUS_CLUSTER,
                              "%s did not answer as Kubernetes does. Check the server of context \"%s\", and any proxy.",
-                             call->kube->route.shown, call->kube->config.context);
+                             call->kube->endpoint.shown, call->kube->config.context);
     }
     finish(call, &reply);
 }
@@ -237,7 +237,7 @@ static void on_no_reply(void *context)
 
 static void add_headers(const struct kube *kube, strings *headers)
 {
-    vec_push(headers, mem_printf("Host: %s", kube->route.host));
+    vec_push(headers, mem_printf("Host: %s", kube->endpoint.host));
     if (kube->credentials.authorization)
         strings_add(headers, kube->credentials.authorization);
     vec_each (header, &kube->config.impersonation)
@@ -270,7 +270,7 @@ static void configure(void *context, CURL *easy)
 {
     const struct kube_call *call = context;
     const struct buf *certificate = &call->kube->credentials.certificate, *key = &call->kube->credentials.key;
-    route_apply(&call->kube->route, &call->kube->config, easy);
+    endpoint_apply(&call->kube->endpoint, &call->kube->config, easy);
     if (certificate->length) {
         curl_easy_setopt(easy, CURLOPT_SSLCERT_BLOB,
                          (&(struct curl_blob){certificate->data, certificate->length, CURL_BLOB_COPY}));
@@ -286,7 +286,7 @@ static void transmit(struct kube_call *call)
 {
     struct kube *kube = call->kube;
     strings headers = {0};
-    char *url = mem_printf("%s%s", kube->route.origin, call->path);
+    char *url = mem_printf("%s%s", kube->endpoint.origin, call->path);
     add_headers(kube, &headers);
     strings_add(&headers, "Accept: application/json, */*");
     if (call->body)
@@ -314,7 +314,7 @@ static char *path_of(const struct kube *kube, const struct kube_request *request
 {
     struct buf path = {0};
     size_t length = strcspn(request->resource, "/");
-    buf_printf(&path, "%s%s", kube->route.prefix,
+    buf_printf(&path, "%s%s", kube->endpoint.prefix,
                text_starts(request->resource, "jobs") ? "/apis/batch/v1" : "/api/v1");
     if (!text_equal(request->resource, "persistentvolumes") && !text_equal(request->resource, "nodes")) {
         buf_add_text(&path, "/namespaces/");
@@ -399,7 +399,7 @@ struct kube *kube_open_at(struct loop *loop, const struct settings *settings, co
     kube->loop = loop;
     if (!kubeconfig_load(&kube->config, settings->kubeconfig, settings->context ? settings->context : context,
                          settings->namespace ? settings->namespace : namespace, error) ||
-        !route_plan(&kube->route, &kube->config, error)) {
+        !endpoint_plan(&kube->endpoint, &kube->config, error)) {
         kube_close(kube);
         return NULL;
     }
@@ -431,7 +431,7 @@ void kube_close(struct kube *kube)
     vec_free(&kube->calls);
     http_free(kube->http);
     credentials_free(&kube->credentials);
-    route_free(&kube->route);
+    endpoint_free(&kube->endpoint);
     kubeconfig_free(&kube->config);
     free(kube);
 }
@@ -453,7 +453,7 @@ const char *kube_namespace(const struct kube *kube)
 
 const char *kube_server(const struct kube *kube)
 {
-    return kube->route.shown;
+    return kube->endpoint.shown;
 }
 
 bool kube_read_only(const struct kube *kube)

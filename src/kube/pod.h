@@ -5,7 +5,7 @@
 
 #include "base/buf.h"
 #include "base/json.h"
-#include "run/run.h"
+#include "model/run.h"
 
 /* The container's spec: the one named, or for NULL the one that kubectl would choose. An error lists the choices. */
 const cJSON *pod_container(const cJSON *pod, const char *name, struct error *error);

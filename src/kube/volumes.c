@@ -1,7 +1,7 @@
 #include "kube/volumes.h"
 
+#include "base/redact.h"
 #include "kube/pod.h"
-#include "parse/redact.h"
 
 struct volumes_lookup {
     struct kube *kube;

@@ -1,7 +1,7 @@
 #include "parse/rules.h"
 
-#include "parse/keywords.h"
-#include "parse/redact.h"
+#include "base/keywords.h"
+#include "base/redact.h"
 
 enum { COSTLY_LINES_ALLOWED = 20 };
 

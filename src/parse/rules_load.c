@@ -1,12 +1,12 @@
 /* Reads and checks format files. */
 #include "base/embedded.h"
 #include "base/file.h"
+#include "base/keywords.h"
 #include "base/yaml.h"
-#include "parse/keywords.h"
+#include "model/run.h"
 #include "parse/rules.h"
-#include "run/run.h"
 
-#define BUILT_IN "src/parse/formats/"
+#define BUILT_IN "src/formats/"
 /* One takes any banner and the other looks for trouble anywhere, so every format that knows a line better goes first.
  */
 #define MAIN_FORMAT BUILT_IN "rolling-forcing.yaml"

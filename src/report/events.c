@@ -7,7 +7,7 @@
 #include "analysis/ranks.h"
 #include "analysis/sample.h"
 #include "analysis/stats.h"
-#include "parse/redact.h"
+#include "base/redact.h"
 #include "report/words.h"
 
 #define PROGRESS_STEPS 20 /* lines for a step that counts, however many things it counts */

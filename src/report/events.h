@@ -2,7 +2,7 @@
 #ifndef RFTOP_REPORT_EVENTS_H
 #define RFTOP_REPORT_EVENTS_H
 
-#include "run/run.h"
+#include "model/run.h"
 
 /* How much of a run has been told. Zero it for each new run, then set the baseline if there is one. */
 struct narrator {

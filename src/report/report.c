@@ -91,7 +91,7 @@ void report_write(FILE *out, enum report_format format, const struct report_subj
                   const struct report_subject *baseline, const struct settings *settings)
 {
     if (format == REPORT_TRACE) {
-        timeline_write(out, subjects, count);
+        chrome_trace_write(out, subjects, count);
         return;
     }
     struct findings *runs = mem_array(count, sizeof *runs);
@@ -122,7 +122,7 @@ void report_write_diff(FILE *out, enum report_format format, const struct report
         write_line(out, &after);
         break;
     case REPORT_TRACE:
-        timeline_write(out, (struct report_subject[]){*base, *new}, 2);
+        chrome_trace_write(out, (struct report_subject[]){*base, *new}, 2);
         break;
     default:
         compare_write_diff(&page, &before, &after);

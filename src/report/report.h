@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "source/session.h"
+#include "session/session.h"
 
 enum report_format {
     REPORT_TEXT,

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "base/redact.h"
 #include "base/units.h"
-#include "parse/redact.h"
 
 struct words words_printf(const char *format, ...)
 {

@@ -42,7 +42,7 @@ void csv_write_runs(FILE *out, const struct findings *runs, size_t count);
 void csv_write_diff(FILE *out, const struct findings *compared);
 void csv_write_neff_changes(FILE *out, const struct diff *diff);
 
-/* timeline.c: a Chrome trace, with a process for each run. */
-void timeline_write(FILE *out, const struct report_subject *subjects, size_t count);
+/* chrome_trace.c: a Chrome trace, with a process for each run. */
+void chrome_trace_write(FILE *out, const struct report_subject *subjects, size_t count);
 
 #endif

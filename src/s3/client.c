@@ -59,7 +59,7 @@ static void explain(const struct s3_call *call, const struct s3_listing *body, s
     const struct http_response *response = reply->response;
     int status = response->status;
     bool listing = !*call->key;
-    reply->passing = response->failure || status >= 500 || status == 429 || text_equal(body->code, "RequestTimeout");
+    reply->transient = response->failure || status >= 500 || status == 429 || text_equal(body->code, "RequestTimeout");
     if (response->failure)
         error_format(&reply->error, STATUS_FAILED, "no answer from S3: %s", response->failure);
     else

@@ -11,7 +11,7 @@
 struct s3_reply {
     const struct http_response *response; /* NULL if nothing could be sent */
     bool ok;                              /* 2xx, and complete */
-    bool passing;                         /* the trouble is of a kind that is worth another try */
+    bool transient;                       /* the trouble is of a kind that is worth another try */
     struct error error;                   /* unless ok */
 };
 

@@ -1,8 +1,10 @@
+#include "source/open.h"
+
 #include <unistd.h>
 
-#include "source/local.h"
-#include "source/pod_source.h"
-#include "source/recorded.h"
+#include "source/local/local.h"
+#include "source/pod/pod_source.h"
+#include "source/recorded/recorded.h"
 
 /* With kubectl's other spellings, so that what it prints can be pasted. */
 static const struct {
@@ -28,6 +30,19 @@ struct session *session_open(struct loop *loop, const struct settings *settings,
     struct session *session = session_new(loop, settings, flags, error);
     if (!session || open_source(session, source, error))
         return session;
+    session_close(session);
+    return NULL;
+}
+
+struct session *session_load(struct loop *loop, const struct settings *settings, const char *source,
+                             struct error *error)
+{
+    struct session *session = session_open(loop, settings, source, 0, error);
+    while (session && !session->finished)
+        loop_turn(loop);
+    if (!session || session->error.status == STATUS_OK)
+        return session;
+    *error = session->error;
     session_close(session);
     return NULL;
 }

@@ -85,7 +85,7 @@ UNTIL=never neuron-profile view -n /tmp/neffs/c.neff >/tmp/json/c.json
 def one_sample(cluster):
     """All that the script sends, up to the end of its first sample."""
     command = [KUBECTL, "--kubeconfig", cluster.kubeconfig, "--cache-dir", STATE / "kubectl-cache", "exec", "-i",
-               f"job/{JOB}", "--", "sh", "-c", (ROOT / "src/source/tap.sh.in").read_text(), "tap", "@", "follow"]
+               f"job/{JOB}", "--", "sh", "-c", (ROOT / "src/source/tap/tap.sh.in").read_text(), "tap", "@", "follow"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as tap:
         sent = "".join(itertools.takewhile(lambda line: line != "@ sampled\n", tap.stdout))
         tap.kill()

@@ -138,7 +138,7 @@ def test_harmless_line(rftop, rule, line):
 
 
 def test_every_rule_has_a_case():
-    rules = yaml.safe_load((ROOT / "src/parse/formats/failures.yaml").read_text())["rules"]
+    rules = yaml.safe_load((ROOT / "src/formats/failures.yaml").read_text())["rules"]
     assert {rule["name"] for rule in rules} == {each[0] for each in SIGNATURES + HARMLESS} - {None}
 
 

@@ -357,7 +357,7 @@ class TestMixed:
         """Speed rests on it: a pattern runs only on lines that hold its keyword."""
         lines = [line.strip() for _, line in genlog.job(all_ranks=True, filtered=False).lines]
         for name in ("stream-diffusion", "torch-xla", "mllog"):
-            for rule in yaml.safe_load((ROOT / f"src/parse/formats/{name}.yaml").read_text())["rules"]:
+            for rule in yaml.safe_load((ROOT / f"src/formats/{name}.yaml").read_text())["rules"]:
                 starts, keywords = ([words] if isinstance(words, str) else words
                                     for words in (rule.get("starts", []), rule.get("keyword", [])))
                 assert starts or keywords, rule["name"]

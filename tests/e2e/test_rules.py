@@ -219,7 +219,7 @@ class TestRulesCommand:
 
     def test_alone_it_lists_the_rules_whose_names_are_unique(self, rftop):
         names = [line.split()[0] for line in rftop.run("rules").stdout.splitlines()]
-        written = [name for path in (ROOT / "src/parse/formats").iterdir()
+        written = [name for path in (ROOT / "src/formats").iterdir()
                    for name in re.findall(r"^  - name: (\S+)", path.read_text(), re.M)]
         assert sorted(names) == sorted(written) and "block" in names
 

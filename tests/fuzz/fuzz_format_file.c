@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "fold/fold.h"
 #include "fuzz.h"
-#include "run/fold.h"
 
 static void fold_lines(struct rules *rules, struct slice rest)
 {

@@ -1,7 +1,7 @@
 /* Lines of StreamDiffusionV2, torch-xla and MLPerf, through the rules, their folds and the analysis of metrics. */
 #include "analysis/metrics.h"
+#include "fold/fold.h"
 #include "fuzz.h"
-#include "run/fold.h"
 
 static void check(const struct run *run)
 {

@@ -1,7 +1,7 @@
 /* Any text, as a Job's script. Declining must leave it alone, and removing must undo adding. */
 #include <stdlib.h>
 
-#include "action/instrument.h"
+#include "action/instrument/instrument.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

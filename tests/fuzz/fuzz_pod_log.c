@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "source/pod_lines.h"
-#include "source/pod_merge.h"
+#include "source/pod/pod_merge.h"
+#include "store/pod_lines.h"
 
 static void frame(struct slice reply, size_t chunk, struct buf *out)
 {

@@ -1,7 +1,7 @@
 /* Any text as a container's script, through the shell reader and every rule. No escape may reach a finding. */
 #include <stdlib.h>
 
-#include "action/check.h"
+#include "action/check/check.h"
 #include "fuzz.h"
 
 static const char skeleton[] =

@@ -1,8 +1,8 @@
 /* Files of neuron-profile summaries, each a line with its name and then one with its text. Whatever they hold, every
  * row that is counted must come through the rules as one NEFF. */
+#include "fold/fold.h"
 #include "fuzz.h"
-#include "run/fold.h"
-#include "source/summary_json.h"
+#include "source/local/summary_json.h"
 
 static struct slice next_line(struct slice *rest)
 {

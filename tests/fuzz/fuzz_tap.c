@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "run/run.h"
-#include "source/sampler.h"
-#include "source/tap_wire.h"
+#include "model/run.h"
+#include "source/tap/sampler.h"
+#include "source/tap/tap_wire.h"
 
 struct reader {
     struct buf transcript;

@@ -4,8 +4,8 @@
 
 #include "base/file.h"
 #include "fuzz.h"
-#include "trace/scan.h"
-#include "trace/trace.h"
+#include "profile/trace/scan.h"
+#include "profile/trace/trace.h"
 
 static void check(bool holds)
 {

@@ -1,7 +1,7 @@
 /* Any bytes as YAML, and as a manifest. What is read must print as JSON, and a refusal must say why. */
 #include <stdlib.h>
 
-#include "action/manifest.h"
+#include "action/manifest/manifest.h"
 #include "base/yaml.h"
 #include "fuzz.h"
 

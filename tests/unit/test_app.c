@@ -1,11 +1,11 @@
 /* The whole monitor on a canvas with no terminal, over a session that the test feeds. */
-#include "tui/app_state.h"
+#include "tui/app/app_state.h"
 #include "unit.h"
 
 #include <locale.h>
 
 #include "base/file.h"
-#include "run/probe.h"
+#include "model/probe.h"
 
 struct bench {
     struct loop *loop;
@@ -26,7 +26,7 @@ static void settle(struct bench *bench)
     session_wake(bench->session);
     while (timer_waiting(&bench->session->pump))
         loop_turn(bench->loop);
-    bench->app->edition++;
+    bench->app->revision++;
 }
 
 static void say(struct bench *bench, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -71,11 +71,11 @@ static void bench_close(struct bench *bench)
 
 static const char *draw(struct bench *bench, int width, int height)
 {
-    struct scene scene = app_scene(bench->app);
-    app_tell_news(bench->app, &scene);
+    struct screen_state screen = app_screen_state(bench->app);
+    app_tell_news(bench->app, &screen);
     canvas_reset(&bench->app->canvas, width, height, GLYPHS_BRAILLE);
-    app_compose(bench->app, &scene);
-    scene_close(&scene);
+    app_compose(bench->app, &screen);
+    screen_state_close(&screen);
     buf_truncate(&bench->text, 0);
     canvas_dump(&bench->app->canvas, &bench->text);
     return buf_text(&bench->text);

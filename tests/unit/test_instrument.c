@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "action/instrument.h"
+#include "action/instrument/instrument.h"
 #include "base/text.h"
 
 #define PRELUDE_END "# rftop --instrument ends\n"

@@ -1,7 +1,7 @@
 /* The keyword scan against a plain search, on seeded words and lines from a small alphabet. */
 #include "analysis/sample.h"
+#include "base/keywords.h"
 #include "base/vec.h"
-#include "parse/keywords.h"
 #include "tests/unit/unit.h"
 
 enum { WORDS = 40, LONGEST_WORD = 12, LONGEST_LINE = 70 };

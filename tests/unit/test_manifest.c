@@ -1,4 +1,4 @@
-#include "action/manifest.h"
+#include "action/manifest/manifest.h"
 #include "base/yaml.h"
 #include "unit.h"
 

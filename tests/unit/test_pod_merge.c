@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "source/pod_lines.h"
-#include "source/pod_merge.h"
-#include "source/session.h"
+#include "session/session.h"
+#include "source/pod/pod_merge.h"
+#include "store/pod_lines.h"
 
 #define START (1772600400 * SECOND)
 #define RECORDS 400

@@ -2,7 +2,7 @@
 
 #include "analysis/progress.h"
 #include "analysis/warnings.h"
-#include "run/fold.h"
+#include "fold/fold.h"
 #include "unit.h"
 
 #define START (1000000000 * SECOND)

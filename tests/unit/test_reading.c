@@ -1,7 +1,7 @@
 /* Seeded properties of reading a log: chunking, seeking, and finding lines again. */
 #include "analysis/sample.h"
 #include "parse/unwrap.h"
-#include "source/demo.h"
+#include "source/demo/demo.h"
 #include "tests/unit/support/reading.h"
 #include "tests/unit/unit.h"
 

@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "run/run.h"
-#include "source/sampler.h"
+#include "model/run.h"
+#include "source/tap/sampler.h"
 
 /* A container as the script would report it. A process's `ticks` are hundredths of a second of CPU. */
 struct fake {

@@ -1,8 +1,8 @@
 /* The sorter of a trace's spans, on enough seeded ones to need its temporary file. */
 #include "analysis/sample.h"
 #include "base/vec.h"
+#include "profile/trace/sorter.h"
 #include "tests/unit/unit.h"
-#include "trace/sorter.h"
 
 enum { SPANS = 1000000, SPANS_ALIKE = 32768 };
 

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "source/tap_files.h"
-#include "source/tap_wire.h"
+#include "source/tap/tap_files.h"
+#include "source/tap/tap_wire.h"
 
 #define PATH "/tmp/results/clean.txt"
 

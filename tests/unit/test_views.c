@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "run/probe.h"
-#include "support/scene.h"
+#include "model/probe.h"
+#include "support/view_rig.h"
 #include "tui/views/views.h"
 
 static struct script eight_ranks(int printing, int slow_rank, double slower)
@@ -57,7 +57,7 @@ TEST(a_baseline_gives_a_delta_from_the_first_prompt_on)
     struct run *early = run_as_of(script.run, 7); /* blocks 0 to 2 */
     struct view_test test;
     view_test_open(&test, &live_view, early);
-    test.frame.baseline = base.run;
+    test.data.baseline = base.run;
     assert_contains(view_test_draw(&test, 80, 18), "median 1133.0  ◦ baseline 1030.0 +10.0%");
     view_test_close(&test);
     run_free(early);
@@ -132,7 +132,7 @@ TEST(the_probe_makes_every_rank_measured)
                                                    97, 1 << 30});
     struct view_test test;
     view_test_open(&test, &ranks_view, script.run);
-    test.frame.probe = &probe;
+    test.data.probe = &probe;
     const char *text = view_test_draw(&test, 80, 18);
     assert_contains(text, "memory 3.0 MiB of 4.0 MiB");
     assert_contains(text, "× exited");
@@ -140,7 +140,7 @@ TEST(the_probe_makes_every_rank_measured)
     assert_contains(text, " 97");
     view_test_close(&test);
     view_test_open(&test, &live_view, script.run);
-    test.frame.probe = &probe;
+    test.data.probe = &probe;
     assert_contains(view_test_draw(&test, 80, 18), "× exited: rank 5   z 1 idle   ● 6 working");
     view_test_close(&test);
     vec_free(&probe.ranks);
@@ -156,9 +156,9 @@ TEST(the_silent_per_neff_step_shows_the_captures_that_the_tap_counts)
     for (size_t i = 0; i < COUNT_OF(views); i++) {
         struct view_test test;
         view_test_open(&test, views[i], script.run);
-        test.frame.probe = &(struct probe){.captures = 190};
-        test.frame.live = true;
-        test.frame.time = script.run->phases.items[script.run->phases.count - 1].time + 10 * MINUTE;
+        test.data.probe = &(struct probe){.captures = 190};
+        test.data.live = true;
+        test.data.time = script.run->phases.items[script.run->phases.count - 1].time + 10 * MINUTE;
         assert_contains(view_test_draw(&test, 80, 18), "190/760 NEFFs, ~30m00s left");
         view_test_close(&test);
     }
@@ -173,8 +173,8 @@ TEST(an_estimate_goes_once_the_silence_has_outlasted_it)
     struct session session = {.status.last_line_at = clock_steady()};
     struct view_test test;
     view_test_open(&test, &live_view, early);
-    test.frame.session = &session;
-    test.frame.live = true;
+    test.data.session = &session;
+    test.data.live = true;
     assert_contains(view_test_draw(&test, 120, 18), "4/100 prompts, ~");
     session.status.last_line_at -= HOUR;
     assert_contains(view_test_draw(&test, 120, 18), "4/100 prompts\n");
@@ -207,7 +207,7 @@ TEST(compare_gives_a_verdict_the_figures_and_the_neffs_that_changed)
     script_neffs(&base, 5);
     script_neffs(&script, 6);
     view_test_open(&test, &compare_view, script.run);
-    test.frame.baseline = base.run;
+    test.data.baseline = base.run;
     assert_contains(view_test_draw(&test, 80, 18), "▼ slower  -7.");
     assert_contains(test.text.data, "1070.0  1177.0  +10.0%");
     view_test_act(&test, ACTION_VARIANT);
@@ -222,14 +222,14 @@ TEST(errors_folds_the_ranks_that_say_the_same_and_opens_the_line)
     struct script script = eight_ranks(1, NO_RANK, 1);
     struct view_test test;
     view_test_open(&test, &errors_view, script.run);
-    assert_false(errors_view.available(&test.frame));
+    assert_false(errors_view.available(&test.data));
     moment first = script.run->now + 1;
     for (int rank = 0; rank < 8; rank++)
         script_say(&script, "[rank%d]: RuntimeError: Failed to allocate tensor on device, status=4 (NRT_RESOURCE)",
                    rank);
     script_say(&script, "e2e_pipeline.py FAILED");
-    test.frame.edition++;
-    assert_true(errors_view.available(&test.frame));
+    test.data.revision++;
+    assert_true(errors_view.available(&test.data));
     assert_contains(view_test_draw(&test, 80, 16), "device-oom (×8, ranks 0-7), in clean");
     assert_contains(test.text.data, "to try");
     view_test_act(&test, ACTION_SELECT);
@@ -249,8 +249,8 @@ TEST(metrics_shows_a_counter_per_report_or_as_its_total)
         script_say(&script, "  Value: %d", report);
     }
     view_test_open(&test, &metrics_first_view, script.run);
-    assert_true(metrics_first_view.available(&test.frame));
-    assert_false(live_view.available(&test.frame));
+    assert_true(metrics_first_view.available(&test.data));
+    assert_false(live_view.available(&test.data));
     assert_contains(view_test_draw(&test, 80, 18), "CreateXlaTensor  per report  last 90");
     view_test_act(&test, ACTION_PICK);
     view_test_act(&test, ACTION_DOWN);
@@ -285,10 +285,10 @@ TEST(a_trace_loads_from_the_loop_with_progress_and_then_fits_any_size)
     struct view_test test;
     int redraws = 0;
     view_test_open(&test, &trace_view, run);
-    assert_false(trace_view.available(&test.frame));
+    assert_false(trace_view.available(&test.data));
     test.host = (struct view_host){loop_new(), &test.settings, count_redraw, &redraws};
-    test.frame.session = &(struct session){.identity.directory = directory};
-    assert_true(trace_view.available(&test.frame));
+    test.data.session = &(struct session){.identity.directory = directory};
+    assert_true(trace_view.available(&test.data));
     assert_contains(view_test_draw(&test, 80, 18), "Loading trace.json");
     assert_contains(test.text.data, "reading: 0%");
     while (strstr(view_test_draw(&test, 80, 18), "Loading"))

@@ -2,8 +2,8 @@
 #include "unit.h"
 
 #include "analysis/sample.h"
-#include "run/probe.h"
-#include "support/scene.h"
+#include "model/probe.h"
+#include "support/view_rig.h"
 #include "tui/views/layout.h"
 #include "tui/views/views.h"
 
@@ -101,16 +101,16 @@ static void shake(const struct view *view, const struct run *whole, const struct
             if (earlier)
                 run_free(earlier);
             earlier = sample_draw(seed, 2) ? run_as_of(whole, (moment)sample_draw(seed, whole->now)) : NULL;
-            test.frame.run = earlier ? earlier : whole;
-            test.frame.baseline = sample_draw(seed, 4) ? baseline : NULL;
-            test.frame.probe = sample_draw(seed, 4) ? NULL : &probe;
-            test.frame.edition++;
+            test.data.run = earlier ? earlier : whole;
+            test.data.baseline = sample_draw(seed, 4) ? baseline : NULL;
+            test.data.probe = sample_draw(seed, 4) ? NULL : &probe;
+            test.data.revision++;
             if (view->typed)
                 view_test_filter(&test, filters[sample_draw(seed, 3) ? 0 : sample_draw(seed, COUNT_OF(filters))]);
         }
         for (size_t keys = sample_draw(seed, 4); keys--;)
             view_test_act(&test, (enum action)sample_draw(seed, ACTION_FIRST_OF_TIME));
-        view->click(test.state, &test.frame, (int)sample_draw(seed, 100), (int)sample_draw(seed, 30));
+        view->click(test.state, &test.data, (int)sample_draw(seed, 100), (int)sample_draw(seed, 30));
         test.glyphs = (enum glyphs)sample_draw(seed, 3);
         const char *text = view_test_draw(&test, 1 + (int)sample_draw(seed, round % 3 ? 200 : 24),
                                           1 + (int)sample_draw(seed, round % 2 ? 50 : 12));

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "parse/redact.h"
+#include "base/redact.h"
 #include "tui/dialogs/launch_form.h"
 
 #define TASK_NAME "relaunch"

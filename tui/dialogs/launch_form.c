@@ -1,6 +1,6 @@
 #include "tui/dialogs/launch_form.h"
 
-#include "parse/redact.h"
+#include "base/redact.h"
 
 #define MOST_WIDTH 110
 #define LEAST_HEIGHT 16

@@ -2,8 +2,8 @@
 #ifndef RFTOP_TUI_DIALOGS_LAUNCH_FORM_H
 #define RFTOP_TUI_DIALOGS_LAUNCH_FORM_H
 
-#include "action/launch.h"
-#include "tui/dialog.h"
+#include "action/launch/launch.h"
+#include "tui/dialogs/dialog.h"
 
 /* One entry of `env` that has a value of its own. */
 struct launch_variable {

@@ -3,7 +3,7 @@
 #ifndef RFTOP_TUI_DIALOGS_PULL_H
 #define RFTOP_TUI_DIALOGS_PULL_H
 
-#include "tui/app.h"
+#include "tui/dialogs/host.h"
 
 /* Starts a pull, or shows the one that is under way, or says why there can be none. */
 void pull_dialog_open(struct app *app);

@@ -1,8 +1,8 @@
 #include "tui/dialogs/pull_form.h"
 
 #include "action/pull/describe.h"
+#include "base/redact.h"
 #include "base/units.h"
-#include "parse/redact.h"
 
 enum { FOCUS_LIST, FOCUS_DESTINATION, FOCUS_PULL, FOCUS_OTHER_RUN, FOCUS_CANCEL, FOCUS_COUNT };
 enum { FIXED_ROWS = 6, LEAST_LIST_ROWS = 5, MOST_LIST_ROWS = 28, SIZE_CELLS = 11, COUNT_CELLS = 18 };

@@ -3,7 +3,7 @@
 #define RFTOP_TUI_DIALOGS_PULL_FORM_H
 
 #include "action/pull/pull.h"
-#include "tui/dialog.h"
+#include "tui/dialogs/dialog.h"
 
 #define PULL_DIALOG_WIDTH 96
 

@@ -1,6 +1,6 @@
 #include "tui/terminal/input.h"
 
-#include "tui/keys.h"
+#include "tui/core/keys.h"
 
 #define MOST_SEQUENCE_BYTES 64
 #define MOST_PARAMETER 100000

@@ -3,7 +3,7 @@
 #ifndef RFTOP_TUI_TERMINAL_PAINTER_H
 #define RFTOP_TUI_TERMINAL_PAINTER_H
 
-#include "tui/canvas.h"
+#include "tui/core/canvas.h"
 
 struct painter;
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "parse/redact.h"
+#include "base/redact.h"
 
 #define PATIENCE_MS 500
 #define HELD_BYTES_SHOWN 16384

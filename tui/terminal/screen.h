@@ -4,7 +4,7 @@
 #ifndef RFTOP_TUI_TERMINAL_SCREEN_H
 #define RFTOP_TUI_TERMINAL_SCREEN_H
 
-#include "tui/canvas.h"
+#include "tui/core/canvas.h"
 
 struct screen_traits {
     const char *fallback; /* the terminal type used because TERM's is unknown; or NULL */

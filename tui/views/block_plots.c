@@ -24,7 +24,7 @@ struct figures {
 };
 
 /* Everything that the plots show. */
-struct scene {
+struct drawing {
     struct figures figures[BLOCK_PLOTS];
     const struct block **baseline; /* by slot; NULL without one */
     const struct series *baseline_series;
@@ -37,13 +37,13 @@ static bool is_usual(const struct pass *pass, const struct block *block, double 
     return block_is_steady(pass, block) && !(block_measure(block, MEASURE_TOTAL_MS) > compile_ms);
 }
 
-static void add_blocks(struct scene *scene, int layer, const struct pass *pass, const struct block **blocks,
+static void add_blocks(struct drawing *drawing, int layer, const struct pass *pass, const struct block **blocks,
                        size_t slots, double compile_ms)
 {
     for (size_t slot = 0; slot < slots; slot++) {
         bool usual = blocks[slot] && is_usual(pass, blocks[slot], compile_ms);
         for (int i = 0; blocks[slot] && i < BLOCK_PLOTS; i++) {
-            struct figures *figures = &scene->figures[i];
+            struct figures *figures = &drawing->figures[i];
             double value = block_measure(blocks[slot], kinds[i].measure), *low = &figures->layers[layer][slot];
             *low = fmin(*low, value);
             if (layer == BAND_LOW)
@@ -54,36 +54,36 @@ static void add_blocks(struct scene *scene, int layer, const struct pass *pass, 
     }
 }
 
-static void add_spread(struct scene *scene, const struct block_plots *plots)
+static void add_spread(struct drawing *drawing, const struct block_plots *plots)
 {
     const struct track *track = plots->track;
     const struct block **aligned = mem_array(track->slots, sizeof *aligned);
     vec_each (series, &track->pass->series) {
         track_align(track, series, false, aligned);
-        add_blocks(scene, BAND_LOW, track->pass, aligned, track->slots, plots->digest->compile_ms);
+        add_blocks(drawing, BAND_LOW, track->pass, aligned, track->slots, plots->figures->compile_ms);
     }
     free(aligned);
-    scene->banded = true;
+    drawing->banded = true;
 }
 
-static void add_baseline(struct scene *scene, const struct block_plots *plots)
+static void add_baseline(struct drawing *drawing, const struct block_plots *plots)
 {
-    const struct pass *pass = &plots->frame->baseline->passes.items[plots->digest->baseline_pass];
+    const struct pass *pass = &plots->data->baseline->passes.items[plots->figures->baseline_pass];
     const struct series *series = pass_series(pass, plots->track->series->rank);
     if (!pass->series.count)
         return;
-    scene->baseline = mem_array(plots->track->slots, sizeof *scene->baseline);
-    scene->baseline_series = series ? series : pass_lead_series(pass);
-    track_align(plots->track, scene->baseline_series, true, scene->baseline);
-    add_blocks(scene, OVERLAY, pass, scene->baseline, plots->track->slots, plots->digest->baseline_compile_ms);
+    drawing->baseline = mem_array(plots->track->slots, sizeof *drawing->baseline);
+    drawing->baseline_series = series ? series : pass_lead_series(pass);
+    track_align(plots->track, drawing->baseline_series, true, drawing->baseline);
+    add_blocks(drawing, OVERLAY, pass, drawing->baseline, plots->track->slots, plots->figures->baseline_compile_ms);
 }
 
-static struct scene scene_of(const struct block_plots *plots)
+static struct drawing drawing_of(const struct block_plots *plots)
 {
     const struct track *track = plots->track;
-    struct scene scene = {.read = MIN_OF(plot_window_cursor(plots->window), track->count - 1)};
+    struct drawing drawing = {.read = MIN_OF(plot_window_cursor(plots->window), track->count - 1)};
     for (int i = 0; i < BLOCK_PLOTS; i++) {
-        struct figures *figures = &scene.figures[i];
+        struct figures *figures = &drawing.figures[i];
         double *values = mem_array(track->slots, LAYERS * sizeof *values);
         for (size_t at = 0; at < LAYERS * track->slots; at++)
             values[at] = NAN;
@@ -93,27 +93,27 @@ static struct scene scene_of(const struct block_plots *plots)
             figures->layers[GUIDE][slot] = series_median_at(track->series, track->blocks[slot], kinds[i].measure);
         figures->usual = figures->all = EXTENT_EMPTY;
     }
-    add_blocks(&scene, LINE, track->pass, track->blocks, track->slots, plots->digest->compile_ms);
+    add_blocks(&drawing, LINE, track->pass, track->blocks, track->slots, plots->figures->compile_ms);
     if (plots->spread && track->pass->series.count > 1)
-        add_spread(&scene, plots);
-    if (plots->digest->baseline_pass != NO_PASS)
-        add_baseline(&scene, plots);
-    return scene;
+        add_spread(&drawing, plots);
+    if (plots->figures->baseline_pass != NO_PASS)
+        add_baseline(&drawing, plots);
+    return drawing;
 }
 
 /* Under the cursor, block against block. Otherwise median against median as the baseline's stood at the same block,
  * which is fair from a run's first minute, when both still have their compile blocks in them. */
-static void add_delta(const struct block_plots *plots, const struct scene *scene, int which, struct canvas *canvas,
+static void add_delta(const struct block_plots *plots, const struct drawing *drawing, int which, struct canvas *canvas,
                       struct rect *edge)
 {
     const struct kind *kind = &kinds[which];
-    double *const *layers = scene->figures[which].layers;
+    double *const *layers = drawing->figures[which].layers;
     bool cursor = plots->window->has_cursor;
-    size_t slot = scene->read;
-    while (!cursor && slot && !scene->baseline[slot])
+    size_t slot = drawing->read;
+    while (!cursor && slot && !drawing->baseline[slot])
         slot--;
-    double base =
-        cursor ? layers[OVERLAY][slot] : series_median_at(scene->baseline_series, scene->baseline[slot], kind->measure);
+    double base = cursor ? layers[OVERLAY][slot]
+                         : series_median_at(drawing->baseline_series, drawing->baseline[slot], kind->measure);
     double change = percent_change(base, layers[cursor ? LINE : GUIDE][slot]);
     if (isnan(base))
         return;
@@ -124,35 +124,35 @@ static void add_delta(const struct block_plots *plots, const struct scene *scene
         plot_item(canvas, edge, change_style(change, kind->better), "%s", change_text(change).text);
 }
 
-static void draw_title(const struct block_plots *plots, const struct scene *scene, int which, struct canvas *canvas,
+static void draw_title(const struct block_plots *plots, const struct drawing *drawing, int which, struct canvas *canvas,
                        struct rect *edge)
 {
     const struct kind *kind = &kinds[which];
-    double *const *layers = scene->figures[which].layers;
+    double *const *layers = drawing->figures[which].layers;
     canvas_add(canvas, edge, kind->style | STYLE_BOLD, " %s ", kind->title);
     if (plots->named)
         plot_item(canvas, edge, kind->style, "rank %d", plots->track->series->rank);
     if (plots->window->has_cursor)
         plot_item(canvas, edge, ROLE_CURSOR | STYLE_BOLD, "● %s",
-                  units_number(layers[LINE][scene->read], kind->decimals).text);
+                  units_number(layers[LINE][drawing->read], kind->decimals).text);
     else
-        plot_item(canvas, edge, ROLE_TEXT, "last %s", units_number(layers[LINE][scene->read], kind->decimals).text);
+        plot_item(canvas, edge, ROLE_TEXT, "last %s", units_number(layers[LINE][drawing->read], kind->decimals).text);
     plot_item(canvas, edge, ROLE_MEDIAN, "%smedian %s", kind->measure == MEASURE_FPS ? "┄ running " : "",
-              units_number(layers[GUIDE][scene->read], kind->decimals).text);
-    if (scene->baseline)
-        add_delta(plots, scene, which, canvas, edge);
-    if (scene->banded && plots->window->has_cursor)
+              units_number(layers[GUIDE][drawing->read], kind->decimals).text);
+    if (drawing->baseline)
+        add_delta(plots, drawing, which, canvas, edge);
+    if (drawing->banded && plots->window->has_cursor)
         plot_item(canvas, edge, ROLE_DIM, "%s %s-%s", PLOT_BAND(canvas),
-                  units_number(layers[BAND_LOW][scene->read], kind->decimals).text,
-                  units_number(layers[BAND_HIGH][scene->read], kind->decimals).text);
-    else if (scene->banded && which == 0)
+                  units_number(layers[BAND_LOW][drawing->read], kind->decimals).text,
+                  units_number(layers[BAND_HIGH][drawing->read], kind->decimals).text);
+    else if (drawing->banded && which == 0)
         plot_item(canvas, edge, ROLE_DIM, "%s all ranks", PLOT_BAND(canvas));
 }
 
-static void draw_plot(const struct block_plots *plots, const struct scene *scene, int which, struct canvas *canvas,
+static void draw_plot(const struct block_plots *plots, const struct drawing *drawing, int which, struct canvas *canvas,
                       struct rect area, bool joined)
 {
-    const struct figures *figures = &scene->figures[which];
+    const struct figures *figures = &drawing->figures[which];
     struct plot plot = {
         .slots = plots->track->slots,
         .line = figures->layers[LINE],
@@ -167,7 +167,7 @@ static void draw_plot(const struct block_plots *plots, const struct scene *scene
     };
     struct plot_overflow overflow = plot_draw(&plot, canvas, area, joined);
     struct rect edge = plot_parts(area).top;
-    draw_title(plots, scene, which, canvas, &edge);
+    draw_title(plots, drawing, which, canvas, &edge);
     if (plot.log)
         plot_note(canvas, &edge, ROLE_DIM, "log scale");
     else if (overflow.above + overflow.below)
@@ -179,15 +179,15 @@ void block_plots_draw(const struct block_plots *plots, struct canvas *canvas, co
 {
     if (!plots->track->count)
         return;
-    struct scene scene = scene_of(plots);
+    struct drawing drawing = drawing_of(plots);
     struct rect axis = {0};
     for (int i = 0; i < BLOCK_PLOTS; i++) {
         if (!rect_empty(plot_parts(areas[i]).inside)) {
-            draw_plot(plots, &scene, i, canvas, areas[i], !rect_empty(axis));
+            draw_plot(plots, &drawing, i, canvas, areas[i], !rect_empty(axis));
             axis = plot_parts(areas[i]).bottom;
         }
-        free(scene.figures[i].layers[0]);
+        free(drawing.figures[i].layers[0]);
     }
     track_draw_prompts(plots->track, canvas, axis);
-    free(scene.baseline);
+    free(drawing.baseline);
 }

@@ -8,8 +8,8 @@
 #define BLOCK_PLOTS 3
 
 struct block_plots {
-    const struct frame *frame;
-    const struct digest *digest;
+    const struct view_data *data;
+    const struct pass_figures *figures;
     const struct track *track;
     const struct plot_window *window;
     bool spread; /* draw the range of all ranks as a band, if several print */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "tui/theme.h"
+#include "tui/core/theme.h"
 
 #define NOTABLE_PERCENT 1
 

@@ -28,9 +28,9 @@ static void destroy(void *state)
     free(compare);
 }
 
-static bool available(const struct frame *frame)
+static bool available(const struct view_data *data)
 {
-    return frame->baseline;
+    return data->baseline;
 }
 
 static bool has_page(const struct compare *compare, enum page page)
@@ -47,11 +47,11 @@ static enum page page_after(const struct compare *compare, enum page page)
     return page;
 }
 
-static bool update(struct compare *compare, const struct frame *frame)
+static bool update(struct compare *compare, const struct view_data *data)
 {
-    if (!frame->baseline)
+    if (!data->baseline)
         return false;
-    comparison_update(&compare->comparison, frame);
+    comparison_update(&compare->comparison, data);
     if (!compare->chosen || !has_page(compare, compare->page))
         compare->page = compare->comparison.diff->figures.count ? PAGE_FIGURES : page_after(compare, PAGE_FIGURES);
     return true;
@@ -90,10 +90,10 @@ static void draw_table(struct compare *compare, enum page page, struct canvas *c
         canvas_message(canvas, area, "No NEFF changed by more than noise", NULL);
 }
 
-static void draw(void *state, const struct frame *frame, struct canvas *canvas, struct rect area)
+static void draw(void *state, const struct view_data *data, struct canvas *canvas, struct rect area)
 {
     struct compare *compare = state;
-    if (!update(compare, frame)) {
+    if (!update(compare, data)) {
         canvas_message(canvas, area, "No baseline", "Choose one with b in the Runs view, or start with --baseline.");
         return;
     }
@@ -111,10 +111,10 @@ static void draw(void *state, const struct frame *frame, struct canvas *canvas, 
     sheet_show(&sheet, canvas, &compare->top);
 }
 
-static bool act(void *state, const struct frame *frame, enum action action, struct request *request)
+static bool act(void *state, const struct view_data *data, enum action action, struct request *request)
 {
     struct compare *compare = state;
-    if (!update(compare, frame))
+    if (!update(compare, data))
         return false;
     if (action == ACTION_VARIANT) {
         if (page_after(compare, compare->page) == compare->page)
@@ -129,18 +129,19 @@ static bool act(void *state, const struct frame *frame, enum action action, stru
     return table_act(&compare->tables[compare->page], &source, action, request);
 }
 
-static void typed(void *state, const struct frame *frame, enum typing typing, const char *text, struct request *request)
+static void typed(void *state, const struct view_data *data, enum typing typing, const char *text,
+                  struct request *request)
 {
     struct compare *compare = state;
-    (void)frame;
+    (void)data;
     (void)request;
     table_typed(&compare->tables[compare->page], typing, text);
 }
 
-static void click(void *state, const struct frame *frame, int x, int y)
+static void click(void *state, const struct view_data *data, int x, int y)
 {
     struct compare *compare = state;
-    if (!update(compare, frame) || compare->page == PAGE_FIGURES)
+    if (!update(compare, data) || compare->page == PAGE_FIGURES)
         return;
     struct table_source source = source_of(compare, compare->page);
     table_click(&compare->tables[compare->page], &source, x, y);

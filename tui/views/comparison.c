@@ -21,23 +21,22 @@ void comparison_free(struct comparison *comparison)
     *comparison = (struct comparison){0};
 }
 
-void comparison_update(struct comparison *comparison, const struct frame *frame)
+void comparison_update(struct comparison *comparison, const struct view_data *data)
 {
-    if (comparison->diff && comparison->edition == frame->edition)
+    if (comparison->diff && comparison->revision == data->revision)
         return;
     diff_free(comparison->diff);
     comparison->metrics.count = 0;
-    struct excerpt base = excerpt_of(frame->baseline), new = excerpt_of(frame->run);
-    comparison->diff =
-        diff_runs((struct diff_side){&base.run, frame->baseline_manifest},
-                  (struct diff_side){&new.run, frame->session ? frame->session->identity.manifest : NULL});
+    struct excerpt base = excerpt_of(data->baseline), new = excerpt_of(data->run);
+    comparison->diff = diff_runs((struct diff_side){&base.run, data->baseline_manifest},
+                                 (struct diff_side){&new.run, data->session ? data->session->identity.manifest : NULL});
     metric_changes changes = metrics_compare(&base.run, &new.run);
     vec_each (change, &changes)
         vec_push(&comparison->metrics, (struct compared_metric){*change->metric, change->statistic, change->base,
                                                                 change->new, change->change_percent});
     vec_free(&changes);
     comparison->partial = base.cut || new.cut || base.points_cut || new.points_cut;
-    comparison->edition = frame->edition;
+    comparison->revision = data->revision;
     excerpt_free(&base);
     excerpt_free(&new);
 }
@@ -186,7 +185,7 @@ struct table_source comparison_neffs(const struct comparison *comparison)
         [NEFF_CLASS] = {"class", 8, .optional = 3},
     };
     return (struct table_source){columns,   NEFF_COLUMNS,     comparison->diff->neffs.count,
-                                 neff_cell, comparison->diff, comparison->edition};
+                                 neff_cell, comparison->diff, comparison->revision};
 }
 
 enum { METRIC_NAME, METRIC_BY, METRIC_BASE, METRIC_NEW, METRIC_PERCENT, METRIC_COLUMNS };
@@ -220,5 +219,5 @@ struct table_source comparison_metrics(const struct comparison *comparison)
                             .signed_bar = true},
     };
     return (struct table_source){columns,     METRIC_COLUMNS, comparison->metrics.count,
-                                 metric_cell, comparison,     comparison->edition};
+                                 metric_cell, comparison,     comparison->revision};
 }

@@ -4,6 +4,7 @@
 #define RFTOP_TUI_VIEWS_COMPARISON_H
 
 #include "analysis/diff.h"
+#include "tui/views/view.h"
 #include "tui/widgets/sheet.h"
 #include "tui/widgets/table.h"
 
@@ -19,11 +20,11 @@ struct comparison {
     struct diff *diff;
     VEC(struct compared_metric) metrics;
     bool partial; /* a run is very long, and only its newest blocks or points were compared */
-    unsigned long edition;
+    unsigned long revision;
 };
 
 /* The frame must have a baseline. */
-void comparison_update(struct comparison *comparison, const struct frame *frame);
+void comparison_update(struct comparison *comparison, const struct view_data *data);
 void comparison_free(struct comparison *comparison);
 
 /* One row, or nothing if neither run has an fps. Returns whether it drew. */

@@ -24,13 +24,13 @@ static void write_change(struct sheet *sheet, const char *label, double percent)
         sheet_pair(sheet, label, ROLE_TEXT, "%s", change_text(percent).text);
 }
 
-static void write_warnings(struct sheet *sheet, const struct digest *digest)
+static void write_warnings(struct sheet *sheet, const struct pass_figures *figures)
 {
-    if (digest->warnings.count || digest->warnings_skipped)
+    if (figures->warnings.count || figures->warnings_skipped)
         sheet_heading(sheet, "Warnings");
-    if (digest->warnings_skipped)
+    if (figures->warnings_skipped)
         sheet_paragraph(sheet, "", ROLE_DIM, "Not checked here for so long a run: rftop report lists them.");
-    vec_each (warning, &digest->warnings)
+    vec_each (warning, &figures->warnings)
         sheet_paragraph(sheet, "! ", ROLE_WARN, warning->message);
 }
 
@@ -46,14 +46,14 @@ static void write_target(struct sheet *sheet, double fps, double target)
     free(label);
 }
 
-static void write_statistics(struct sheet *sheet, const struct frame *frame, const struct digest *digest)
+static void write_statistics(struct sheet *sheet, const struct view_data *data, const struct pass_figures *figures)
 {
-    const struct pass *pass = &frame->run->passes.items[digest->pass];
-    const struct pass_stats *stats = &digest->stats;
+    const struct pass *pass = &data->run->passes.items[figures->pass];
+    const struct pass_stats *stats = &figures->stats;
     if (!stats->blocks && !isfinite(pass->info.reported_fps))
         return;
     sheet_heading(sheet, "Statistics: %s", pass_label(pass).text);
-    if (digest->partial)
+    if (figures->partial)
         sheet_pair(sheet, "of the newest", ROLE_WARN, "%zu blocks only", stats->blocks);
     sheet_pair(sheet, "median fps", ROLE_VALUE, "%s", units_number(stats->median_fps, 2).text);
     write_number(sheet, "as the Job printed it", pass->info.reported_fps, 2, "");
@@ -71,9 +71,9 @@ static void write_statistics(struct sheet *sheet, const struct frame *frame, con
         sheet_pair(sheet, "lost to compiling", ROLE_TEXT, "%s, %zu block%s",
                    units_duration(stats->compile_seconds).text, stats->compile_blocks,
                    stats->compile_blocks == 1 ? "" : "s");
-    write_change(sheet, "profiler overhead", digest->profiler_overhead);
+    write_change(sheet, "profiler overhead", figures->profiler_overhead);
     if (!pass->info.latent_fps)
-        write_target(sheet, stats->median_fps, frame->settings->target_fps);
+        write_target(sheet, stats->median_fps, data->settings->target_fps);
 }
 
 void details_write_mfu(struct sheet *sheet, const struct mfu *mfu)
@@ -94,53 +94,53 @@ void details_write_mfu(struct sheet *sheet, const struct mfu *mfu)
     }
 }
 
-static void write_indexes(struct sheet *sheet, const struct digest *digest)
+static void write_indexes(struct sheet *sheet, const struct pass_figures *figures)
 {
     double highest = 0;
-    if (digest->indexes.count < 2)
+    if (figures->indexes.count < 2)
         return;
-    vec_each (row, &digest->indexes)
+    vec_each (row, &figures->indexes)
         highest = fmax(highest, row->median_fps);
     sheet_heading(sheet, "Median fps by block index");
-    for (size_t i = 0; i < MIN_OF(digest->indexes.count, MOST_INDEXES); i++) {
-        const struct index_stats *row = &digest->indexes.items[i];
+    for (size_t i = 0; i < MIN_OF(figures->indexes.count, MOST_INDEXES); i++) {
+        const struct index_stats *row = &figures->indexes.items[i];
         struct rect line = sheet_row(sheet);
         canvas_add(&sheet->page, &line, ROLE_DIM, "%2d ", row->index);
         canvas_text(&sheet->page, rect_take_right(&line, 6), ALIGN_RIGHT,
                     row->median_fps == highest ? ROLE_VALUE : ROLE_TEXT, units_number(row->median_fps, 2).text);
         bar_draw(&sheet->page, line, ROLE_FPS, row->median_fps / highest);
     }
-    if (digest->indexes.count > MOST_INDEXES)
-        sheet_pair(sheet, "", ROLE_DIM, "and %zu more", digest->indexes.count - MOST_INDEXES);
+    if (figures->indexes.count > MOST_INDEXES)
+        sheet_pair(sheet, "", ROLE_DIM, "and %zu more", figures->indexes.count - MOST_INDEXES);
 }
 
-static void write_passes(struct sheet *sheet, const struct run *run, const struct digest *digest)
+static void write_passes(struct sheet *sheet, const struct run *run, const struct pass_figures *figures)
 {
     if (run->passes.count < 2)
         return;
     sheet_heading(sheet, "Passes");
-    size_t end = MIN_OF(MAX_OF((size_t)digest->pass + MOST_PASSES / 2, MOST_PASSES), run->passes.count);
+    size_t end = MIN_OF(MAX_OF((size_t)figures->pass + MOST_PASSES / 2, MOST_PASSES), run->passes.count);
     for (size_t i = end - MIN_OF(end, MOST_PASSES); i < end; i++) {
         const struct pass *pass = &run->passes.items[i];
         double fps = pass_running_fps(pass);
         struct rect line = sheet_row(sheet);
-        bool shown = (int)i == digest->pass;
+        bool shown = (int)i == figures->pass;
         if (isfinite(fps))
             rect_take_right(&line, canvas_printf(&sheet->page, line, ALIGN_RIGHT, ROLE_TEXT, " %.2f fps", fps));
         canvas_add(&sheet->page, &line, shown ? ROLE_ACCENT : ROLE_TEXT, "%s %s", shown ? "▶" : " ",
                    pass_label(pass).text);
-        canvas_add(&sheet->page, &line, ROLE_DIM, "%s", (int)i == digest->headline ? " (headline)" : "");
+        canvas_add(&sheet->page, &line, ROLE_DIM, "%s", (int)i == figures->headline ? " (headline)" : "");
     }
 }
 
-static void write_phases(struct sheet *sheet, const struct frame *frame)
+static void write_phases(struct sheet *sheet, const struct view_data *data)
 {
-    size_t count = frame->run->phases.count;
+    size_t count = data->run->phases.count;
     if (count)
         sheet_heading(sheet, "Phases");
     for (size_t i = count - MIN_OF(count, MOST_PHASES); i < count; i++) {
-        struct phase_progress progress = frame_phase_progress(frame, i);
-        sheet_pair(sheet, frame->run->phases.items[i].label, progress.state == PHASE_FAILED ? ROLE_BAD : ROLE_TEXT,
+        struct phase_progress progress = shown_phase_progress(data, i);
+        sheet_pair(sheet, data->run->phases.items[i].label, progress.state == PHASE_FAILED ? ROLE_BAD : ROLE_TEXT,
                    "%s%s%s%s", progress.state == PHASE_DONE ? "" : phase_state_names[progress.state],
                    progress.state == PHASE_DONE ? "" : ", ", progress.inferred ? "~" : "",
                    units_duration(progress.seconds).text);
@@ -159,11 +159,10 @@ static void write_quality(struct sheet *sheet, const struct run *run)
     }
 }
 
-static void write_origin(struct sheet *sheet, const struct frame *frame, const struct pass *pass)
+static void write_origin(struct sheet *sheet, const struct view_data *data, const struct pass *pass)
 {
-    const struct run_info *info = &frame->run->info;
-    const struct session_identity *identity =
-        frame->session ? &frame->session->identity : &(struct session_identity){0};
+    const struct run_info *info = &data->run->info;
+    const struct session_identity *identity = data->session ? &data->session->identity : &(struct session_identity){0};
     struct units_text length = units_number(pass ? pass->info.sequence_length : 0, 0);
     const struct {
         const char *label, *value;
@@ -189,18 +188,19 @@ static void write_origin(struct sheet *sheet, const struct frame *frame, const s
     }
 }
 
-void details_write(struct sheet *sheet, const struct frame *frame, const struct digest *digest, bool with_phases)
+void details_write(struct sheet *sheet, const struct view_data *data, const struct pass_figures *figures,
+                   bool with_phases)
 {
-    const struct pass *pass = digest->pass == NO_PASS ? NULL : &frame->run->passes.items[digest->pass];
-    write_warnings(sheet, digest);
+    const struct pass *pass = figures->pass == NO_PASS ? NULL : &data->run->passes.items[figures->pass];
+    write_warnings(sheet, figures);
     if (pass) {
-        write_statistics(sheet, frame, digest);
-        details_write_mfu(sheet, &digest->mfu);
-        write_passes(sheet, frame->run, digest);
-        write_indexes(sheet, digest);
+        write_statistics(sheet, data, figures);
+        details_write_mfu(sheet, &figures->mfu);
+        write_passes(sheet, data->run, figures);
+        write_indexes(sheet, figures);
     }
     if (with_phases)
-        write_phases(sheet, frame);
-    write_quality(sheet, frame->run);
-    write_origin(sheet, frame, pass);
+        write_phases(sheet, data);
+    write_quality(sheet, data->run);
+    write_origin(sheet, data, pass);
 }

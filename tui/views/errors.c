@@ -16,7 +16,7 @@ enum { LINE, ROLE, RANKS, PHASE, KIND, MESSAGE, COLUMNS };
 struct errors {
     struct table table;
     bool filled;
-    unsigned long edition;
+    unsigned long revision;
     struct diagnosis diagnosis;
     fault_groups groups;
     const struct run *run; /* of the call under way */
@@ -65,18 +65,18 @@ static void fill_cell(const void *context, size_t row, int column, struct table_
         cell->text = fault->message;
 }
 
-static struct table_source update(struct errors *errors, const struct frame *frame)
+static struct table_source update(struct errors *errors, const struct view_data *data)
 {
-    errors->run = frame->run;
-    if (!errors->filled || errors->edition != frame->edition) {
+    errors->run = data->run;
+    if (!errors->filled || errors->revision != data->revision) {
         vec_free(&errors->groups);
-        errors->groups = run_fault_groups(frame->run);
-        if (!run_diagnose(frame->run, &errors->diagnosis))
+        errors->groups = run_fault_groups(data->run);
+        if (!run_diagnose(data->run, &errors->diagnosis))
             errors->diagnosis = (struct diagnosis){0};
     }
     errors->filled = true;
-    errors->edition = frame->edition;
-    return (struct table_source){columns, COLUMNS, errors->groups.count, fill_cell, errors, frame->edition};
+    errors->revision = data->revision;
+    return (struct table_source){columns, COLUMNS, errors->groups.count, fill_cell, errors, data->revision};
 }
 
 static void *create(const struct view_host *host)
@@ -93,12 +93,12 @@ static void destroy(void *state)
     free(errors);
 }
 
-static bool available(const struct frame *frame)
+static bool available(const struct view_data *data)
 {
-    vec_each (fault, &frame->run->faults)
+    vec_each (fault, &data->run->faults)
         if (fault->role != FAULT_HINT)
             return true;
-    return run_outcome(frame->run) == OUTCOME_FAILED;
+    return run_outcome(data->run) == OUTCOME_FAILED;
 }
 
 static void write_entry(struct sheet *sheet, const char *label, unsigned style, const char *text)
@@ -146,10 +146,10 @@ static void draw_selected(const struct errors *errors, size_t row, struct canvas
     canvas_wrap(canvas, place, ROLE_TEXT, fault->message);
 }
 
-static void draw(void *state, const struct frame *frame, struct canvas *canvas, struct rect area)
+static void draw(void *state, const struct view_data *data, struct canvas *canvas, struct rect area)
 {
     struct errors *errors = state;
-    struct table_source source = update(errors, frame);
+    struct table_source source = update(errors, data);
     if (!errors->diagnosis.message && !source.rows) {
         canvas_message(canvas, area, "Nothing has failed", NULL);
         return;
@@ -157,7 +157,7 @@ static void draw(void *state, const struct frame *frame, struct canvas *canvas, 
     struct rect top = {area.x, area.y, MIN_OF(area.width, WIDEST_TEXT), area.height};
     struct sheet sheet = sheet_open(canvas, top, top.width);
     if (errors->diagnosis.message)
-        write_diagnosis(&sheet, frame->run, &errors->diagnosis);
+        write_diagnosis(&sheet, data->run, &errors->diagnosis);
     else
         write_entry(&sheet, "errors", ROLE_WARN, "The run has not failed of these.");
     bool alone = errors->whole || !source.rows;
@@ -170,10 +170,10 @@ static void draw(void *state, const struct frame *frame, struct canvas *canvas, 
     table_draw(&errors->table, &source, canvas, area);
 }
 
-static bool act(void *state, const struct frame *frame, enum action action, struct request *request)
+static bool act(void *state, const struct view_data *data, enum action action, struct request *request)
 {
     struct errors *errors = state;
-    struct table_source source = update(errors, frame);
+    struct table_source source = update(errors, data);
     if (action == ACTION_VARIANT || (action == ACTION_BACK && errors->whole)) {
         errors->whole = !errors->whole;
         return true;
@@ -188,17 +188,18 @@ static bool act(void *state, const struct frame *frame, enum action action, stru
     return table_act(&errors->table, &source, action, request);
 }
 
-static void typed(void *state, const struct frame *frame, enum typing typing, const char *text, struct request *request)
+static void typed(void *state, const struct view_data *data, enum typing typing, const char *text,
+                  struct request *request)
 {
-    (void)frame;
+    (void)data;
     (void)request;
     table_typed(&((struct errors *)state)->table, typing, text);
 }
 
-static void click(void *state, const struct frame *frame, int x, int y)
+static void click(void *state, const struct view_data *data, int x, int y)
 {
     struct errors *errors = state;
-    struct table_source source = update(errors, frame);
+    struct table_source source = update(errors, data);
     if (!errors->whole)
         table_click(&errors->table, &source, x, y);
 }

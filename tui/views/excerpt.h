@@ -3,7 +3,7 @@
 #ifndef RFTOP_TUI_VIEWS_EXCERPT_H
 #define RFTOP_TUI_VIEWS_EXCERPT_H
 
-#include "run/run.h"
+#include "model/run.h"
 
 struct excerpt {
     struct run run;  /* borrows from the original, until that takes in another line */

@@ -3,7 +3,7 @@
 #ifndef RFTOP_TUI_VIEWS_LAYOUT_H
 #define RFTOP_TUI_VIEWS_LAYOUT_H
 
-#include "tui/rect.h"
+#include "tui/core/rect.h"
 
 #define LAYOUT_RANK_CELL 10 /* the width of a rank's cell in the strip, with its timing */
 

@@ -9,7 +9,7 @@
 #include "tui/widgets/plot.h"
 
 struct live {
-    struct digest digest;
+    struct pass_figures figures;
     struct plot_window window;
     int plotted_pass;
     bool details; /* in place of the plots */
@@ -26,30 +26,30 @@ static void *create(const struct view_host *host)
 static void destroy(void *state)
 {
     struct live *live = state;
-    digest_clear(&live->digest);
+    pass_figures_clear(&live->figures);
     free(live);
 }
 
 /* Brings the state up to date, and returns the series to plot, or NULL if there are no blocks. */
-static const struct series *update(struct live *live, const struct frame *frame)
+static const struct series *update(struct live *live, const struct view_data *data)
 {
-    const struct pass *pass = digest_update(&live->digest, frame, CHOOSE_PLOTTED);
-    if (live->plotted_pass != live->digest.pass)
+    const struct pass *pass = pass_figures_update(&live->figures, data, CHOOSE_PLOTTED);
+    if (live->plotted_pass != live->figures.pass)
         live->window = (struct plot_window){.log = live->window.log};
-    live->plotted_pass = live->digest.pass;
+    live->plotted_pass = live->figures.pass;
     if (!pass || !pass_lead_series(pass)->blocks.count) {
         plot_window_place(&live->window, 0, 0, PLOT_MOST_SLOTS);
         return NULL;
     }
-    const struct series *series = frame->focus->rank == NO_RANK ? NULL : pass_series(pass, frame->focus->rank);
+    const struct series *series = data->focus->rank == NO_RANK ? NULL : pass_series(pass, data->focus->rank);
     series = series && series->blocks.count ? series : pass_lead_series(pass);
-    track_place(&live->window, frame, &live->digest, series);
+    track_place(&live->window, data, &live->figures, series);
     return series;
 }
 
-static void explain_no_pass(const struct frame *frame, struct canvas *canvas, struct rect area)
+static void explain_no_pass(const struct view_data *data, struct canvas *canvas, struct rect area)
 {
-    const struct run *run = frame->run;
+    const struct run *run = data->run;
     if (run->neff_rows.count)
         canvas_message(canvas, area, "No blocks to plot", "This source has only a NEFF table: see the NEFFs view.");
     else if (run->info.closed)
@@ -60,11 +60,11 @@ static void explain_no_pass(const struct frame *frame, struct canvas *canvas, st
                        "DiT, VAE and fps are plotted here from the first timed block.");
 }
 
-static void explain_no_blocks(const struct frame *frame, int index, struct canvas *canvas, struct rect area)
+static void explain_no_blocks(const struct view_data *data, int index, struct canvas *canvas, struct rect area)
 {
-    const struct pass *pass = &frame->run->passes.items[index];
-    const char *cause = pass_no_blocks_cause(frame->run, index);
-    bool open = pass_is_open(frame->run, pass), warmup = pass->info.kind == PASS_WARMUP;
+    const struct pass *pass = &data->run->passes.items[index];
+    const char *cause = pass_no_blocks_cause(data->run, index);
+    bool open = pass_is_open(data->run, pass), warmup = pass->info.kind == PASS_WARMUP;
     struct buf text = {0};
     if (open && pass->info.activity)
         buf_printf(&text, "%s\n", pass->info.activity);
@@ -89,20 +89,20 @@ static void describe_cursor(const struct live *live, const struct track *track, 
                block->index);
     if (block->frames)
         canvas_add(canvas, line, ROLE_DIM, ", %d frames", block->frames);
-    if (block_measure(block, MEASURE_TOTAL_MS) > live->digest.compile_ms)
+    if (block_measure(block, MEASURE_TOTAL_MS) > live->figures.compile_ms)
         canvas_add(canvas, line, ROLE_DIM, ", compiling");
     if (!block_is_steady(track->pass, block))
         canvas_add(canvas, line, ROLE_DIM, ", not counted");
 }
 
-static void draw_caption(const struct live *live, const struct frame *frame, const struct track *track,
+static void draw_caption(const struct live *live, const struct view_data *data, const struct track *track,
                          struct canvas *canvas, struct rect *line)
 {
-    const struct pass *pass = &frame->run->passes.items[live->digest.pass];
+    const struct pass *pass = &data->run->passes.items[live->figures.pass];
     canvas_add(canvas, line, ROLE_TITLE, "%s", pass_label(pass).text);
-    if (frame->run->passes.count > 1)
+    if (data->run->passes.count > 1)
         canvas_add(canvas, line, ROLE_DIM, "%s %d of %zu", pass->info.kind == PASS_OTHER ? "" : ", pass",
-                   live->digest.pass + 1, frame->run->passes.count);
+                   live->figures.pass + 1, data->run->passes.count);
     if (!track)
         return;
     if (pass->series.count > 1 || track->series->rank)
@@ -117,9 +117,9 @@ static void draw_caption(const struct live *live, const struct frame *frame, con
 }
 
 /* With no room for the statistics beside the plots, their most important news goes in the caption. */
-static void draw_news(const struct digest *digest, struct canvas *canvas, struct rect line)
+static void draw_news(const struct pass_figures *figures, struct canvas *canvas, struct rect line)
 {
-    const warning_list *warnings = &digest->warnings;
+    const warning_list *warnings = &figures->warnings;
     rect_take_left(&line, 2);
     if (line.width < 16)
         return;
@@ -127,86 +127,86 @@ static void draw_news(const struct digest *digest, struct canvas *canvas, struct
         canvas_printf(canvas, line, ALIGN_RIGHT, ROLE_WARN, "! %s (v)", warnings->items[0].code);
     else if (warnings->count)
         canvas_printf(canvas, line, ALIGN_RIGHT, ROLE_WARN, "! %zu warnings (v)", warnings->count);
-    else if (digest->stats.steady_blocks > 1 && !digest->partial && line.width >= 24)
+    else if (figures->stats.steady_blocks > 1 && !figures->partial && line.width >= 24)
         canvas_printf(canvas, line, ALIGN_RIGHT, ROLE_DIM, "p5 %s  p95 %s fps",
-                      units_number(digest->stats.p5_fps, 2).text, units_number(digest->stats.p95_fps, 2).text);
+                      units_number(figures->stats.p5_fps, 2).text, units_number(figures->stats.p95_fps, 2).text);
 }
 
-static void draw_chart(struct live *live, const struct frame *frame, const struct series *series, struct canvas *canvas,
-                       struct live_layout *layout)
+static void draw_chart(struct live *live, const struct view_data *data, const struct series *series,
+                       struct canvas *canvas, struct live_layout *layout)
 {
     static const int weights[BLOCK_PLOTS] = {4, 2, 5};
-    if (live->digest.pass == NO_PASS) {
-        explain_no_pass(frame, canvas, layout->chart);
+    if (live->figures.pass == NO_PASS) {
+        explain_no_pass(data, canvas, layout->chart);
         return;
     }
     if (!series) {
-        draw_caption(live, frame, NULL, canvas, &layout->caption);
-        explain_no_blocks(frame, live->digest.pass, canvas, layout->chart);
+        draw_caption(live, data, NULL, canvas, &layout->caption);
+        explain_no_blocks(data, live->figures.pass, canvas, layout->chart);
         return;
     }
-    struct track track = track_open(&frame->run->passes.items[live->digest.pass], series, &live->window);
+    struct track track = track_open(&data->run->passes.items[live->figures.pass], series, &live->window);
     struct rect areas[BLOCK_PLOTS];
     layout_stack(layout->chart, weights, BLOCK_PLOTS, areas);
-    draw_caption(live, frame, &track, canvas, &layout->caption);
-    block_plots_draw(&(struct block_plots){frame, &live->digest, &track, &live->window, frame->focus->rank == NO_RANK},
+    draw_caption(live, data, &track, canvas, &layout->caption);
+    block_plots_draw(&(struct block_plots){data, &live->figures, &track, &live->window, data->focus->rank == NO_RANK},
                      canvas, areas);
     track_close(&track);
     live->chart = plot_parts(layout->chart).inside;
 }
 
-static void draw_details(struct live *live, const struct frame *frame, struct canvas *canvas, struct rect area)
+static void draw_details(struct live *live, const struct view_data *data, struct canvas *canvas, struct rect area)
 {
     struct sheet sheet = sheet_open(canvas, area, DETAILS_WIDTH);
-    details_write(&sheet, frame, &live->digest, live->details);
+    details_write(&sheet, data, &live->figures, live->details);
     if (!sheet.rows && live->details)
         canvas_message(canvas, area, "No statistics yet", "v goes back to the plots.");
     sheet_show(&sheet, canvas, &live->details_top);
 }
 
-static void draw(void *state, const struct frame *frame, struct canvas *canvas, struct rect area)
+static void draw(void *state, const struct view_data *data, struct canvas *canvas, struct rect area)
 {
     struct live *live = state;
-    const struct series *series = update(live, frame);
-    struct roster roster = roster_open(frame, &live->digest);
-    struct live_layout layout = layout_live(area, phase_strip_width(frame, canvas), roster.count);
-    phase_strip_draw(frame, live->digest.pass, canvas, layout.phases);
+    const struct series *series = update(live, data);
+    struct roster roster = roster_open(data, &live->figures);
+    struct live_layout layout = layout_live(area, phase_strip_width(data, canvas), roster.count);
+    phase_strip_draw(data, live->figures.pass, canvas, layout.phases);
     live->chart = (struct rect){0};
     if (live->details) {
         rect_take_top(&area, layout.caption.y - area.y);
-        draw_details(live, frame, canvas, area);
+        draw_details(live, data, canvas, area);
     } else {
-        draw_chart(live, frame, series, canvas, &layout);
-        roster_draw_strip(&roster, frame->focus->rank, canvas, layout.strip);
+        draw_chart(live, data, series, canvas, &layout);
+        roster_draw_strip(&roster, data->focus->rank, canvas, layout.strip);
         if (rect_empty(layout.side))
-            draw_news(&live->digest, canvas, layout.caption);
+            draw_news(&live->figures, canvas, layout.caption);
         else
-            draw_details(live, frame, canvas, layout.side);
+            draw_details(live, data, canvas, layout.side);
     }
     roster_close(&roster);
 }
 
-static void choose_next_rank(const struct frame *frame, const struct pass *pass, struct request *request)
+static void choose_next_rank(const struct view_data *data, const struct pass *pass, struct request *request)
 {
     if (pass->series.count < 2) {
         request->notice = "Only one rank prints timings. Relaunch with --instrument to time them all.";
-        frame->focus->rank = NO_RANK;
+        data->focus->rank = NO_RANK;
         return;
     }
     vec_each (series, &pass->series)
-        if (series->rank > frame->focus->rank) {
-            frame->focus->rank = series->rank;
+        if (series->rank > data->focus->rank) {
+            data->focus->rank = series->rank;
             return;
         }
-    frame->focus->rank = NO_RANK;
+    data->focus->rank = NO_RANK;
 }
 
-static bool act_on_plots(struct live *live, const struct frame *frame, const struct series *series, enum action action,
-                         struct request *request)
+static bool act_on_plots(struct live *live, const struct view_data *data, const struct series *series,
+                         enum action action, struct request *request)
 {
-    const struct pass *pass = &frame->run->passes.items[live->digest.pass];
+    const struct pass *pass = &data->run->passes.items[live->figures.pass];
     if (action == ACTION_NEXT_RANK) {
-        choose_next_rank(frame, pass, request);
+        choose_next_rank(data, pass, request);
         return true;
     }
     if (action == ACTION_SELECT && live->window.has_cursor) {
@@ -218,32 +218,32 @@ static bool act_on_plots(struct live *live, const struct frame *frame, const str
     return plot_window_act(&live->window, action);
 }
 
-static bool act(void *state, const struct frame *frame, enum action action, struct request *request)
+static bool act(void *state, const struct view_data *data, enum action action, struct request *request)
 {
     struct live *live = state;
-    const struct series *series = update(live, frame);
+    const struct series *series = update(live, data);
     if (action == ACTION_VARIANT || (action == ACTION_BACK && live->details)) {
         live->details = !live->details;
         live->details_top = 0;
         return true;
     }
-    if (series && !live->details && act_on_plots(live, frame, series, action, request))
+    if (series && !live->details && act_on_plots(live, data, series, action, request))
         return true;
     if (action == ACTION_ALL_RANKS) {
-        frame->focus->rank = NO_RANK;
+        data->focus->rank = NO_RANK;
         return true;
     }
-    if (action == ACTION_BACK && (frame->focus->pass != NO_PASS || frame->focus->rank != NO_RANK)) {
-        *frame->focus = (struct focus){NO_PASS, NO_RANK};
+    if (action == ACTION_BACK && (data->focus->pass != NO_PASS || data->focus->rank != NO_RANK)) {
+        *data->focus = (struct focus){NO_PASS, NO_RANK};
         return true;
     }
-    return digest_switch_pass(&live->digest, frame, action, request) || sheet_scroll(&live->details_top, action);
+    return pass_figures_switch_pass(&live->figures, data, action, request) || sheet_scroll(&live->details_top, action);
 }
 
-static void click(void *state, const struct frame *frame, int x, int y)
+static void click(void *state, const struct view_data *data, int x, int y)
 {
     struct live *live = state;
-    if (update(live, frame) && rect_holds(live->chart, x, y))
+    if (update(live, data) && rect_holds(live->chart, x, y))
         plot_window_point_at(&live->window, plot_slot(x - live->chart.x, live->window.slots, live->chart.width));
 }
 

@@ -3,8 +3,7 @@
 #include <time.h>
 
 #include "analysis/progress.h"
-#include "tui/scene.h"
-#include "tui/strip.h"
+#include "tui/core/strip.h"
 #include "tui/views/log_search.h"
 
 #define LEAST_WIDTH_FOR_TIMES 110
@@ -192,12 +191,12 @@ static void draw_time(nanos time, struct canvas *canvas, struct rect *row)
     canvas_add(canvas, row, ROLE_DIM, " %-8s", text);
 }
 
-static void draw_lines(struct log *log, const struct frame *frame, uint32_t count, struct canvas *canvas)
+static void draw_lines(struct log *log, const struct view_data *data, uint32_t count, struct canvas *canvas)
 {
     struct rect rest = log->rows;
     int digits = snprintf(NULL, 0, "%u", count);
-    bool times = frame->run->first_time && rest.width >= LEAST_WIDTH_FOR_TIMES;
-    log->wrapped = fit_cursor(log, frame->session, canvas, rest.width - digits - (times ? TIME_WIDTH : 0) - MARK_WIDTH);
+    bool times = data->run->first_time && rest.width >= LEAST_WIDTH_FOR_TIMES;
+    log->wrapped = fit_cursor(log, data->session, canvas, rest.width - digits - (times ? TIME_WIDTH : 0) - MARK_WIDTH);
     scroll(log, count, (uint32_t)(rest.height - log->wrapped + 1));
     log->cut = false;
     nanos due = clock_steady() + MOST_MARKING_TIME;
@@ -207,9 +206,9 @@ static void draw_lines(struct log *log, const struct frame *frame, uint32_t coun
         unsigned flags = chosen ? STYLE_SELECTED : 0;
         struct rect row = rect_take_top(&rest, chosen ? log->wrapped : 1), whole = row;
         nanos time = 0;
-        if (!session_line(frame->session, place, &log->line, &time))
+        if (!session_line(data->session, place, &log->line, &time))
             buf_truncate(&log->line, 0);
-        struct emphasis emphasis = emphasis_of(frame->run, place, buf_text(&log->line));
+        struct emphasis emphasis = emphasis_of(data->run, place, buf_text(&log->line));
         canvas_add(canvas, &row, ROLE_DIM, "%*u", digits, place.line);
         if (times)
             draw_time(time, canvas, &row);
@@ -234,10 +233,10 @@ static void describe_search(const struct log_search *search, struct strip *strip
         strip_add(strip, 40, ROLE_DIM, "wrapped");
 }
 
-static void draw_caption(const struct log *log, const struct frame *frame, uint32_t count, struct canvas *canvas,
+static void draw_caption(const struct log *log, const struct view_data *data, uint32_t count, struct canvas *canvas,
                          struct rect line)
 {
-    const struct run *run = frame->run;
+    const struct run *run = data->run;
     struct place cursor = log->position.cursor;
     int phase = run_phase_at(run, run_moment_of(run, cursor));
     size_t other = next_stream(run, cursor.stream);
@@ -260,18 +259,18 @@ static void draw_caption(const struct log *log, const struct frame *frame, uint3
     strip_draw(&strip, canvas, line);
 }
 
-static void draw(void *state, const struct frame *frame, struct canvas *canvas, struct rect area)
+static void draw(void *state, const struct view_data *data, struct canvas *canvas, struct rect area)
 {
     struct log *log = state;
-    uint32_t count = settle(log, frame->run);
+    uint32_t count = settle(log, data->run);
     if (!count) {
-        canvas_message(canvas, area, frame->run->info.closed ? "There are no lines" : "No lines yet", NULL);
+        canvas_message(canvas, area, data->run->info.closed ? "There are no lines" : "No lines yet", NULL);
         return;
     }
     struct rect caption = rect_take_top(&area, area.height > 1 ? 1 : 0);
     log->rows = area;
-    draw_lines(log, frame, count, canvas);
-    draw_caption(log, frame, count, canvas, caption);
+    draw_lines(log, data, count, canvas);
+    draw_caption(log, data, count, canvas, caption);
 }
 
 static void jump_to_phase(struct log *log, const struct run *run, bool later, struct request *request)
@@ -308,10 +307,10 @@ static bool move(struct log *log, uint32_t count, enum action action)
     return true;
 }
 
-static bool act(void *state, const struct frame *frame, enum action action, struct request *request)
+static bool act(void *state, const struct view_data *data, enum action action, struct request *request)
 {
     struct log *log = state;
-    uint32_t count = settle(log, frame->run);
+    uint32_t count = settle(log, data->run);
     switch (action) {
     case ACTION_LEFT:
     case ACTION_RIGHT:
@@ -319,11 +318,11 @@ static bool act(void *state, const struct frame *frame, enum action action, stru
         return true;
     case ACTION_PREVIOUS_PASS:
     case ACTION_NEXT_PASS:
-        jump_to_phase(log, frame->run, action == ACTION_NEXT_PASS, request);
+        jump_to_phase(log, data->run, action == ACTION_NEXT_PASS, request);
         return true;
     case ACTION_VARIANT:
         log_search_stop(&log->search);
-        log->position = (struct position){{next_stream(frame->run, log->position.cursor.stream)}};
+        log->position = (struct position){{next_stream(data->run, log->position.cursor.stream)}};
         return true;
     case ACTION_FILTER:
         log->before_search = log->position;
@@ -331,7 +330,7 @@ static bool act(void *state, const struct frame *frame, enum action action, stru
         return true;
     case ACTION_NEXT_MATCH:
     case ACTION_PREVIOUS_MATCH:
-        log_search_start(&log->search, frame->session, log->position.cursor, count,
+        log_search_start(&log->search, data->session, log->position.cursor, count,
                          action == ACTION_NEXT_MATCH ? 1 : -1);
         request->notice = log->search.pattern ? NULL : "Press / to search first.";
         return true;
@@ -345,7 +344,8 @@ static bool act(void *state, const struct frame *frame, enum action action, stru
 }
 
 /* Searches as the pattern is typed, always from where the cursor was: from the top if it was following the end. */
-static void typed(void *state, const struct frame *frame, enum typing typing, const char *text, struct request *request)
+static void typed(void *state, const struct view_data *data, enum typing typing, const char *text,
+                  struct request *request)
 {
     struct log *log = state;
     (void)request;
@@ -353,17 +353,17 @@ static void typed(void *state, const struct frame *frame, enum typing typing, co
         return;
     log->position = log->before_search;
     log->left = 0;
-    uint32_t count = settle(log, frame->run);
+    uint32_t count = settle(log, data->run);
     struct place from = log->position.cursor;
     from.line = log->position.held && from.line ? from.line - 1 : 0;
     log_search_set(&log->search, typing == TYPING_CANCELLED ? "" : text);
-    log_search_start(&log->search, frame->session, from, count, 1);
+    log_search_start(&log->search, data->session, from, count, 1);
 }
 
-static void click(void *state, const struct frame *frame, int x, int y)
+static void click(void *state, const struct view_data *data, int x, int y)
 {
     struct log *log = state;
-    (void)frame;
+    (void)data;
     if (!rect_holds(log->rows, x, y))
         return;
     struct place *cursor = &log->position.cursor;

@@ -2,7 +2,7 @@
 #ifndef RFTOP_TUI_VIEWS_LOG_H
 #define RFTOP_TUI_VIEWS_LOG_H
 
-#include "tui/view.h"
+#include "tui/views/view.h"
 
 extern const struct view log_view;
 

@@ -4,7 +4,7 @@
 #define RFTOP_TUI_VIEWS_LOG_SEARCH_H
 
 #include "base/regex.h"
-#include "source/session.h"
+#include "session/session.h"
 
 enum search_state { SEARCH_IDLE, SEARCH_RUNNING, SEARCH_FOUND, SEARCH_NOT_FOUND, SEARCH_TOO_COSTLY };
 

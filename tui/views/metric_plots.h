@@ -4,7 +4,7 @@
 #define RFTOP_TUI_VIEWS_METRIC_PLOTS_H
 
 #include "analysis/metrics.h"
-#include "tui/canvas.h"
+#include "tui/core/canvas.h"
 #include "tui/widgets/plot_window.h"
 
 #define METRIC_PLOTS 4

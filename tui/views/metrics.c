@@ -1,10 +1,10 @@
 /* The Metrics view: a table of the named series of any format, and plots of those that are picked. */
 #include <math.h>
 
-#include "tui/views/digest.h"
 #include "tui/views/excerpt.h"
 #include "tui/views/layout.h"
 #include "tui/views/metric_plots.h"
+#include "tui/views/pass_figures.h"
 #include "tui/views/phase_strip.h"
 #include "tui/views/views.h"
 #include "tui/widgets/plot.h"
@@ -31,7 +31,7 @@ struct metrics {
 };
 
 /* What one call needs. */
-struct scene {
+struct drawing {
     struct metrics *metrics;
     const struct run *run;
     struct excerpt excerpt;
@@ -56,16 +56,16 @@ static const struct table_column columns[COLUMNS] = {
     [POINTS] = {"points", 7, .optional = 4, .numeric = true},
 };
 
-static const struct metric_summary *summary_of(const struct scene *scene, size_t index)
+static const struct metric_summary *summary_of(const struct drawing *drawing, size_t index)
 {
-    struct metrics *metrics = scene->metrics;
+    struct metrics *metrics = drawing->metrics;
     while (metrics->summaries.count <= index)
         vec_push(&metrics->summaries, (struct known_summary){0});
     struct known_summary *known = &metrics->summaries.items[index];
-    size_t points = scene->run->metrics.items[index].points.count;
+    size_t points = drawing->run->metrics.items[index].points.count;
     if (known->points != points || known->reading != metrics->reading)
         *known = (struct known_summary){points, metrics->reading,
-                                        metric_summarize(&scene->excerpt.run.metrics.items[index], metrics->reading)};
+                                        metric_summarize(&drawing->excerpt.run.metrics.items[index], metrics->reading)};
     return &known->summary;
 }
 
@@ -77,12 +77,12 @@ static int pick_of(const struct metrics *metrics, size_t index)
     return -1;
 }
 
-static double statistic(const struct scene *scene, size_t index, int column)
+static double statistic(const struct drawing *drawing, size_t index, int column)
 {
-    const struct metric *metric = &scene->run->metrics.items[index];
+    const struct metric *metric = &drawing->run->metrics.items[index];
     if (column == TOTAL)
         return metric->cumulative ? metric_value(metric, metric->points.count - 1, METRIC_AS_LOGGED) : NAN;
-    const struct metric_summary *summary = summary_of(scene, index);
+    const struct metric_summary *summary = summary_of(drawing, index);
     const double values[COLUMNS] = {
         [LAST] = summary->last, [MEDIAN] = summary->median, [P5] = summary->p5,  [P95] = summary->p95,
         [P99] = summary->p99,   [MIN] = summary->min,       [MAX] = summary->max};
@@ -91,10 +91,10 @@ static double statistic(const struct scene *scene, size_t index, int column)
 
 static void fill_cell(const void *context, size_t row, int column, struct table_cell *cell)
 {
-    const struct scene *scene = context;
-    size_t index = scene->rows.items[row];
-    const struct metric *metric = &scene->run->metrics.items[index];
-    int pick = pick_of(scene->metrics, index);
+    const struct drawing *drawing = context;
+    size_t index = drawing->rows.items[row];
+    const struct metric *metric = &drawing->run->metrics.items[index];
+    int pick = pick_of(drawing->metrics, index);
     if (column == PICKED || column == NAME) {
         cell->text = column == NAME ? metric->name : pick < 0 ? "" : "●";
         cell->style = pick >= 0 ? metric_plots_style(pick) : ROLE_TEXT;
@@ -103,72 +103,72 @@ static void fill_cell(const void *context, size_t row, int column, struct table_
     } else if (column == POINTS) {
         cell->number = (double)metric->points.count;
         cell->style = ROLE_DIM;
-    } else if (isfinite(cell->number = statistic(scene, index, column))) {
+    } else if (isfinite(cell->number = statistic(drawing, index, column))) {
         table_cell_printf(cell, "%s", metric_format(metric, cell->number).text);
         cell->style = column == LAST ? ROLE_VALUE : ROLE_TEXT;
     }
 }
 
-static void list_rows(struct scene *scene)
+static void list_rows(struct drawing *drawing)
 {
-    const struct metric *all = scene->run->metrics.items;
-    size_t count = scene->run->metrics.count;
+    const struct metric *all = drawing->run->metrics.items;
+    size_t count = drawing->run->metrics.count;
     for (size_t i = 0; i < count; i++) {
         if (all[i].of || !all[i].points.count)
             continue;
-        vec_push(&scene->rows, i);
-        for (size_t detail = 0; text_equal(all[i].name, scene->metrics->opened) && detail < count; detail++)
+        vec_push(&drawing->rows, i);
+        for (size_t detail = 0; text_equal(all[i].name, drawing->metrics->opened) && detail < count; detail++)
             if (text_equal(all[detail].of, all[i].name) && all[detail].points.count)
-                vec_push(&scene->rows, detail);
+                vec_push(&drawing->rows, detail);
     }
 }
 
-static void choose_columns(struct scene *scene)
+static void choose_columns(struct drawing *drawing)
 {
     bool totals = false;
     int longest = 0;
-    vec_each (index, &scene->rows) {
-        const struct metric *metric = &scene->run->metrics.items[*index];
+    vec_each (index, &drawing->rows) {
+        const struct metric *metric = &drawing->run->metrics.items[*index];
         totals = totals || metric->cumulative;
         longest = MAX_OF(longest, (int)strnlen(metric->name, 48) + (metric->of ? 2 : 0));
     }
-    memcpy(scene->columns, columns, sizeof columns);
-    scene->columns[NAME].width = MIN_OF(MAX_OF(longest, 7), 28);
-    scene->columns[NAME].most = longest;
-    if (!totals || scene->metrics->reading == METRIC_AS_LOGGED)
-        scene->columns[TOTAL].width = 0;
+    memcpy(drawing->columns, columns, sizeof columns);
+    drawing->columns[NAME].width = MIN_OF(MAX_OF(longest, 7), 28);
+    drawing->columns[NAME].most = longest;
+    if (!totals || drawing->metrics->reading == METRIC_AS_LOGGED)
+        drawing->columns[TOTAL].width = 0;
 }
 
 /* The picked series come first, so that each keeps its colour as the selection moves. */
-static void choose_plots(struct scene *scene, const struct frame *frame)
+static void choose_plots(struct drawing *drawing, const struct view_data *data)
 {
-    struct metrics *metrics = scene->metrics;
-    struct metric_plots *plots = &scene->plots;
-    *plots = (struct metric_plots){.reading = metrics->reading, .baseline = frame->baseline};
+    struct metrics *metrics = drawing->metrics;
+    struct metric_plots *plots = &drawing->plots;
+    *plots = (struct metric_plots){.reading = metrics->reading, .baseline = data->baseline};
     vec_each (index, &metrics->picked)
-        if (*index < scene->run->metrics.count && scene->run->metrics.items[*index].points.count)
-            plots->metrics[plots->count++] = &scene->run->metrics.items[*index];
-    if (scene->selected != TABLE_NO_ROW && pick_of(metrics, scene->selected) < 0 && plots->count < METRIC_PLOTS)
-        plots->metrics[plots->count++] = &scene->run->metrics.items[scene->selected];
-    metric_plots_place(plots, &metrics->window, !scene->run->info.closed);
+        if (*index < drawing->run->metrics.count && drawing->run->metrics.items[*index].points.count)
+            plots->metrics[plots->count++] = &drawing->run->metrics.items[*index];
+    if (drawing->selected != TABLE_NO_ROW && pick_of(metrics, drawing->selected) < 0 && plots->count < METRIC_PLOTS)
+        plots->metrics[plots->count++] = &drawing->run->metrics.items[drawing->selected];
+    metric_plots_place(plots, &metrics->window, !drawing->run->info.closed);
 }
 
-static void scene_open(struct scene *scene, struct metrics *metrics, const struct frame *frame)
+static void drawing_open(struct drawing *drawing, struct metrics *metrics, const struct view_data *data)
 {
-    *scene = (struct scene){metrics, frame->run, excerpt_of(frame->run)};
-    list_rows(scene);
-    choose_columns(scene);
-    scene->source = (struct table_source){scene->columns, COLUMNS, scene->rows.count,
-                                          fill_cell,      scene,   frame->edition + (metrics->changes << 24)};
-    size_t row = table_selected(&metrics->table, &scene->source);
-    scene->selected = row == TABLE_NO_ROW ? row : scene->rows.items[row];
-    choose_plots(scene, frame);
+    *drawing = (struct drawing){metrics, data->run, excerpt_of(data->run)};
+    list_rows(drawing);
+    choose_columns(drawing);
+    drawing->source = (struct table_source){drawing->columns, COLUMNS, drawing->rows.count,
+                                            fill_cell,        drawing, data->revision + (metrics->changes << 24)};
+    size_t row = table_selected(&metrics->table, &drawing->source);
+    drawing->selected = row == TABLE_NO_ROW ? row : drawing->rows.items[row];
+    choose_plots(drawing, data);
 }
 
-static void scene_close(struct scene *scene)
+static void drawing_close(struct drawing *drawing)
 {
-    excerpt_free(&scene->excerpt);
-    vec_free(&scene->rows);
+    excerpt_free(&drawing->excerpt);
+    vec_free(&drawing->rows);
 }
 
 static void *create(const struct view_host *host)
@@ -188,25 +188,25 @@ static void destroy(void *state)
     free(metrics);
 }
 
-static bool beside_benchmark(const struct frame *frame)
+static bool beside_benchmark(const struct view_data *data)
 {
-    return frame->run->metrics.count && has_benchmark(frame);
+    return data->run->metrics.count && has_benchmark(data);
 }
 
-static void draw_summary(struct scene *scene, struct canvas *canvas, struct rect line)
+static void draw_summary(struct drawing *drawing, struct canvas *canvas, struct rect line)
 {
     struct buf text = {0};
-    double time_to_train = metrics_time_to_train(scene->run);
-    table_describe(&scene->metrics->table, &scene->source, scene->rows.count == 1 ? "metric" : "metrics", &text);
+    double time_to_train = metrics_time_to_train(drawing->run);
+    table_describe(&drawing->metrics->table, &drawing->source, drawing->rows.count == 1 ? "metric" : "metrics", &text);
     canvas_add(canvas, &line, ROLE_TITLE, "%s", buf_text(&text));
     buf_free(&text);
     if (isfinite(time_to_train))
         canvas_add(canvas, &line, ROLE_VALUE, "  time to train %s", units_duration(time_to_train).text);
-    if (scene->columns[TOTAL].width)
+    if (drawing->columns[TOTAL].width)
         canvas_add(canvas, &line, ROLE_DIM, "  those with a total are shown per report");
-    else if (scene->metrics->reading == METRIC_AS_LOGGED)
+    else if (drawing->metrics->reading == METRIC_AS_LOGGED)
         canvas_add(canvas, &line, ROLE_DIM, "  as running totals");
-    if (scene->excerpt.points_cut)
+    if (drawing->excerpt.points_cut)
         canvas_add(canvas, &line, ROLE_WARN, "  statistics of the newest points only");
 }
 
@@ -224,21 +224,21 @@ static void draw_findings(const struct run *run, bool whole, struct canvas *canv
     vec_free(&findings);
 }
 
-static void draw(void *state, const struct frame *frame, struct canvas *canvas, struct rect area)
+static void draw(void *state, const struct view_data *data, struct canvas *canvas, struct rect area)
 {
     struct metrics *metrics = state;
-    struct scene scene;
-    scene_open(&scene, metrics, frame);
-    if (only_metrics(frame) && frame->run->phases.count > 1 && area.height >= 12)
-        phase_strip_draw(frame, NO_PASS, canvas, rect_take_top(&area, 1));
-    draw_findings(&scene.excerpt.run, metrics->advice, canvas, &area);
+    struct drawing drawing;
+    drawing_open(&drawing, metrics, data);
+    if (only_metrics(data) && data->run->phases.count > 1 && area.height >= 12)
+        phase_strip_draw(data, NO_PASS, canvas, rect_take_top(&area, 1));
+    draw_findings(&drawing.excerpt.run, metrics->advice, canvas, &area);
     struct metrics_layout layout =
-        layout_metrics(metrics->advice ? (struct rect){0} : area, (int)scene.rows.count, scene.plots.count);
-    draw_summary(&scene, canvas, layout.summary);
-    table_draw(&metrics->table, &scene.source, canvas, layout.table);
-    metric_plots_draw(&scene.plots, &metrics->window, canvas, layout.chart);
+        layout_metrics(metrics->advice ? (struct rect){0} : area, (int)drawing.rows.count, drawing.plots.count);
+    draw_summary(&drawing, canvas, layout.summary);
+    table_draw(&metrics->table, &drawing.source, canvas, layout.table);
+    metric_plots_draw(&drawing.plots, &metrics->window, canvas, layout.chart);
     metrics->chart = plot_parts(layout.chart).inside;
-    scene_close(&scene);
+    drawing_close(&drawing);
 }
 
 static void pick(struct metrics *metrics, size_t index, struct request *request)
@@ -252,33 +252,33 @@ static void pick(struct metrics *metrics, size_t index, struct request *request)
         request->notice = "Four series are the most that fit. Unpick one first.";
 }
 
-static bool toggle_details(struct scene *scene)
+static bool toggle_details(struct drawing *drawing)
 {
-    const struct metric *metric = &scene->run->metrics.items[scene->selected];
+    const struct metric *metric = &drawing->run->metrics.items[drawing->selected];
     const char *name = metric->of ? metric->of : metric->name;
     bool has_details = false;
-    vec_each (other, &scene->run->metrics)
+    vec_each (other, &drawing->run->metrics)
         has_details = has_details || text_equal(other->of, name);
     if (!has_details)
         return false;
-    scene->metrics->opened = text_equal(scene->metrics->opened, name) ? NULL : name;
-    scene->rows.count = 0;
-    list_rows(scene);
-    scene->source.rows = scene->rows.count;
-    scene->metrics->changes++;
-    for (size_t row = 0; row < scene->rows.count; row++)
-        if (text_equal(scene->run->metrics.items[scene->rows.items[row]].name, name))
-            table_select(&scene->metrics->table, &scene->source, row);
+    drawing->metrics->opened = text_equal(drawing->metrics->opened, name) ? NULL : name;
+    drawing->rows.count = 0;
+    list_rows(drawing);
+    drawing->source.rows = drawing->rows.count;
+    drawing->metrics->changes++;
+    for (size_t row = 0; row < drawing->rows.count; row++)
+        if (text_equal(drawing->run->metrics.items[drawing->rows.items[row]].name, name))
+            table_select(&drawing->metrics->table, &drawing->source, row);
     return true;
 }
 
 /* Per report, then running totals, then the findings if there are any. */
-static void next_variant(const struct scene *scene, struct request *request)
+static void next_variant(const struct drawing *drawing, struct request *request)
 {
-    struct metrics *metrics = scene->metrics;
-    metrics_findings findings = metrics_xla_findings(&scene->excerpt.run);
+    struct metrics *metrics = drawing->metrics;
+    metrics_findings findings = metrics_xla_findings(&drawing->excerpt.run);
     bool totals = metrics->reading == METRIC_AS_LOGGED;
-    if (!totals && !metrics->advice && !scene->columns[TOTAL].width)
+    if (!totals && !metrics->advice && !drawing->columns[TOTAL].width)
         request->notice = "None of these series is a running total.";
     else
         metrics->reading = totals || metrics->advice ? METRIC_PER_REPORT : METRIC_AS_LOGGED;
@@ -287,58 +287,59 @@ static void next_variant(const struct scene *scene, struct request *request)
     vec_free(&findings);
 }
 
-static bool act_in(struct scene *scene, enum action action, struct request *request)
+static bool act_in(struct drawing *drawing, enum action action, struct request *request)
 {
-    struct metrics *metrics = scene->metrics;
+    struct metrics *metrics = drawing->metrics;
     if (action == ACTION_VARIANT) {
-        next_variant(scene, request);
+        next_variant(drawing, request);
         return true;
     }
     if (metrics->advice) {
         metrics->advice = action != ACTION_BACK;
         return action == ACTION_BACK;
     }
-    if (action == ACTION_PICK && scene->selected != TABLE_NO_ROW) {
-        pick(metrics, scene->selected, request);
+    if (action == ACTION_PICK && drawing->selected != TABLE_NO_ROW) {
+        pick(metrics, drawing->selected, request);
         return true;
     }
     if (action == ACTION_SELECT && metrics->window.has_cursor) {
-        request->show_line = metric_plots_lead(&scene->plots)->points.items[metrics->window.cursor].moment;
+        request->show_line = metric_plots_lead(&drawing->plots)->points.items[metrics->window.cursor].moment;
         return true;
     }
     if (action == ACTION_SELECT)
-        return scene->selected != TABLE_NO_ROW && toggle_details(scene);
+        return drawing->selected != TABLE_NO_ROW && toggle_details(drawing);
     bool for_cursor = metrics->window.has_cursor && action != ACTION_UP && action != ACTION_DOWN;
     return (for_cursor && plot_window_act(&metrics->window, action)) ||
-           table_act(&metrics->table, &scene->source, action, request) || plot_window_act(&metrics->window, action);
+           table_act(&metrics->table, &drawing->source, action, request) || plot_window_act(&metrics->window, action);
 }
 
-static bool act(void *state, const struct frame *frame, enum action action, struct request *request)
+static bool act(void *state, const struct view_data *data, enum action action, struct request *request)
 {
-    struct scene scene;
-    scene_open(&scene, state, frame);
-    bool taken = act_in(&scene, action, request);
-    scene_close(&scene);
+    struct drawing drawing;
+    drawing_open(&drawing, state, data);
+    bool taken = act_in(&drawing, action, request);
+    drawing_close(&drawing);
     return taken;
 }
 
-static void typed(void *state, const struct frame *frame, enum typing typing, const char *text, struct request *request)
+static void typed(void *state, const struct view_data *data, enum typing typing, const char *text,
+                  struct request *request)
 {
-    (void)frame;
+    (void)data;
     (void)request;
     table_typed(&((struct metrics *)state)->table, typing, text);
 }
 
-static void click(void *state, const struct frame *frame, int x, int y)
+static void click(void *state, const struct view_data *data, int x, int y)
 {
     struct metrics *metrics = state;
-    struct scene scene;
-    scene_open(&scene, metrics, frame);
-    table_click(&metrics->table, &scene.source, x, y);
+    struct drawing drawing;
+    drawing_open(&drawing, metrics, data);
+    table_click(&metrics->table, &drawing.source, x, y);
     if (rect_holds(metrics->chart, x, y))
         plot_window_point_at(&metrics->window,
                              plot_slot(x - metrics->chart.x, metrics->window.slots, metrics->chart.width));
-    scene_close(&scene);
+    drawing_close(&drawing);
 }
 
 static const struct hint hints[] = {

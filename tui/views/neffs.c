@@ -14,10 +14,10 @@
 enum { PLACE, ID, TIME, COUNT, EACH, SHARE, CUMULATIVE, TENSOR, CLASS = TENSOR + ENGINES, DOMINANT, SIZE, COLUMNS };
 
 struct neffs {
-    struct digest digest;
+    struct pass_figures figures;
     struct neff_ranking ranking;
     const struct neff *ranked; /* the rows that `ranking` was made of: they never change, but may move or grow */
-    unsigned long edition;
+    unsigned long revision;
     int id_width;
     bool sized;
 
@@ -91,7 +91,7 @@ static void rank_rows(struct neffs *neffs, const struct run *run)
     neff_ranking_free(&neffs->ranking);
     neffs->ranking = run_neff_ranking(run);
     neffs->ranked = rows;
-    neffs->edition++;
+    neffs->revision++;
     neffs->id_width = columns[ID].width;
     neffs->sized = false;
     for (size_t i = 0; i < count; i++) {
@@ -106,9 +106,9 @@ static bool has_populations(const struct neffs *neffs)
 }
 
 /* A narrow table gives up the engines' decimals, and then the end of the hash, to keep its bars. */
-static struct table_source source_of(struct neffs *neffs, const struct frame *frame)
+static struct table_source source_of(struct neffs *neffs, const struct view_data *data)
 {
-    rank_rows(neffs, frame->run);
+    rank_rows(neffs, data->run);
     struct table_column *own = memcpy(neffs->columns, columns, sizeof columns);
     bool wide = neffs->table_width >= WIDE_TABLE;
     for (int engine = 0; engine < ENGINES; engine++)
@@ -126,7 +126,7 @@ static struct table_source source_of(struct neffs *neffs, const struct frame *fr
         own[CUMULATIVE].width = own[TIME].most = 0;
     if (!neffs->sized)
         own[SIZE].width = 0;
-    return (struct table_source){own, COLUMNS, neffs->ranking.rows.count, fill_cell, neffs, neffs->edition};
+    return (struct table_source){own, COLUMNS, neffs->ranking.rows.count, fill_cell, neffs, neffs->revision};
 }
 
 static void *create(const struct view_host *host)
@@ -138,17 +138,17 @@ static void *create(const struct view_host *host)
 static void destroy(void *state)
 {
     struct neffs *neffs = state;
-    digest_clear(&neffs->digest);
+    pass_figures_clear(&neffs->figures);
     neff_ranking_free(&neffs->ranking);
     table_free(&neffs->table);
     free(neffs);
 }
 
-static void draw_waiting(const struct frame *frame, const struct mfu *mfu, struct canvas *canvas, struct rect area)
+static void draw_waiting(const struct view_data *data, const struct mfu *mfu, struct canvas *canvas, struct rect area)
 {
-    const struct run *run = frame->run;
+    const struct run *run = data->run;
     struct phase_progress progress =
-        run->phases.count ? frame_phase_progress(frame, run->phases.count - 1) : (struct phase_progress){0};
+        run->phases.count ? shown_phase_progress(data, run->phases.count - 1) : (struct phase_progress){0};
     bool over = run->info.closed || run->info.done;
     if (mfu->known) {
         struct rect top = rect_take_top(&area, MIN_OF(area.height / 2, isfinite(mfu->given_peak_tflops) ? 7 : 4));
@@ -202,17 +202,17 @@ static void draw_panel(struct neffs *neffs, struct canvas *canvas, struct rect a
     struct sheet sheet = sheet_open(canvas, area, NEFFS_PANEL_WIDTH + (area.width > 100 ? 10 : 0));
     neffs_write_priorities(&sheet, &neffs->ranking);
     neffs_write_classes(&sheet, &neffs->ranking);
-    details_write_mfu(&sheet, &neffs->digest.headline_mfu);
+    details_write_mfu(&sheet, &neffs->figures.headline_mfu);
     sheet_show(&sheet, canvas, neffs->panel ? &neffs->panel_top : &(int){0});
 }
 
-static void draw(void *state, const struct frame *frame, struct canvas *canvas, struct rect area)
+static void draw(void *state, const struct view_data *data, struct canvas *canvas, struct rect area)
 {
     struct neffs *neffs = state;
-    digest_update(&neffs->digest, frame, CHOOSE_PLOTTED);
-    rank_rows(neffs, frame->run);
+    pass_figures_update(&neffs->figures, data, CHOOSE_PLOTTED);
+    rank_rows(neffs, data->run);
     if (!neffs->ranking.rows.count) {
-        draw_waiting(frame, &neffs->digest.headline_mfu, canvas, area);
+        draw_waiting(data, &neffs->figures.headline_mfu, canvas, area);
         return;
     }
     if (neffs->panel) {
@@ -221,9 +221,9 @@ static void draw(void *state, const struct frame *frame, struct canvas *canvas, 
     }
     struct panel_layout layout = layout_neffs(area, neffs_priority_rows(&neffs->ranking));
     neffs->table_width = layout.table.width;
-    struct table_source source = source_of(neffs, frame);
+    struct table_source source = source_of(neffs, data);
     bool beside = !rect_empty(layout.side);
-    draw_summary(neffs, &source, beside ? NULL : &neffs->digest.headline_mfu, canvas, rect_row(layout.summary, 0));
+    draw_summary(neffs, &source, beside ? NULL : &neffs->figures.headline_mfu, canvas, rect_row(layout.summary, 0));
     neffs_draw_classes(&neffs->ranking, canvas, rect_row(layout.summary, 1));
     table_draw(&neffs->table, &source, canvas, layout.table);
     neffs_draw_priorities(&neffs->ranking, canvas, layout.below);
@@ -231,10 +231,10 @@ static void draw(void *state, const struct frame *frame, struct canvas *canvas, 
         draw_panel(neffs, canvas, layout.side);
 }
 
-static bool act(void *state, const struct frame *frame, enum action action, struct request *request)
+static bool act(void *state, const struct view_data *data, enum action action, struct request *request)
 {
     struct neffs *neffs = state;
-    struct table_source source = source_of(neffs, frame);
+    struct table_source source = source_of(neffs, data);
     if (!source.rows)
         return false;
     if (action == ACTION_VARIANT || (action == ACTION_BACK && neffs->panel)) {
@@ -251,17 +251,18 @@ static bool act(void *state, const struct frame *frame, enum action action, stru
     return table_act(&neffs->table, &source, action, request);
 }
 
-static void typed(void *state, const struct frame *frame, enum typing typing, const char *text, struct request *request)
+static void typed(void *state, const struct view_data *data, enum typing typing, const char *text,
+                  struct request *request)
 {
-    (void)frame;
+    (void)data;
     (void)request;
     table_typed(&((struct neffs *)state)->table, typing, text);
 }
 
-static void click(void *state, const struct frame *frame, int x, int y)
+static void click(void *state, const struct view_data *data, int x, int y)
 {
     struct neffs *neffs = state;
-    struct table_source source = source_of(neffs, frame);
+    struct table_source source = source_of(neffs, data);
     if (!neffs->panel)
         table_click(&neffs->table, &source, x, y);
 }

@@ -5,7 +5,7 @@
 
 #include "analysis/silence.h"
 #include "base/units.h"
-#include "run/probe.h"
+#include "model/probe.h"
 
 #define MOST_PHASES 24
 #define BAR_WIDTH 10
@@ -31,22 +31,22 @@ static const struct {
 };
 
 /* An estimate dates from the newest line, so it is no longer true once it has run out, or the Job seems to hang. */
-static bool estimate_has_lapsed(const struct frame *frame, double seconds_left)
+static bool estimate_has_lapsed(const struct view_data *data, double seconds_left)
 {
-    const struct session *session = frame->session;
-    if (!frame->live || !session || !session->status.last_line_at)
+    const struct session *session = data->session;
+    if (!data->live || !session || !session->status.last_line_at)
         return false;
     nanos silent = clock_steady() - session->status.last_line_at;
     return (double)silent / (double)SECOND > seconds_left ||
            (session->identity.kind == SOURCE_POD && session->status.state == LINK_LIVE &&
-            silence_judge(frame->run, frame->probe, silent).verdict == SILENCE_HUNG);
+            silence_judge(data->run, data->probe, silent).verdict == SILENCE_HUNG);
 }
 
-struct phase_progress frame_phase_progress(const struct frame *frame, size_t phase)
+struct phase_progress shown_phase_progress(const struct view_data *data, size_t phase)
 {
-    struct phase_progress progress = phase_progress(frame->run, phase, frame->live ? frame->time : 0);
-    const struct probe *probe = frame->probe;
-    if (isfinite(progress.seconds_left) && estimate_has_lapsed(frame, progress.seconds_left))
+    struct phase_progress progress = phase_progress(data->run, phase, data->live ? data->time : 0);
+    const struct probe *probe = data->probe;
+    if (isfinite(progress.seconds_left) && estimate_has_lapsed(data, progress.seconds_left))
         progress.seconds_left = NAN;
     if (!probe || probe->captures < 0 || progress.state != PHASE_RUNNING || progress.done > probe->captures)
         return progress;
@@ -84,13 +84,13 @@ static struct units_text time_text(const struct phase_progress *progress, bool b
     return text;
 }
 
-static struct item item_of(const struct frame *frame, size_t index, bool brief, const struct canvas *canvas)
+static struct item item_of(const struct view_data *data, size_t index, bool brief, const struct canvas *canvas)
 {
-    struct item item = {frame_phase_progress(frame, index), &frame->run->phases.items[index]};
+    struct item item = {shown_phase_progress(data, index), &data->run->phases.items[index]};
     const struct phase_progress *progress = &item.progress;
     if (isfinite(progress->seconds))
         snprintf(item.time, sizeof item.time, " %s%s", progress->inferred ? "~" : "", time_text(progress, brief).text);
-    if (progress->state != PHASE_DONE && index + 1 == frame->run->phases.count)
+    if (progress->state != PHASE_DONE && index + 1 == data->run->phases.count)
         item.detail = phase_progress_text(progress);
     item.bar = progress->state == PHASE_RUNNING && isfinite(progress->fraction) ? BAR_WIDTH + 1 : 0;
     item.width = 2 + canvas_measure(canvas, item.phase->label) + canvas_measure(canvas, item.time) + item.bar +
@@ -99,19 +99,19 @@ static struct item item_of(const struct frame *frame, size_t index, bool brief, 
     return item;
 }
 
-static int newest_items(const struct frame *frame, bool brief, const struct canvas *canvas, struct item *items)
+static int newest_items(const struct view_data *data, bool brief, const struct canvas *canvas, struct item *items)
 {
-    size_t count = MIN_OF(frame->run->phases.count, MOST_PHASES);
+    size_t count = MIN_OF(data->run->phases.count, MOST_PHASES);
     for (size_t i = 0; i < count; i++)
-        items[i] = item_of(frame, frame->run->phases.count - count + i, brief, canvas);
+        items[i] = item_of(data, data->run->phases.count - count + i, brief, canvas);
     return (int)count;
 }
 
-int phase_strip_width(const struct frame *frame, const struct canvas *canvas)
+int phase_strip_width(const struct view_data *data, const struct canvas *canvas)
 {
     struct item items[MOST_PHASES];
     int width = 0;
-    for (int i = newest_items(frame, false, canvas, items); i--;)
+    for (int i = newest_items(data, false, canvas, items); i--;)
         width += items[i].width + (i ? GAP : 0);
     return width;
 }
@@ -142,13 +142,13 @@ static void draw_item(const struct item *item, bool shown, struct canvas *canvas
     rect_take_left(line, item->gap);
 }
 
-void phase_strip_draw(const struct frame *frame, int pass, struct canvas *canvas, struct rect area)
+void phase_strip_draw(const struct view_data *data, int pass, struct canvas *canvas, struct rect area)
 {
     struct item items[MOST_PHASES];
-    int count = newest_items(frame, false, canvas, items), first = 0;
-    bool left_out = frame->run->phases.count > MOST_PHASES;
+    int count = newest_items(data, false, canvas, items), first = 0;
+    bool left_out = data->run->phases.count > MOST_PHASES;
     if (!fits(items, count, left_out, area))
-        newest_items(frame, true, canvas, items);
+        newest_items(data, true, canvas, items);
     for (; first + 1 < count && !fits(items + first, count - first, left_out, area); first++)
         left_out = true;
     struct rect line = rect_take_top(&area, 1);

@@ -3,15 +3,15 @@
 #define RFTOP_TUI_VIEWS_PHASE_STRIP_H
 
 #include "analysis/progress.h"
-#include "tui/view.h"
+#include "tui/views/view.h"
 
 /* The width that the newest phases would take in one row. */
-int phase_strip_width(const struct frame *frame, const struct canvas *canvas);
+int phase_strip_width(const struct view_data *data, const struct canvas *canvas);
 /* The oldest phases give way first. The phase of `pass` (or NO_PASS) is underlined. */
-void phase_strip_draw(const struct frame *frame, int pass, struct canvas *canvas, struct rect area);
+void phase_strip_draw(const struct view_data *data, int pass, struct canvas *canvas, struct rect area);
 
 /* phase_progress, with the captures that the tap has counted. */
-struct phase_progress frame_phase_progress(const struct frame *frame, size_t phase);
+struct phase_progress shown_phase_progress(const struct view_data *data, size_t phase);
 struct progress_text {
     char text[96];
 };

@@ -16,7 +16,7 @@
 enum page { PAGE_OVERVIEW, PAGE_HEAT, PAGE_GROUPS, PAGES };
 
 struct ranks {
-    struct digest digest;
+    struct pass_figures figures;
     struct table table;
     struct plot_window window;
     enum page page;
@@ -26,7 +26,7 @@ struct ranks {
 enum { RANK, TP, SP, STATE, PHASE, PROMPT, BLOCK, DIT, VAE, FPS, SKEW, BLOCKS, CPU, MEMORY, FOR, PID, COLUMNS };
 
 /* What one call needs. */
-struct scene {
+struct drawing {
     struct roster roster;
     struct pass_label phase;
     struct table_column columns[COLUMNS];
@@ -89,21 +89,21 @@ static void probe_cell(const struct probe_rank *probe, int column, struct table_
 
 static void fill_cell(const void *context, size_t row, int column, struct table_cell *cell)
 {
-    const struct scene *scene = context;
-    const struct member *member = &scene->roster.members[row];
+    const struct drawing *drawing = context;
+    const struct member *member = &drawing->roster.members[row];
     const struct condition_look *look = &condition_looks[member->shown];
     if (column == RANK) {
         cell->number = (double)row;
         table_cell_printf(cell, "r%zu", row);
     } else if (column == TP || column == SP) {
-        cell->number = known((column == TP ? rank_tp_index : rank_sp_index)(scene->roster.pass, (int)row));
+        cell->number = known((column == TP ? rank_tp_index : rank_sp_index)(drawing->roster.pass, (int)row));
         cell->style = ROLE_DIM;
     } else if (column == STATE) {
         cell->number = -(double)member->shown;
         table_cell_printf(cell, "%s %s", look->mark, look->word);
         cell->style = look->style;
     } else if (column == PHASE) {
-        cell->text = scene->roster.pass ? scene->phase.text : NULL;
+        cell->text = drawing->roster.pass ? drawing->phase.text : NULL;
         cell->style = member->position.inferred ? ROLE_DIM : ROLE_TEXT;
     } else if (column == PROMPT || column == BLOCK) {
         position_cell(member, column == PROMPT ? member->position.prompt : member->position.block, cell);
@@ -114,37 +114,37 @@ static void fill_cell(const void *context, size_t row, int column, struct table_
     }
 }
 
-static void select_gravest(struct ranks *ranks, const struct scene *scene)
+static void select_gravest(struct ranks *ranks, const struct drawing *drawing)
 {
-    const struct member *members = scene->roster.members;
+    const struct member *members = drawing->roster.members;
     int gravest = 0;
-    for (int rank = 1; rank < scene->roster.count; rank++)
+    for (int rank = 1; rank < drawing->roster.count; rank++)
         gravest = members[rank].shown > MAX_OF(members[gravest].shown, CONDITION_IDLE) ? rank : gravest;
-    table_select(&ranks->table, &scene->source, (size_t)gravest);
+    table_select(&ranks->table, &drawing->source, (size_t)gravest);
 }
 
-static void scene_open(struct scene *scene, struct ranks *ranks, const struct frame *frame)
+static void drawing_open(struct drawing *drawing, struct ranks *ranks, const struct view_data *data)
 {
-    const struct pass *pass = digest_update(&ranks->digest, frame, CHOOSE_CURRENT);
-    *scene = (struct scene){roster_open(frame, &ranks->digest)};
-    memcpy(scene->columns, columns, sizeof columns);
+    const struct pass *pass = pass_figures_update(&ranks->figures, data, CHOOSE_CURRENT);
+    *drawing = (struct drawing){roster_open(data, &ranks->figures)};
+    memcpy(drawing->columns, columns, sizeof columns);
     if (pass)
-        scene->phase = pass_label(pass);
-    scene->columns[PHASE].width = scene->columns[PHASE].most = MAX_OF((int)strlen(scene->phase.text), 6);
-    for (int column = CPU; !scene->roster.measured && column <= PID; column++)
-        scene->columns[column].width = 0;
-    if (!scene->roster.group)
-        scene->columns[TP].width = scene->columns[SP].width = 0;
-    if (ranks->digest.ranks.count < 2)
-        scene->columns[SKEW].width = 0;
-    unsigned long edition = frame->edition * RUN_MAX_PASSES + (unsigned long)ranks->digest.pass +
-                            (scene->roster.measured ? (unsigned long)frame->probe->sampled_at : 0);
-    scene->source =
-        (struct table_source){scene->columns, COLUMNS, (size_t)scene->roster.count, fill_cell, scene, edition};
+        drawing->phase = pass_label(pass);
+    drawing->columns[PHASE].width = drawing->columns[PHASE].most = MAX_OF((int)strlen(drawing->phase.text), 6);
+    for (int column = CPU; !drawing->roster.measured && column <= PID; column++)
+        drawing->columns[column].width = 0;
+    if (!drawing->roster.group)
+        drawing->columns[TP].width = drawing->columns[SP].width = 0;
+    if (ranks->figures.ranks.count < 2)
+        drawing->columns[SKEW].width = 0;
+    unsigned long revision = data->revision * RUN_MAX_PASSES + (unsigned long)ranks->figures.pass +
+                             (drawing->roster.measured ? (unsigned long)data->probe->sampled_at : 0);
+    drawing->source =
+        (struct table_source){drawing->columns, COLUMNS, (size_t)drawing->roster.count, fill_cell, drawing, revision};
     if (!ranks->steered)
-        select_gravest(ranks, scene);
+        select_gravest(ranks, drawing);
     if (pass)
-        track_place(&ranks->window, frame, &ranks->digest, pass_lead_series(pass));
+        track_place(&ranks->window, data, &ranks->figures, pass_lead_series(pass));
 }
 
 static void *create(const struct view_host *host)
@@ -156,7 +156,7 @@ static void *create(const struct view_host *host)
 static void destroy(void *state)
 {
     struct ranks *ranks = state;
-    digest_clear(&ranks->digest);
+    pass_figures_clear(&ranks->figures);
     table_free(&ranks->table);
     free(ranks);
 }
@@ -166,7 +166,7 @@ static void add_verdict(const struct ranks *ranks, const struct roster *roster, 
 {
     const struct rank_stats *worst = NULL;
     int stragglers = 0;
-    vec_each (stats, &ranks->digest.ranks) {
+    vec_each (stats, &ranks->figures.ranks) {
         stragglers += stats->straggler;
         if (isfinite(stats->skew_percent) &&
             (!worst ||
@@ -181,8 +181,8 @@ static void add_verdict(const struct ranks *ranks, const struct roster *roster, 
                    change_text(worst->skew_percent).text);
     else if (roster->count > 1 && roster->members[1].position.inferred)
         canvas_add(canvas, line, ROLE_DIM, "only rank 0 prints: ~ is inferred from it");
-    if (ranks->digest.partial)
-        canvas_add(canvas, line, ROLE_WARN, "  newest %zu blocks only", ranks->digest.stats.blocks);
+    if (ranks->figures.partial)
+        canvas_add(canvas, line, ROLE_WARN, "  newest %zu blocks only", ranks->figures.stats.blocks);
 }
 
 static void add_container(const struct probe *probe, struct canvas *canvas, struct rect *line)
@@ -201,17 +201,17 @@ static void add_container(const struct probe *probe, struct canvas *canvas, stru
     buf_free(&text);
 }
 
-static void draw_summary(struct ranks *ranks, const struct frame *frame, const struct scene *scene,
+static void draw_summary(struct ranks *ranks, const struct view_data *data, const struct drawing *drawing,
                          struct canvas *canvas, struct rect line)
 {
     struct buf text = {0};
-    table_describe(&ranks->table, &scene->source, scene->roster.count == 1 ? "rank" : "ranks", &text);
+    table_describe(&ranks->table, &drawing->source, drawing->roster.count == 1 ? "rank" : "ranks", &text);
     canvas_add(canvas, &line, ROLE_TITLE, "%s", buf_text(&text));
     buf_free(&text);
-    if (frame->probe)
-        add_container(frame->probe, canvas, &line);
+    if (data->probe)
+        add_container(data->probe, canvas, &line);
     rect_take_left(&line, 2);
-    add_verdict(ranks, &scene->roster, canvas, &line);
+    add_verdict(ranks, &drawing->roster, canvas, &line);
 }
 
 static void draw_groups(const struct roster *roster, int selected, struct canvas *canvas, struct rect area)
@@ -226,34 +226,34 @@ static void draw_groups(const struct roster *roster, int selected, struct canvas
         plot_note(canvas, &edge, ROLE_DIM, "↑↓ %d more row%s", hidden, hidden == 1 ? "" : "s");
 }
 
-static void draw_plot(const struct ranks *ranks, const struct frame *frame, const struct roster *roster, int selected,
-                      struct canvas *canvas, struct rect area)
+static void draw_plot(const struct ranks *ranks, const struct view_data *data, const struct roster *roster,
+                      int selected, struct canvas *canvas, struct rect area)
 {
     const struct series *series = selected == NO_RANK ? NULL : pass_series(roster->pass, selected);
     struct plot_window window = ranks->window;
     series = series ? series : pass_lead_series(roster->pass);
-    track_place(&window, frame, &ranks->digest, series);
+    track_place(&window, data, &ranks->figures, series);
     struct track track = track_open(roster->pass, series, &window);
-    block_plots_draw(&(struct block_plots){frame, &ranks->digest, &track, &window, true, true}, canvas,
+    block_plots_draw(&(struct block_plots){data, &ranks->figures, &track, &window, true, true}, canvas,
                      (struct rect[BLOCK_PLOTS]){area});
     track_close(&track);
 }
 
-static int selected_rank(struct ranks *ranks, const struct scene *scene)
+static int selected_rank(struct ranks *ranks, const struct drawing *drawing)
 {
-    size_t row = table_selected(&ranks->table, &scene->source);
+    size_t row = table_selected(&ranks->table, &drawing->source);
     return row == TABLE_NO_ROW ? NO_RANK : (int)row;
 }
 
-static void draw_page(struct ranks *ranks, const struct frame *frame, const struct scene *scene, struct canvas *canvas,
-                      struct rect area)
+static void draw_page(struct ranks *ranks, const struct view_data *data, const struct drawing *drawing,
+                      struct canvas *canvas, struct rect area)
 {
-    const struct roster *roster = &scene->roster;
-    int selected = selected_rank(ranks, scene), groups = roster_grid_rows(roster, area.width - 4);
-    bool telling = roster->group && (roster->measured || ranks->digest.ranks.count > 1);
+    const struct roster *roster = &drawing->roster;
+    int selected = selected_rank(ranks, drawing), groups = roster_grid_rows(roster, area.width - 4);
+    bool telling = roster->group && (roster->measured || ranks->figures.ranks.count > 1);
     struct ranks_layout layout =
-        layout_ranks(area, roster->count, (int)ranks->digest.ranks.count, telling ? groups : 0);
-    draw_summary(ranks, frame, scene, canvas, layout.summary);
+        layout_ranks(area, roster->count, (int)ranks->figures.ranks.count, telling ? groups : 0);
+    draw_summary(ranks, data, drawing, canvas, layout.summary);
     rect_take_top(&area, layout.strip.y - area.y);
     if (ranks->page == PAGE_HEAT) {
         ranks_heat_draw(roster, &ranks->window, selected, canvas, area);
@@ -261,34 +261,34 @@ static void draw_page(struct ranks *ranks, const struct frame *frame, const stru
         draw_groups(roster, selected, canvas, rect_take_top(&area, groups + 2));
     } else {
         roster_draw_strip(roster, selected, canvas, layout.strip);
-        table_draw(&ranks->table, &scene->source, canvas, layout.table);
+        table_draw(&ranks->table, &drawing->source, canvas, layout.table);
         draw_groups(roster, selected, canvas, layout.groups);
         if (!rect_empty(layout.heat))
             ranks_heat_draw(roster, &ranks->window, selected, canvas, layout.heat);
         if (!rect_empty(layout.plot))
-            draw_plot(ranks, frame, roster, selected, canvas, layout.plot);
+            draw_plot(ranks, data, roster, selected, canvas, layout.plot);
     }
 }
 
-static void draw(void *state, const struct frame *frame, struct canvas *canvas, struct rect area)
+static void draw(void *state, const struct view_data *data, struct canvas *canvas, struct rect area)
 {
-    struct scene scene;
-    scene_open(&scene, state, frame);
-    if (scene.roster.count)
-        draw_page(state, frame, &scene, canvas, area);
+    struct drawing drawing;
+    drawing_open(&drawing, state, data);
+    if (drawing.roster.count)
+        draw_page(state, data, &drawing, canvas, area);
     else
         canvas_message(canvas, area, "No ranks to show", "Nothing in this source has said how many there are.");
-    roster_close(&scene.roster);
+    roster_close(&drawing.roster);
 }
 
-static bool plot_selected(struct ranks *ranks, const struct frame *frame, const struct scene *scene,
+static bool plot_selected(struct ranks *ranks, const struct view_data *data, const struct drawing *drawing,
                           struct request *request)
 {
-    int rank = selected_rank(ranks, scene);
-    if (rank == NO_RANK || scene->roster.members[rank].state == CONDITION_FAILED)
+    int rank = selected_rank(ranks, drawing);
+    if (rank == NO_RANK || drawing->roster.members[rank].state == CONDITION_FAILED)
         return false;
-    if (scene->roster.members[rank].stats) {
-        frame->focus->rank = rank;
+    if (drawing->roster.members[rank].stats) {
+        data->focus->rank = rank;
         request->show = live_view.name;
     } else {
         request->notice = "That rank prints no timings. Relaunch with --instrument to time them all.";
@@ -296,42 +296,44 @@ static bool plot_selected(struct ranks *ranks, const struct frame *frame, const 
     return true;
 }
 
-static bool act(void *state, const struct frame *frame, enum action action, struct request *request)
+static bool act(void *state, const struct view_data *data, enum action action, struct request *request)
 {
     struct ranks *ranks = state;
-    struct scene scene;
+    struct drawing drawing;
     bool taken = true;
-    scene_open(&scene, ranks, frame);
+    drawing_open(&drawing, ranks, data);
     if (action == ACTION_VARIANT)
         ranks->page = (ranks->page + 1) % PAGES;
     else if (action == ACTION_BACK && ranks->page != PAGE_OVERVIEW)
         ranks->page = PAGE_OVERVIEW;
     else if (action == ACTION_SELECT)
-        taken = plot_selected(ranks, frame, &scene, request);
-    else if (table_act(&ranks->table, &scene.source, action, request))
+        taken = plot_selected(ranks, data, &drawing, request);
+    else if (table_act(&ranks->table, &drawing.source, action, request))
         ranks->steered = true;
     else
-        taken = digest_switch_pass(&ranks->digest, frame, action, request) || plot_window_act(&ranks->window, action);
-    roster_close(&scene.roster);
+        taken =
+            pass_figures_switch_pass(&ranks->figures, data, action, request) || plot_window_act(&ranks->window, action);
+    roster_close(&drawing.roster);
     return taken;
 }
 
-static void typed(void *state, const struct frame *frame, enum typing typing, const char *text, struct request *request)
+static void typed(void *state, const struct view_data *data, enum typing typing, const char *text,
+                  struct request *request)
 {
-    (void)frame;
+    (void)data;
     (void)request;
     table_typed(&((struct ranks *)state)->table, typing, text);
 }
 
-static void click(void *state, const struct frame *frame, int x, int y)
+static void click(void *state, const struct view_data *data, int x, int y)
 {
     struct ranks *ranks = state;
-    struct scene scene;
-    scene_open(&scene, ranks, frame);
+    struct drawing drawing;
+    drawing_open(&drawing, ranks, data);
     ranks->steered = true;
     if (ranks->page == PAGE_OVERVIEW)
-        table_click(&ranks->table, &scene.source, x, y);
-    roster_close(&scene.roster);
+        table_click(&ranks->table, &drawing.source, x, y);
+    roster_close(&drawing.roster);
 }
 
 static const struct hint hints[] = {

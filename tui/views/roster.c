@@ -25,15 +25,15 @@ const struct condition_look condition_looks[CONDITIONS] = {
     [CONDITION_FAILED] = {"!", "failed", ROLE_BAD | STYLE_BOLD},
 };
 
-static enum condition measured_state(const struct frame *frame, const struct probe_rank *probe)
+static enum condition measured_state(const struct view_data *data, const struct probe_rank *probe)
 {
     static const enum condition conditions[] = {
         [RANK_PRESENT] = CONDITION_RUNNING, [RANK_WORKING] = CONDITION_WORKING, [RANK_IDLE] = CONDITION_IDLE,
         [RANK_STOPPED] = CONDITION_STOPPED, [RANK_EXITED] = CONDITION_EXITED,
     };
-    const struct pass *newest = vec_last(&frame->run->passes);
+    const struct pass *newest = vec_last(&data->run->passes);
     bool expected =
-        newest && !pass_is_open(frame->run, newest) && !pass_crashed(frame->run, (int)frame->run->passes.count - 1);
+        newest && !pass_is_open(data->run, newest) && !pass_crashed(data->run, (int)data->run->passes.count - 1);
     return probe->state == RANK_EXITED && expected ? CONDITION_ENDED : conditions[probe->state];
 }
 
@@ -45,36 +45,37 @@ static enum condition logged_state(const struct member *member, int rank, enum c
     return rank == 0 || member->position.newest || member->position.prompt >= 0 ? own : CONDITION_UNKNOWN;
 }
 
-static enum condition pass_condition(const struct frame *frame, const struct digest *digest, const struct pass *pass)
+static enum condition pass_condition(const struct view_data *data, const struct pass_figures *figures,
+                                     const struct pass *pass)
 {
-    if (!pass || pass_crashed(frame->run, digest->pass))
+    if (!pass || pass_crashed(data->run, figures->pass))
         return CONDITION_UNKNOWN;
-    if (pass_is_open(frame->run, pass))
+    if (pass_is_open(data->run, pass))
         return CONDITION_PRINTING;
-    return pass->info.ended || pass->info.summarized || frame->run->info.done ? CONDITION_ENDED : CONDITION_UNKNOWN;
+    return pass->info.ended || pass->info.summarized || data->run->info.done ? CONDITION_ENDED : CONDITION_UNKNOWN;
 }
 
-struct roster roster_open(const struct frame *frame, const struct digest *digest)
+struct roster roster_open(const struct view_data *data, const struct pass_figures *figures)
 {
-    const struct pass *pass = digest->pass == NO_PASS ? NULL : &frame->run->passes.items[digest->pass];
-    const struct probe *probe = digest->newest && frame->probe && frame->probe->ranks.count ? frame->probe : NULL;
-    int failed = digest->failed && digest->diagnosis.pass == digest->pass ? digest->diagnosis.rank : NO_RANK;
-    int count = pass ? MAX_OF(pass_rank_count(frame->run, pass), pass->series.count > 0) : frame->run->info.spec_ranks;
+    const struct pass *pass = figures->pass == NO_PASS ? NULL : &data->run->passes.items[figures->pass];
+    const struct probe *probe = figures->newest && data->probe && data->probe->ranks.count ? data->probe : NULL;
+    int failed = figures->failed && figures->diagnosis.pass == figures->pass ? figures->diagnosis.rank : NO_RANK;
+    int count = pass ? MAX_OF(pass_rank_count(data->run, pass), pass->series.count > 0) : data->run->info.spec_ranks;
     count = MAX_OF(count, MAX_OF(failed + 1, probe ? vec_last(&probe->ranks)->rank + 1 : 0));
     struct roster roster = {pass, MIN_OF(count, RUN_MAX_RANKS), .measured = probe};
     roster.members = mem_array((size_t)roster.count + 1, sizeof *roster.members);
     roster.group = pass && rank_tp_index(pass, 0) >= 0 ? pass->info.tp : 0;
-    vec_each (stats, &digest->ranks)
+    vec_each (stats, &figures->ranks)
         if (stats->rank < roster.count)
             roster.members[stats->rank].stats = stats;
 
-    enum condition own = pass_condition(frame, digest, pass);
+    enum condition own = pass_condition(data, figures, pass);
     for (int rank = 0; rank < roster.count; rank++) {
         struct member *member = &roster.members[rank];
         member->position = pass ? rank_position(pass, rank) : (struct rank_position){-1, -1};
         member->probe = probe_rank(probe, rank);
         member->state = rank == failed  ? CONDITION_FAILED
-                        : member->probe ? measured_state(frame, member->probe)
+                        : member->probe ? measured_state(data, member->probe)
                                         : logged_state(member, rank, own);
         member->shown =
             member->stats && member->stats->straggler ? MAX_OF(member->state, CONDITION_STRAGGLER) : member->state;

@@ -4,8 +4,8 @@
 #define RFTOP_TUI_VIEWS_ROSTER_H
 
 #include "analysis/progress.h"
-#include "run/probe.h"
-#include "tui/views/digest.h"
+#include "model/probe.h"
+#include "tui/views/pass_figures.h"
 
 /* The gravest last. */
 enum condition {
@@ -45,7 +45,7 @@ struct roster {
     bool measured;
 };
 
-struct roster roster_open(const struct frame *frame, const struct digest *digest);
+struct roster roster_open(const struct view_data *data, const struct pass_figures *figures);
 void roster_close(struct roster *roster);
 /* Appends the ranks that are shown in that condition: "6", or "0-4, 6". Returns how many there are. */
 int roster_list(const struct roster *roster, enum condition condition, struct buf *out);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <time.h>
 
-#include "parse/redact.h"
+#include "base/redact.h"
 #include "tui/widgets/table.h"
 
 #define MOST_ERROR_ROWS 3
@@ -28,13 +28,13 @@ struct runs {
     const struct view_host *host;
     struct catalog *catalog;
     struct table table;
-    unsigned long edition, shown_edition;
+    unsigned long revision, shown_revision;
     char *selected; /* the source that the user moved to, which the selection stays on as the list changes */
 };
 
 struct rows {
     const struct catalog *catalog;
-    const struct frame *frame;
+    const struct view_data *data;
     struct table_column columns[COLUMNS];
 };
 
@@ -57,7 +57,7 @@ static void destroy(void *state)
 static void on_changed(void *context)
 {
     struct runs *runs = context;
-    runs->edition++;
+    runs->revision++;
     runs->host->redraw(runs->host->context);
 }
 
@@ -118,8 +118,8 @@ static void read_cell(const void *context, size_t row, int column, struct table_
     const char *texts[COLUMNS] = {[JOB] = entry->job, [POD] = entry->suffix, [BRANCH] = entry->branch};
     cell->text = texts[column];
     if (column == MARK) {
-        bool baseline = text_equal(entry->source, rows->frame->baseline_source);
-        cell->text = baseline ? "b" : is_open(entry, rows->frame->session) ? "▶" : "";
+        bool baseline = text_equal(entry->source, rows->data->baseline_source);
+        cell->text = baseline ? "b" : is_open(entry, rows->data->session) ? "▶" : "";
         cell->style = ROLE_KEY;
     } else if (column == STARTED) {
         started_cell(entry->started, cell);
@@ -143,19 +143,20 @@ static void widen(struct table_column *column, const char *text)
     column->most = MAX_OF(column->most, MAX_OF(column->width, (int)slice_of(text).length) + 1);
 }
 
-static struct table_source source_of(struct runs *runs, struct rows *rows, const struct frame *frame)
+static struct table_source source_of(struct runs *runs, struct rows *rows, const struct view_data *data)
 {
-    *rows = (struct rows){runs_catalog(runs), frame};
+    *rows = (struct rows){runs_catalog(runs), data};
     memcpy(rows->columns, columns, sizeof columns);
     vec_each (entry, &rows->catalog->entries) {
         widen(&rows->columns[JOB], entry->job);
         widen(&rows->columns[BRANCH], entry->branch);
     }
-    struct table_source source = {rows->columns, COLUMNS, rows->catalog->entries.count, read_cell, rows, runs->edition};
-    for (size_t row = 0; runs->shown_edition != runs->edition && row < source.rows; row++)
+    struct table_source source = {rows->columns, COLUMNS, rows->catalog->entries.count,
+                                  read_cell,     rows,    runs->revision};
+    for (size_t row = 0; runs->shown_revision != runs->revision && row < source.rows; row++)
         if (text_equal(rows->catalog->entries.items[row].source, runs->selected))
             table_select(&runs->table, &source, row);
-    runs->shown_edition = runs->edition;
+    runs->shown_revision = runs->revision;
     return source;
 }
 
@@ -189,11 +190,11 @@ static void draw_caption(struct runs *runs, const struct table_source *source, s
     buf_free(&text);
 }
 
-static void draw(void *state, const struct frame *frame, struct canvas *canvas, struct rect area)
+static void draw(void *state, const struct view_data *data, struct canvas *canvas, struct rect area)
 {
     struct runs *runs = state;
     struct rows rows;
-    struct table_source source = source_of(runs, &rows, frame);
+    struct table_source source = source_of(runs, &rows, data);
     draw_caption(runs, &source, canvas, &area);
     if (source.rows)
         table_draw(&runs->table, &source, canvas, area);
@@ -204,11 +205,11 @@ static void draw(void *state, const struct frame *frame, struct canvas *canvas, 
                        "generated run.");
 }
 
-static bool act(void *state, const struct frame *frame, enum action action, struct request *request)
+static bool act(void *state, const struct view_data *data, enum action action, struct request *request)
 {
     struct runs *runs = state;
     struct rows rows;
-    struct table_source source = source_of(runs, &rows, frame);
+    struct table_source source = source_of(runs, &rows, data);
     bool handled = table_act(&runs->table, &source, action, request);
     if (!remember_selected(runs, &source))
         return handled;
@@ -219,20 +220,21 @@ static bool act(void *state, const struct frame *frame, enum action action, stru
     return handled || request->open || request->baseline;
 }
 
-static void typed(void *state, const struct frame *frame, enum typing typing, const char *text, struct request *request)
+static void typed(void *state, const struct view_data *data, enum typing typing, const char *text,
+                  struct request *request)
 {
     struct runs *runs = state;
-    (void)frame;
+    (void)data;
     (void)request;
     table_typed(&runs->table, typing, text);
     mem_replace(&runs->selected, NULL);
 }
 
-static void click(void *state, const struct frame *frame, int x, int y)
+static void click(void *state, const struct view_data *data, int x, int y)
 {
     struct runs *runs = state;
     struct rows rows;
-    struct table_source source = source_of(runs, &rows, frame);
+    struct table_source source = source_of(runs, &rows, data);
     table_click(&runs->table, &source, x, y);
     remember_selected(runs, &source);
 }

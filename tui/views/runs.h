@@ -2,8 +2,8 @@
 #ifndef RFTOP_TUI_VIEWS_RUNS_H
 #define RFTOP_TUI_VIEWS_RUNS_H
 
-#include "source/catalog.h"
-#include "tui/view.h"
+#include "store/index/catalog.h"
+#include "tui/views/view.h"
 
 extern const struct view runs_view;
 

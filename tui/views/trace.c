@@ -23,17 +23,17 @@ struct tracing {
     bool in_scopes; /* which table the keys act on */
 };
 
-static const char *directory_of(const struct frame *frame)
+static const char *directory_of(const struct view_data *data)
 {
-    return frame->session ? frame->session->identity.directory : NULL;
+    return data->session ? data->session->identity.directory : NULL;
 }
 
 /* This is asked for every frame, without the view's state, and must not walk the directory each time. */
-static bool available(const struct frame *frame)
+static bool available(const struct view_data *data)
 {
     static char searched[PATH_MAX];
     static bool found;
-    const char *directory = directory_of(frame);
+    const char *directory = directory_of(data);
     if (directory && !text_equal(directory, searched)) {
         char *path = trace_find(directory);
         found = path;
@@ -157,11 +157,11 @@ static void draw_tables(struct tracing *view, struct canvas *canvas, struct rect
     table_draw(&view->op_table, &ops, canvas, layout.ops);
 }
 
-static void draw(void *state, const struct frame *frame, struct canvas *canvas, struct rect area)
+static void draw(void *state, const struct view_data *data, struct canvas *canvas, struct rect area)
 {
     struct tracing *view = state;
     if (!view->path)
-        start_loading(view, directory_of(frame));
+        start_loading(view, directory_of(data));
     if (view->loader)
         draw_loading(view, canvas, area);
     else if (view->trace)
@@ -172,10 +172,10 @@ static void draw(void *state, const struct frame *frame, struct canvas *canvas, 
         canvas_message(canvas, area, "No trace here", "rftop pull --all fetches the run's trace.json.gz too.");
 }
 
-static bool act(void *state, const struct frame *frame, enum action action, struct request *request)
+static bool act(void *state, const struct view_data *data, enum action action, struct request *request)
 {
     struct tracing *view = state;
-    (void)frame;
+    (void)data;
     if (!view->trace)
         return false;
     if (action == ACTION_VARIANT || (action == ACTION_SELECT && view->in_scopes)) {
@@ -198,18 +198,19 @@ static bool act(void *state, const struct frame *frame, enum action action, stru
     return true;
 }
 
-static void typed(void *state, const struct frame *frame, enum typing typing, const char *text, struct request *request)
+static void typed(void *state, const struct view_data *data, enum typing typing, const char *text,
+                  struct request *request)
 {
     struct tracing *view = state;
-    (void)frame;
+    (void)data;
     (void)request;
     table_typed(view->in_scopes ? &view->scope_table : &view->op_table, typing, text);
 }
 
-static void click(void *state, const struct frame *frame, int x, int y)
+static void click(void *state, const struct view_data *data, int x, int y)
 {
     struct tracing *view = state;
-    (void)frame;
+    (void)data;
     if (!view->trace)
         return;
     struct table_source scopes = trace_scope_table(&view->scopes), ops = ops_of(view);

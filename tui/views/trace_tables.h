@@ -2,7 +2,7 @@
 #ifndef RFTOP_TUI_VIEWS_TRACE_TABLES_H
 #define RFTOP_TUI_VIEWS_TRACE_TABLES_H
 
-#include "trace/trace.h"
+#include "profile/trace/trace.h"
 #include "tui/widgets/table.h"
 
 /* It borrows the trace. */

@@ -13,27 +13,27 @@
 #define TICK_SPACING 9
 
 /* Only room on an axis is at stake, so a guess will do until the first prompt has ended. */
-static size_t expected_blocks(const struct frame *frame, const struct digest *digest, size_t count)
+static size_t expected_blocks(const struct view_data *data, const struct pass_figures *figures, size_t count)
 {
-    const struct pass *pass = &frame->run->passes.items[digest->pass];
-    if (!pass_is_open(frame->run, pass))
+    const struct pass *pass = &data->run->passes.items[figures->pass];
+    if (!pass_is_open(data->run, pass))
         return count;
-    size_t phases = frame->run->phases.count, each = digest->stats.blocks_per_prompt;
-    double prompts = phases && frame->run->phases.items[phases - 1].pass == digest->pass
-                         ? phase_progress(frame->run, phases - 1, 0).total
+    size_t phases = data->run->phases.count, each = figures->stats.blocks_per_prompt;
+    double prompts = phases && data->run->phases.items[phases - 1].pass == figures->pass
+                         ? phase_progress(data->run, phases - 1, 0).total
                          : NAN;
-    if (digest->stats.prompts < 2 && each > USUAL_PROMPT_BLOCKS)
+    if (figures->stats.prompts < 2 && each > USUAL_PROMPT_BLOCKS)
         return 0;
-    each = digest->stats.prompts < 2 ? USUAL_PROMPT_BLOCKS : each;
+    each = figures->stats.prompts < 2 ? USUAL_PROMPT_BLOCKS : each;
     return prompts > 0 && prompts * (double)each <= RUN_MAX_BLOCKS ? (size_t)prompts * each : 0;
 }
 
-void track_place(struct plot_window *window, const struct frame *frame, const struct digest *digest,
+void track_place(struct plot_window *window, const struct view_data *data, const struct pass_figures *figures,
                  const struct series *series)
 {
-    size_t ranks = MAX_OF(frame->run->passes.items[digest->pass].series.count, 1), count = series->blocks.count;
+    size_t ranks = MAX_OF(data->run->passes.items[figures->pass].series.count, 1), count = series->blocks.count;
     window->usual_slots = USUAL_SLOTS;
-    plot_window_place(window, count, expected_blocks(frame, digest, count),
+    plot_window_place(window, count, expected_blocks(data, figures, count),
                       MIN_OF(PLOT_MOST_SLOTS, MOST_CELLS / ranks));
 }
 

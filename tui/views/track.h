@@ -4,7 +4,7 @@
 #define RFTOP_TUI_VIEWS_TRACK_H
 
 #include "base/units.h"
-#include "tui/views/digest.h"
+#include "tui/views/pass_figures.h"
 #include "tui/widgets/plot_window.h"
 
 struct track_key {
@@ -21,7 +21,7 @@ struct track {
 };
 
 /* Places the window over the series, with room for the rest of a pass that is under way. */
-void track_place(struct plot_window *window, const struct frame *frame, const struct digest *digest,
+void track_place(struct plot_window *window, const struct view_data *data, const struct pass_figures *figures,
                  const struct series *series);
 struct track track_open(const struct pass *pass, const struct series *series, const struct plot_window *window);
 void track_close(struct track *track);

@@ -2,7 +2,7 @@
 #ifndef RFTOP_TUI_VIEWS_VIEWS_H
 #define RFTOP_TUI_VIEWS_VIEWS_H
 
-#include "tui/view.h"
+#include "tui/views/view.h"
 
 extern const struct view live_view, ranks_view, neffs_view, compare_view, errors_view, trace_view;
 /* The same view twice: the first tab of a log that has nothing else, and a later tab beside a benchmark's. */

@@ -2,7 +2,7 @@
 #ifndef RFTOP_TUI_WIDGETS_BAR_H
 #define RFTOP_TUI_WIDGETS_BAR_H
 
-#include "tui/canvas.h"
+#include "tui/core/canvas.h"
 
 /* Fills that fraction of the area's first row, to a part of a cell where the glyphs allow. NAN draws nothing. */
 void bar_draw(struct canvas *canvas, struct rect area, unsigned style, double fraction);

@@ -3,7 +3,7 @@
 #ifndef RFTOP_TUI_WIDGETS_HEATMAP_H
 #define RFTOP_TUI_WIDGETS_HEATMAP_H
 
-#include "tui/canvas.h"
+#include "tui/core/canvas.h"
 
 struct heatmap_row {
     char label[12];

@@ -4,7 +4,7 @@
 #ifndef RFTOP_TUI_WIDGETS_PLOT_H
 #define RFTOP_TUI_WIDGETS_PLOT_H
 
-#include "tui/canvas.h"
+#include "tui/core/canvas.h"
 #include "tui/widgets/plot_scale.h"
 
 #define PLOT_NO_CURSOR ((size_t)-1)

@@ -7,7 +7,7 @@
 
 #include <stddef.h>
 
-#include "tui/keys.h"
+#include "tui/core/keys.h"
 
 #define PLOT_MOST_SLOTS 4096 /* bounds the time that a frame takes */
 

@@ -3,8 +3,8 @@
 #ifndef RFTOP_TUI_WIDGETS_SHEET_H
 #define RFTOP_TUI_WIDGETS_SHEET_H
 
-#include "tui/canvas.h"
-#include "tui/keys.h"
+#include "tui/core/canvas.h"
+#include "tui/core/keys.h"
 
 struct sheet {
     struct canvas page;

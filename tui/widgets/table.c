@@ -67,7 +67,7 @@ static void find_row(struct table *table, size_t row)
 /* New data leaves the selection on its row, unless that was the top one: then the top is what is being watched. */
 static void refresh(struct table *table, const struct table_source *source)
 {
-    if (table->current && table->edition == source->edition && table->rows == source->rows)
+    if (table->current && table->revision == source->revision && table->rows == source->rows)
         return;
     size_t row =
         table->selected && table->selected < table->order.count ? table->order.items[table->selected] : TABLE_NO_ROW;
@@ -75,7 +75,7 @@ static void refresh(struct table *table, const struct table_source *source)
     table->selected = MIN_OF(table->selected, table->order.count ? table->order.count - 1 : 0);
     find_row(table, row);
     table->current = true;
-    table->edition = source->edition;
+    table->revision = source->revision;
     table->rows = source->rows;
 }
 

@@ -6,7 +6,9 @@
 #define RFTOP_TUI_WIDGETS_TABLE_H
 
 #include "base/units.h"
-#include "tui/view.h"
+#include "tui/core/canvas.h"
+#include "tui/core/keys.h"
+#include "tui/core/request.h"
 
 #define TABLE_MAX_COLUMNS 24
 #define TABLE_NO_ROW ((size_t)-1)
@@ -41,7 +43,7 @@ struct table_source {
     size_t rows;
     void (*cell)(const void *context, size_t row, int column, struct table_cell *cell);
     const void *context;
-    unsigned long edition; /* rows are sorted and filtered again when this, or their number, changes */
+    unsigned long revision; /* rows are sorted and filtered again when this, or their number, changes */
 };
 
 /* A zeroed one shows every row in the view's order. The holder calls table_free. */
@@ -56,7 +58,7 @@ struct table {
     size_t selected, top; /* indexes into `order` */
     bool current;
     size_t rows;
-    unsigned long edition;
+    unsigned long revision;
     struct rect area;
     int widths[TABLE_MAX_COLUMNS];
 };

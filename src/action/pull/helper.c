@@ -65,13 +65,13 @@ static void stop_watching(struct helper *helper)
     timer_stop(&helper->timer);
 }
 
-static void tell(struct helper *helper, const struct error *error, bool passing)
+static void tell(struct helper *helper, const struct error *error, bool transient)
 {
     helper_callback *ready = helper->ready;
     helper->ready = NULL;
     timer_stop(&helper->timer);
     if (ready)
-        ready(helper->context, error, passing);
+        ready(helper->context, error, transient);
 }
 
 static void give_up(void *context)

@@ -9,8 +9,8 @@
 #define HELPER_MOUNT "/volume"
 
 struct helper;
-/* From the loop. `error` is NULL when the pod is running. `passing`: it is worth asking again. */
-typedef void helper_callback(void *context, const struct error *error, bool passing);
+/* From the loop. `error` is NULL when the pod is running. `transient`: it is worth asking again. */
+typedef void helper_callback(void *context, const struct error *error, bool transient);
 
 /* Borrows the origin's client. The origin has a pod, and a mount of a claim. Nothing is created yet. */
 struct helper *helper_new(const struct origin *origin, const struct pull_options *options);

@@ -1,7 +1,7 @@
 #include "action/pull/origin.h"
 
 #include "action/pull/names.h"
-#include "source/recording.h"
+#include "store/recording.h"
 
 #define USUAL_MOUNT_PATH "/var/mdl"
 

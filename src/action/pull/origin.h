@@ -5,7 +5,7 @@
 
 #include "action/pull/options.h"
 #include "kube/volumes.h"
-#include "source/session.h"
+#include "session/session.h"
 
 /* It owns its fields. Any may be NULL. */
 struct origin {

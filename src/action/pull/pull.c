@@ -152,11 +152,11 @@ static void start_listing(void *context)
 
 static void after_listing(void *context);
 
-static void on_listed(void *context, const struct error *error, bool passing)
+static void on_listed(void *context, const struct error *error, bool transient)
 {
     struct pull *pull = context;
     pull->listing_error = error ? *error : (struct error){0};
-    pull->listing_may_pass = passing;
+    pull->listing_error_transient = transient;
     timer_start(&pull->step, pull->loop, 0, after_listing, pull);
 }
 
@@ -227,7 +227,7 @@ static void after_listing(void *context)
     struct pull *pull = context;
     struct error error = pull->listing_error;
     enum pull_via via = way_via(pull->next_way - 1);
-    if (error.status && pull->listing_may_pass && ++pull->tries < LISTING_TRIES) {
+    if (error.status && pull->listing_error_transient && ++pull->tries < LISTING_TRIES) {
         timer_start(&pull->step, pull->loop, pull->tries * LISTING_PAUSE, start_listing, pull);
         return;
     }

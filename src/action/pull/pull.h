@@ -51,7 +51,7 @@ struct pull {
     size_t root;  /* which of the options' `runs` is being listed */
     int tries;    /* of the listing */
     struct error listing_error;
-    bool listing_may_pass;
+    bool listing_error_transient;
     struct dest *dest;
     struct transfer *transfer;
     struct timer step, tick, notify;

@@ -18,8 +18,8 @@ struct route_entry {
 
 struct route_listener {
     void (*found)(void *context, const struct route_entry *entry);
-    /* `error` is NULL for success; a directory that is not there is an empty one. `passing`: try again. */
-    void (*listed)(void *context, const struct error *error, bool passing);
+    /* `error` is NULL for success; a directory that is not there is an empty one. `transient`: try again. */
+    void (*listed)(void *context, const struct error *error, bool transient);
     void *context;
 };
 

@@ -67,15 +67,15 @@ static void hang_up(struct shell *shell)
     make_idle(shell);
 }
 
-static void break_off(struct shell *shell, const struct error *error, bool passing)
+static void break_off(struct shell *shell, const struct error *error, bool transient)
 {
     struct pod_route *route = shell->route;
     if (shell->listing)
-        route->route.listener.listed(route->route.listener.context, error, passing);
+        route->route.listener.listed(route->route.listener.context, error, transient);
     vec_each (file, &shell->batch)
         transfer_return(route->transfer, *file);
     if (shell->batch.count)
-        (passing ? transfer_back_off : transfer_abort)(route->transfer, error);
+        (transient ? transfer_back_off : transfer_abort)(route->transfer, error);
     hang_up(shell);
 }
 
@@ -228,13 +228,13 @@ static void run_command(struct shell *shell, const char *pod, struct buf *comman
     check_stall(shell);
 }
 
-static void start_listing(void *context, const struct error *error, bool passing)
+static void start_listing(void *context, const struct error *error, bool transient)
 {
     struct pod_route *route = context;
     struct buf command = {0};
     const char *pod = error ? NULL : helper_need(route->helper, start_listing, route);
     if (error)
-        route->route.listener.listed(route->route.listener.context, error, passing);
+        route->route.listener.listed(route->route.listener.context, error, transient);
     if (!pod)
         return;
     buf_add_text(&command, "list");
@@ -283,12 +283,12 @@ static void start_batch(struct shell *shell, const char *pod)
     run_command(shell, pod, &command);
 }
 
-static void start_batches(void *context, const struct error *error, bool passing)
+static void start_batches(void *context, const struct error *error, bool transient)
 {
     struct pod_route *route = context;
     const char *pod = error ? NULL : helper_need(route->helper, start_batches, route);
     if (error)
-        (passing ? transfer_back_off : transfer_abort)(route->transfer, error);
+        (transient ? transfer_back_off : transfer_abort)(route->transfer, error);
     for (size_t at = 0; pod && at < route->parallel && transfer_peek(route->transfer); at++)
         if (!route->shells[at].batch.count)
             start_batch(&route->shells[at], pod);

@@ -59,7 +59,7 @@ static void on_page(void *context, const struct s3_reply *reply)
     struct s3_listing page = {0};
     struct error error;
     if (!reply->ok) {
-        listener->listed(listener->context, &reply->error, reply->passing);
+        listener->listed(listener->context, &reply->error, reply->transient);
     } else if (!s3_listing_parse((struct slice){buf_text(&reply->response->body), reply->response->body.length}, &page,
                                  &error)) {
         listener->listed(listener->context, &error, true);

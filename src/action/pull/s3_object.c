@@ -43,9 +43,9 @@ static bool take_reply(struct object_fetch *fetch, const struct s3_reply *reply)
     fetch->call = NULL;
     if (reply->ok)
         return true;
-    if (!reply->response || reply->passing) {
+    if (!reply->response || reply->transient) {
         transfer_return(fetch->transfer, fetch->file);
-        (reply->passing ? transfer_back_off : transfer_abort)(fetch->transfer, &reply->error);
+        (reply->transient ? transfer_back_off : transfer_abort)(fetch->transfer, &reply->error);
     } else {
         transfer_fail(fetch->transfer, fetch->file,
                       reply->response->status == 412 ? TRANSFER_CHANGED : reply->error.message);
@@ -139,7 +139,7 @@ static void on_part(void *context, const struct s3_reply *reply)
 {
     struct object_fetch *fetch = context;
     struct checksum *checksum = &fetch->checksum;
-    if ((!reply->response || reply->passing) && !take_reply(fetch, reply))
+    if ((!reply->response || reply->transient) && !take_reply(fetch, reply))
         return;
     fetch->call = NULL;
     uint64_t size = fetch->file->size, start = checksum->part_ends.count ? *vec_last(&checksum->part_ends) : 0;

@@ -2,7 +2,7 @@
 #ifndef RFTOP_TESTS_PASSES_H
 #define RFTOP_TESTS_PASSES_H
 
-#include "run/run.h"
+#include "model/run.h"
 
 /* An announced pass with nothing in it. The pointer is good until the run gets another. */
 struct pass *passes_add(struct run *run, enum pass_kind kind);

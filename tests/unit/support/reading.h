@@ -3,8 +3,8 @@
 #define RFTOP_TESTS_READING_H
 
 #include "base/text.h"
-#include "source/feed.h"
-#include "source/session.h"
+#include "session/session.h"
+#include "source/local/feed.h"
 
 /* It points into itself, so it must stay where it was opened. */
 struct reading {

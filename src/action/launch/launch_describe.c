@@ -1,0 +1,145 @@
+/* The plan in words: where, what it ends, what changes, and what the user might not expect. */
+#include "action/instrument/instrument.h"
+#include "action/launch/launch_work.h"
+#include "action/manifest/script.h"
+#include "base/units.h"
+#include "kube/job.h"
+#include "kube/pod.h"
+
+#define MOST_CHANGES 40
+
+#define add_line(launch, kind, ...) \
+    vec_push(&(launch)->plan, (struct plan_line){kind, launch_safe(launch, __VA_ARGS__)})
+
+/* Its phase follows a second or two after its last container has ended. */
+static bool has_ended(const cJSON *pod)
+{
+    const cJSON *statuses = json_at(pod, "status.containerStatuses"), *status;
+    const char *phase = json_text(pod, "status.phase");
+    bool ended = cJSON_GetArraySize(statuses) && text_equal(json_text(pod, "spec.restartPolicy"), "Never");
+    cJSON_ArrayForEach (status, statuses)
+        ended = ended && json_at(status, "state.terminated");
+    return ended || text_equal(phase, "Succeeded") || text_equal(phase, "Failed");
+}
+
+static void describe_pod(struct launch *launch, const cJSON *pod)
+{
+    const char *name = json_text_or(pod, "metadata.name", ""), *phase = json_text_or(pod, "status.phase", "");
+    nanos started = pod_time(pod, "status.startTime");
+    bool running = !text_equal(phase, "Pending");
+    launch->kills |= running;
+    if (running && started)
+        add_line(launch, PLAN_DANGER, "Pod %s has been running for %s, and will be killed.", name,
+                 units_duration((double)MAX_OF(clock_wall() - started, SECOND) / (double)SECOND).text);
+    else if (running)
+        add_line(launch, PLAN_DANGER, "Pod %s may be running, and will be killed.", name);
+    else
+        add_line(launch, PLAN_DANGER, "Pod %s is still starting, and will be deleted.", name);
+}
+
+static void describe_old(struct launch *launch)
+{
+    const struct launch_work *work = launch->work;
+    const cJSON *pod;
+    size_t before = launch->plan.count;
+    cJSON_ArrayForEach (pod, work->pods)
+        if (job_owns(work->old, pod) && !has_ended(pod))
+            describe_pod(launch, pod);
+    if (launch->plan.count == before)
+        add_line(launch, PLAN_FACT, "No pod of the old Job is running, so none is killed.");
+    add_line(launch, PLAN_FACT, "The old log and manifest are saved first.");
+}
+
+static void describe_instrument(struct launch *launch, bool was)
+{
+    const struct launch_work *work = launch->work;
+    if (was)
+        add_line(launch, PLAN_CHANGE, "instrument: %s", instrument_present(work->job) ? "kept" : "removed");
+    else
+        vec_each (phrase, &work->instrumenting)
+            add_line(launch, PLAN_CHANGE, "instrument: %s", *phrase);
+}
+
+static void describe_changes(struct launch *launch, const cJSON *preview)
+{
+    const struct launch_work *work = launch->work;
+    cJSON *before = cJSON_Duplicate(work->old ? work->old : launch->manifest.job, true);
+    bool was_instrumented = instrument_present(before);
+    strings changes = {0};
+    instrument_remove(before, NULL);
+    if (work->old)
+        manifest_strip(before);
+    manifest_diff(before, preview ? preview : work->plain, preview || !work->old, &changes);
+
+    size_t heading = launch->plan.count;
+    add_line(launch, PLAN_FACT, "Changes from %s:", work->old ? "the old Job" : launch->manifest.origin);
+    for (size_t at = 0; at < MIN_OF(changes.count, MOST_CHANGES); at++)
+        add_line(launch, PLAN_CHANGE, "%s", changes.items[at]);
+    if (changes.count > MOST_CHANGES)
+        add_line(launch, PLAN_CHANGE, "and %zu more", changes.count - MOST_CHANGES);
+    describe_instrument(launch, was_instrumented);
+    if (launch->plan.count == heading + 1)
+        add_line(launch, PLAN_CHANGE, "none");
+    strings_free(&changes);
+    cJSON_Delete(before);
+}
+
+struct override {
+    const char *setting; /* NAME=VALUE */
+    int line;            /* of the script, where it first gives NAME a value that owes nothing to this one; or 0 */
+};
+
+static void find_override(void *context, struct step *step)
+{
+    struct override *override = context;
+    const char *value = strchr(override->setting, '=') + 1;
+    size_t start = (size_t)(value - override->setting);
+    const char *sets = buf_text(&step->facts[FACT_SETS].text);
+    for (const char *line = sets; *line && cJSON_IsString(step->spot.value); line += strcspn(line, "\n") + 1)
+        if (!override->line && strncmp(line, override->setting, start) == 0 && line[start] != '$' &&
+            !strstr(line + start, value))
+            override->line = step_spot(step, FACT_SETS, (size_t)(line - sets)).line + 1;
+}
+
+/* A script that says BRANCH=main itself would make --set-env look as if it had worked. */
+static void note_overrides(struct launch *launch)
+{
+    const struct launch_work *work = launch->work;
+    const cJSON *container =
+        pod_container(json_at(work->plain, "spec.template"), json_text(launch->container, "name"), &(struct error){0});
+    vec_each (setting, &work->choices.env) {
+        struct override override = {*setting, 0};
+        if (strchr(*setting, '='))
+            script_walk(container, find_override, &override);
+        if (override.line)
+            add_line(launch, PLAN_NOTE, "line %d of the script sets %.*s itself, over the value given here",
+                     override.line, (int)strcspn(*setting, "="), *setting);
+    }
+}
+
+void launch_describe(struct launch *launch, const cJSON *preview)
+{
+    const struct launch_work *work = launch->work;
+    const cJSON *owner = cJSON_GetArrayItem(json_at(work->old, "metadata.ownerReferences"), 0);
+    launch->replaces = work->old != NULL;
+    add_line(launch, PLAN_TARGET, "%s Job %s%s in namespace %s, context %s", work->old ? "Replace" : "Create",
+             launch->name, json_text(work->job, "metadata.name") ? "" : "*", kube_namespace(launch->kube),
+             kube_context(launch->kube));
+    if (work->old)
+        describe_old(launch);
+    else
+        add_line(launch, PLAN_FACT, "No Job has that name now, so nothing is deleted.");
+    describe_changes(launch, preview);
+    note_overrides(launch);
+    if (work->origin_note)
+        add_line(launch, PLAN_NOTE, "%s (%s)", work->origin_note, launch->manifest.origin);
+    if (owner && !json_at(work->job, "metadata.ownerReferences"))
+        add_line(launch, PLAN_NOTE, "the old Job belongs to %s %s, and the new one will not",
+                 json_text_or(owner, "kind", ""), json_text_or(owner, "name", ""));
+    if (json_true(work->job, "spec.suspend"))
+        add_line(launch, PLAN_NOTE, "the Job is created suspended, and has no pod until it is resumed");
+    vec_each (other, &launch->manifest.others)
+        add_line(launch, PLAN_NOTE, "not applied: %s", *other);
+    if (kube_read_only(launch->kube))
+        add_line(launch, PLAN_NOTE, "rftop is read-only here, so the server was not asked for a dry run");
+}

@@ -1,0 +1,61 @@
+/* What the parts of a launch share. Private to them. */
+#ifndef RFTOP_ACTION_LAUNCH_LAUNCH_WORK_H
+#define RFTOP_ACTION_LAUNCH_LAUNCH_WORK_H
+
+#include "action/launch/launch.h"
+
+struct log_saver;
+struct session;
+
+struct launch_work {
+    struct loop *loop;
+    const struct settings *settings;
+    loop_callback *changed;
+    void *context;
+    char *file, *source, *usual_context, *usual_server, *usual_namespace;
+    struct launch_choices choices;
+    struct check_rules rules;
+    struct timer tell, next;
+    struct kube_call *call;
+
+    char *origin_note; /* what the user would not expect of where the manifest came from */
+    cJSON *plain;      /* the new Job with no instrumentation */
+    cJSON *job;        /* the new Job, as it is sent */
+    strings instrumenting;
+    cJSON *old, *pods; /* the Job that has its name, as the server gave it, and that Job's pods; or NULL */
+
+    struct log_saver *saver;
+    struct session *old_pod_session; /* records the old pod's last lines */
+    struct settings old_pod_settings;
+    char *saved;  /* the new Job's file */
+    bool deleted; /* or may have been */
+    bool surely_deleted;
+    bool unanswered; /* this stage's write may have taken effect */
+    nanos began;     /* this stage */
+    nanos unreachable_since, pods_gone_at;
+};
+
+/* launch.c */
+void launch_enter(struct launch *launch, enum launch_stage stage);
+/* Ends with the error, as LAUNCH_REFUSED if other choices could help and otherwise as LAUNCH_FAILED. */
+void launch_stop(struct launch *launch, const struct error *error);
+/* Opens the client unless it is open, or else stops the launch. Any of the names may be NULL. */
+bool launch_connect(struct launch *launch, const char *context, const char *namespace, const char *server);
+/* The request's context is the launch. Its callback starts with launch_answered. */
+void launch_send(struct launch *launch, struct kube_request request);
+struct launch *launch_answered(void *context);
+void launch_list_pods(struct launch *launch, kube_callback *done);
+/* The text, masked and on one line, for the caller to free. */
+char *launch_safe(const struct launch *launch, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* launch_read.c: gets the manifest, and goes on to launch_plan. */
+void launch_read(void *context);
+/* launch_plan.c: from the choices to LAUNCH_READY. */
+void launch_plan(void *context);
+void launch_forget_plan(struct launch *launch);
+/* launch_describe.c: `preview` is the plain Job as the server would store it, or NULL. */
+void launch_describe(struct launch *launch, const cJSON *preview);
+/* launch_apply.c: sets `recovery`, or else removes the saved manifest, which nobody needs any more. */
+void launch_settle(struct launch *launch);
+
+#endif

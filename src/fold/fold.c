@@ -1,0 +1,211 @@
+#include "base/yaml.h"
+#include "fold/fold_state.h"
+
+#define HANDLER(name, fields) fold_on_##name,
+static void (*const handlers[])(struct fold *, const struct event *) = {EACH_EVENT(HANDLER)};
+
+static struct fold_stream *add_stream(struct fold *fold)
+{
+    struct fold_stream *stream = mem_alloc(sizeof *stream);
+    stream->pass = stream->last_pass = stream->report_pass = NO_PASS;
+    vec_push(&fold->streams, stream);
+    return stream;
+}
+
+struct fold *fold_new(struct run *run, struct rules *rules)
+{
+    struct fold *fold = mem_alloc(sizeof *fold);
+    fold->run = run;
+    fold->rules = rules;
+    fold->stream = add_stream(fold);
+    return fold;
+}
+
+void fold_free(struct fold *fold)
+{
+    if (!fold)
+        return;
+    vec_each (stream, &fold->streams) {
+        unwrapper_free(&(*stream)->unwrapper);
+        vec_free(&(*stream)->cursors);
+        free(*stream);
+    }
+    vec_each (pass, &fold->passes) {
+        vec_each (series, &pass->series)
+            for (int measure = 0; measure < PRINTED_MEASURES; measure++)
+                running_median_free(&series->medians[measure]);
+        vec_free(&pass->series);
+    }
+    for (size_t at = 0; at < COUNT_OF(fold->extensions); at++)
+        free(fold->extensions[at]);
+    vec_free(&fold->streams);
+    vec_free(&fold->passes);
+    map_free(&fold->metric_names);
+    buf_free(&fold->scratch);
+    free(fold);
+}
+
+size_t fold_add_stream(struct fold *fold, const char *name)
+{
+    struct fold_stream *stream = add_stream(fold);
+    stream->name = fold_text(fold, slice_of(name));
+    stream->file = rules_file(fold->rules, name);
+    vec_push(&fold->run->streams, stream->name);
+    return fold->streams.count - 1;
+}
+
+void fold_expect_log(struct fold *fold, const char *name)
+{
+    struct fold_stream *log = fold->streams.items[0];
+    fold->has_log = true;
+    log->file = rules_file(fold->rules, name);
+    log->name = log->file ? fold_text(fold, slice_of(name)) : NULL;
+}
+
+void fold_log_ended(struct fold *fold)
+{
+    fold->log_ended = true;
+}
+
+void fold_observe(struct fold *fold, fold_observer *observer, void *context)
+{
+    fold->observer = observer;
+    fold->observer_context = context;
+}
+
+static void take_event(void *context, const struct event *event)
+{
+    struct fold *fold = context;
+    enum event_kind kind = event->rule->event;
+    if (fold->observer)
+        fold->observer(fold->observer_context, event->line, event->rule);
+    if (kind != EVENT_ignore && kind != EVENT_command && kind != EVENT_xla) {
+        if (!fold->run->info.recognized)
+            fold_edit_run(fold)->recognized = true;
+        if (kind != EVENT_block) /* a block keeps its own time */
+            fold_tick(fold, kind == EVENT_stage || kind == EVENT_metric ? SECOND / 4 : 0);
+    }
+    handlers[kind](fold, event);
+}
+
+/* `set -x` prints a quoted argument of several lines as it stands, with no "+" on the later ones. Returns whether a
+ * quote is open at the end of the text. */
+static bool ends_in_quote(struct slice text, bool quoted)
+{
+    for (size_t at = 0; at < text.length; at++)
+        if (text.data[at] == '\'')
+            quoted = !quoted;
+        else if (text.data[at] == '\\' && !quoted)
+            at++;
+    return quoted;
+}
+
+void fold_on_command(struct fold *fold, const struct event *event)
+{
+    enum { LONGEST_QUOTE = 200 };
+    int ranks = event_int(event, FIELD_ranks, 1, RUN_MAX_RANKS, 0), pass = fold->stream->pass;
+    if (ends_in_quote(event->line->text, false))
+        fold->stream->quoted_lines = LONGEST_QUOTE;
+    if (!ranks)
+        return;
+    /* The trace goes to standard error and may overtake its pass's banner, so it cannot begin the pass. */
+    fold->main.ranks = fold->side.ranks = ranks;
+    fold->main.measured = fold->side.measured = true;
+    fold->main.tp = fold->side.tp = event_int(event, FIELD_tp, 1, ranks, fold->main.tp);
+    if (!fold->run->info.job_script)
+        fold_edit_run(fold)->job_script = true;
+    if (pass != NO_PASS && !fold->stream->progressed && !fold->run->passes.items[pass].info.activity)
+        fold_measure_ranks(fold, pass, ranks);
+}
+
+void fold_on_ignore(struct fold *fold, const struct event *event)
+{
+    (void)fold;
+    (void)event;
+}
+
+static void take_line(void *context, struct line *line)
+{
+    struct fold *fold = context;
+    struct fold_stream *stream = fold->stream;
+    bool quoted = stream->quoted_lines > 0;
+    fold->time = line->time;
+    if (line->time > fold->newest_time) {
+        fold->newest_time = line->time;
+        fold_tick(fold, MINUTE);
+    }
+    const struct rule *table = stream->table.rule;
+    bool is_row = table && fold_table_row(fold, line->text);
+    if (is_row || !rules_match(fold->rules, line, take_event, fold)) {
+        if (fold->observer)
+            fold->observer(fold->observer_context, line, is_row ? table : NULL);
+        if (stream->traceback.lines)
+            fold_traceback_line(fold, line);
+    }
+    if (quoted)
+        stream->quoted_lines = ends_in_quote(line->text, true) ? stream->quoted_lines - 1 : 0;
+}
+
+static void note_costly_rule(struct fold *fold)
+{
+    const struct rule *rule = fold->rules->switched_off;
+    char *text =
+        mem_printf("the rule at %s:%d was switched off because its pattern backtracks without end. Simplify it.",
+                   rule->file, yaml_line(rule->source));
+    fold_add_note(fold, NOTE_LIMIT, slice_of(text));
+    fold->rules->switched_off = NULL;
+    free(text);
+}
+
+void fold_line(struct fold *fold, size_t stream, struct slice stored, bool plain)
+{
+    struct run *run = fold->run;
+    if (run->now == UINT32_MAX)
+        return;
+    fold->stream = fold->streams.items[stream];
+    fold->stream_number = stream;
+    fold->stream->lines++;
+    run->now++;
+    if (!run->stretches.count || run->stretches.items[run->stretches.count - 1].stream != stream)
+        vec_push(&run->stretches, (struct stretch){run->now, fold->stream->lines, (uint32_t)stream});
+    unwrap(&fold->stream->unwrapper, stored, plain, take_line, fold);
+    if (fold->rules->switched_off)
+        note_costly_rule(fold);
+    if (fold->stream->unwrapper.cut)
+        fold_line_was_cut(fold);
+    fold->stream->unwrapper.cut = false;
+}
+
+void fold_line_was_cut(struct fold *fold)
+{
+    fold_has_room(fold, LIMIT_LINE, SIZE_MAX);
+}
+
+void fold_set_spec_ranks(struct fold *fold, int ranks)
+{
+    if (ranks > 0 && ranks <= RUN_MAX_RANKS && ranks != fold->run->info.spec_ranks)
+        fold_edit_run(fold)->spec_ranks = ranks;
+}
+
+void fold_close(struct fold *fold, const struct ending *ending)
+{
+    for (size_t number = 0; number < fold->streams.count; number++) {
+        fold->stream = fold->streams.items[number];
+        fold->stream_number = number;
+        unwrap_finish(&fold->stream->unwrapper, take_line, fold);
+    }
+    fold_tick(fold, 0);
+    struct run_info *info = fold_edit_run(fold);
+    info->closed = true;
+    if (ending) {
+        info->ending = *ending;
+        info->ending.reason = fold_text(fold, slice_of(ending->reason));
+        info->ending.message = fold_text(fold, slice_of(ending->message));
+    }
+}
+
+void fold_reopen(struct fold *fold)
+{
+    fold->log_ended = false;
+    fold_edit_run(fold)->closed = false;
+}

@@ -1,0 +1,39 @@
+/* Folds lines into a run: the rules say what a line is, and this says what it means. */
+#ifndef RFTOP_FOLD_FOLD_H
+#define RFTOP_FOLD_FOLD_H
+
+#include "model/run.h"
+#include "parse/rules.h"
+
+struct fold;
+
+/* Borrows both. Stream 0, the log, exists from the start. */
+struct fold *fold_new(struct run *run, struct rules *rules);
+void fold_free(struct fold *fold);
+
+/* Adds a pass file and returns its stream number. */
+size_t fold_add_stream(struct fold *fold, const char *name);
+/* Says that the log will be read, so pass files should wait for it. If it is a file, its name (or NULL) may tell what
+ * pass it holds. */
+void fold_expect_log(struct fold *fold, const char *name);
+/* Says that the log has no more lines, so pass files need wait no longer. */
+void fold_log_ended(struct fold *fold);
+/* Whether the stream's lines can be placed yet. */
+bool fold_stream_ready(struct fold *fold, size_t stream);
+
+/* Takes in the stream's next stored line. `plain` is as for unwrap. */
+void fold_line(struct fold *fold, size_t stream, struct slice stored, bool plain);
+/* Says that the line just taken in was cut at LINE_MAX_BYTES. */
+void fold_line_was_cut(struct fold *fold);
+
+void fold_set_spec_ranks(struct fold *fold, int ranks);
+/* No more lines will come. `ending` may be NULL. */
+void fold_close(struct fold *fold, const struct ending *ending);
+/* More came after all. */
+void fold_reopen(struct fold *fold);
+
+/* For `rftop rules`: told of each line with the rule that took it, or NULL. */
+typedef void fold_observer(void *context, const struct line *line, const struct rule *rule);
+void fold_observe(struct fold *fold, fold_observer *observer, void *context);
+
+#endif

@@ -1,0 +1,222 @@
+#include "model/run.h"
+
+const char *const pass_kind_names[] = {"other", "warmup", "clean", "profiled", NULL};
+const char *const neff_class_names[] = {"mixed", "overhead", "compute", NULL};
+const char *const failure_kind_names[] = {"other",
+                                          "device-oom",
+                                          "host-oom",
+                                          "killed",
+                                          "crashed",
+                                          "compile-error",
+                                          "cores-unavailable",
+                                          "collective-timeout",
+                                          "profiler-conflict",
+                                          "exception",
+                                          "evicted",
+                                          "not-started",
+                                          NULL};
+const char *const fault_role_names[] = {"cause", "symptom", "exit", "marker", "hint", NULL};
+const char *const note_kind_names[] = {"gap", "limit", "quality", "waiting", "compile", "gate", NULL};
+const char *const stage_kind_names[] = {"t5", "t5-flops", "video", "saved", NULL};
+
+struct run *run_new(void)
+{
+    struct run *run = mem_alloc(sizeof *run);
+    run->info.ending.exit_code = -1;
+    vec_push(&run->streams, NULL);
+    return run;
+}
+
+static void free_pass(struct pass *pass)
+{
+    vec_each (series, &pass->series) {
+        vec_free(&series->blocks);
+        for (int measure = 0; measure < PRINTED_MEASURES; measure++)
+            vec_free(&series->medians[measure]);
+    }
+    vec_free(&pass->series);
+    for (int kind = 0; kind < STAGE_KINDS; kind++)
+        vec_free(&pass->stages[kind]);
+    vec_free(&pass->earlier);
+}
+
+static void free_facts(struct run *run)
+{
+    vec_each (pass, &run->passes)
+        free_pass(pass);
+    vec_each (metric, &run->metrics)
+        vec_free(&metric->points);
+    vec_free(&run->neff_rows);
+    vec_free(&run->faults);
+    vec_free(&run->notes);
+    vec_free(&run->progress);
+    vec_free(&run->streams);
+    vec_free(&run->stretches);
+    vec_free(&run->ticks);
+    vec_free(&run->earlier);
+    map_free(&run->texts);
+}
+
+void run_free(struct run *run)
+{
+    if (!run)
+        return;
+    if (!run->borrowed)
+        free_facts(run);
+    else /* a borrowed pass owns its list of series only if it had to shorten them */
+        vec_each (pass, &run->passes)
+            if (pass->series.capacity)
+                vec_free(&pass->series);
+    vec_free(&run->phases);
+    vec_free(&run->passes);
+    vec_free(&run->metrics);
+    free(run);
+}
+
+size_t run_count_until(const void *items, size_t count, size_t size, moment when)
+{
+    size_t low = 0, high = count;
+    while (low < high) {
+        /* The last item first: most arrays are wholly in the past. */
+        size_t middle = high == count ? count - 1 : low + (high - low) / 2;
+        moment found;
+        memcpy(&found, (const char *)items + middle * size, sizeof found);
+        if (found <= when)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+#define SHORTEN(vec, when) ((vec)->count = RUN_COUNT_UNTIL(vec, when))
+
+/* Makes `info` the version that was current then. */
+#define REWIND(owner, when)                                                    \
+    do {                                                                       \
+        if ((owner)->info.moment > (when) && SHORTEN(&(owner)->earlier, when)) \
+            (owner)->info = (owner)->earlier.items[--(owner)->earlier.count];  \
+    } while (0)
+
+static void rewind_pass(struct pass *pass, moment when)
+{
+    const struct pass whole = *pass;
+    bool later_blocks = false;
+    REWIND(pass, when);
+    for (int kind = 0; kind < STAGE_KINDS; kind++)
+        SHORTEN(&pass->stages[kind], when);
+    vec_each (series, &whole.series)
+        later_blocks |= RUN_COUNT_UNTIL(&series->blocks, when) < series->blocks.count;
+    pass->series.capacity = 0;
+    if (!later_blocks)
+        return;
+    memset(&pass->series, 0, sizeof pass->series);
+    vec_each (series, &whole.series) {
+        struct series shorter = *series;
+        if (SHORTEN(&shorter.blocks, when))
+            vec_push(&pass->series, shorter);
+    }
+}
+
+/* Gives a borrowed run its own copy of the items that had arrived by then, so that they can be changed. */
+#define COPY_UNTIL(vec, when) \
+    (SHORTEN(vec, when), (vec)->items = copy_items((vec)->items, (vec)->count, sizeof *(vec)->items))
+
+static void *copy_items(const void *items, size_t count, size_t size)
+{
+    return count ? memcpy(mem_resize(NULL, count, size), items, count * size) : NULL;
+}
+
+struct run *run_as_of(const struct run *run, moment when)
+{
+    struct run *past = mem_alloc(sizeof *past);
+    *past = *run;
+    past->borrowed = true;
+    past->now = when = MIN_OF(when, run->now);
+    REWIND(past, when);
+    SHORTEN(&past->neff_rows, when);
+    SHORTEN(&past->faults, when);
+    SHORTEN(&past->notes, when);
+    SHORTEN(&past->progress, when);
+    SHORTEN(&past->stretches, when);
+    past->last_time = SHORTEN(&past->ticks, when) ? past->ticks.items[past->ticks.count - 1].time : 0;
+    past->first_time = past->last_time ? run->first_time : 0;
+    COPY_UNTIL(&past->passes, when);
+    COPY_UNTIL(&past->phases, when);
+    COPY_UNTIL(&past->metrics, when);
+    vec_each (pass, &past->passes) {
+        rewind_pass(pass, when);
+        vec_each (series, &pass->series)
+            if (series->blocks.count)
+                past->last_time = MAX_OF(past->last_time, series->blocks.items[series->blocks.count - 1].time);
+    }
+    vec_each (phase, &past->phases) /* an unknown banner's phase gets its pass when the pipeline first speaks */
+        if (phase->pass >= (int)past->passes.count)
+            phase->pass = NO_PASS;
+    vec_each (metric, &past->metrics)
+        SHORTEN(&metric->points, when);
+    return past;
+}
+
+struct place run_locate(const struct run *run, moment when)
+{
+    size_t count = RUN_COUNT_UNTIL(&run->stretches, MIN_OF(when, run->now));
+    if (!count)
+        return (struct place){0, 0};
+    const struct stretch *stretch = &run->stretches.items[count - 1];
+    return (struct place){stretch->stream, stretch->line + (MIN_OF(when, run->now) - stretch->moment)};
+}
+
+uint32_t run_line_at(const struct run *run, size_t stream, moment when)
+{
+    when = MIN_OF(when, run->now);
+    for (size_t count = RUN_COUNT_UNTIL(&run->stretches, when); count; count--) {
+        const struct stretch *stretch = &run->stretches.items[count - 1];
+        if (stretch->stream == stream)
+            return stretch->line + (when - stretch->moment);
+        when = stretch->moment - 1;
+    }
+    return 0;
+}
+
+moment run_moment_of(const struct run *run, struct place place)
+{
+    moment end = run->now;
+    for (size_t count = run->stretches.count; count; count--) {
+        const struct stretch *stretch = &run->stretches.items[count - 1];
+        if (stretch->stream == place.stream && stretch->line <= place.line)
+            return stretch->moment + MIN_OF(place.line - stretch->line, end - stretch->moment);
+        end = stretch->moment - 1;
+    }
+    return 0;
+}
+
+const struct neff *run_neffs(const struct run *run, size_t *count)
+{
+    *count = run->neff_rows.count - run->info.first_neff;
+    return *count ? run->neff_rows.items + run->info.first_neff : NULL;
+}
+
+const struct series *pass_series(const struct pass *pass, int rank)
+{
+    if (rank >= 0 && (size_t)rank < pass->series.count && pass->series.items[rank].rank == rank)
+        return &pass->series.items[rank];
+    vec_each (series, &pass->series)
+        if (series->rank == rank)
+            return series;
+    return NULL;
+}
+
+double series_median_at(const struct series *series, const struct block *block, enum measure measure)
+{
+    if (!block)
+        return NAN;
+    size_t changes =
+        RUN_COUNT_UNTIL(&series->medians[measure], series->left_out + (uint32_t)(block - series->blocks.items) + 1);
+    return changes ? middle_value(series->medians[measure].items[changes - 1].middle) : NAN;
+}
+
+enum neff_class neff_classify(double tensor, double dma)
+{
+    return tensor >= 40 ? NEFF_COMPUTE : tensor < 15 && dma >= 40 ? NEFF_OVERHEAD : NEFF_MIXED;
+}

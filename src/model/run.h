@@ -1,0 +1,308 @@
+/* The model of one run: what its lines have said so far. It does no I/O and reads no clock.
+ *
+ * It is only appended to, and every fact carries the moment at which it arrived, so run_as_of can give the run as it
+ * stood at any earlier moment. Unknown is NAN, NULL, or where noted 0 or -1. The run owns every string and array here;
+ * strings are masked, safe to print, and stay put until run_free. Readers treat all of it as constant. */
+#ifndef RFTOP_MODEL_RUN_H
+#define RFTOP_MODEL_RUN_H
+
+#include "base/clock.h"
+#include "base/map.h"
+#include "base/vec.h"
+#include "model/median.h"
+
+#define RUN_MAX_RANKS 4096
+#define RUN_MAX_PASSES 50000
+#define RUN_MAX_PHASES 200000
+#define RUN_MAX_BLOCKS 4000000 /* of all ranks and passes together */
+#define RUN_MAX_NEFFS 200000
+#define RUN_MAX_FAULTS 20000
+#define RUN_MAX_METRICS 5000
+#define RUN_MAX_POINTS 4000000
+#define RUN_MAX_TEXT 1000 /* bytes kept of a title or a message */
+
+/* How many lines, of all streams together, had been taken in. run_locate gives a moment's stream and line.
+ * Every struct that is kept in order of arrival starts with its moment. */
+typedef uint32_t moment;
+
+#define NO_RANK (-1)
+#define NO_PASS (-1)
+
+/* A day brings some 60,000 of these for each rank, so they are kept to 32 bytes. */
+struct block {
+    moment moment;
+    int32_t prompt; /* negative when the lines that would tell are missing; blocks of one prompt still share a value */
+    nanos time;     /* when its line was stamped; 0 in a log without stamps */
+    decimal dit_ms, vae_ms, fps; /* as printed */
+    uint16_t index, frames;
+};
+
+/* What a block's line gives comes first; the rest is worked out from that. */
+enum measure { MEASURE_DIT_MS, MEASURE_VAE_MS, MEASURE_FPS, MEASURE_DIT_FPS, MEASURE_TOTAL_MS };
+enum { PRINTED_MEASURES = MEASURE_FPS + 1 };
+
+/* What a running median became, which in a long pass is seldom anything new. */
+struct median_change {
+    uint32_t blocks; /* how many the series then had */
+    struct middle middle;
+};
+
+/* One rank's blocks in one pass, in order of arrival. That is the order of (prompt, index) too, unless a pass file
+ * or the Job's echo filled a hole in the log. */
+struct series {
+    int rank;
+    uint32_t left_out; /* blocks before these, when a reader has cut a copy down to the newest */
+    VEC(struct block) blocks;
+    VEC(struct median_change) medians[PRINTED_MEASURES]; /* see series_median_at */
+};
+
+enum stage_kind {
+    STAGE_T5,       /* "T5: 25.4 ms": milliseconds only */
+    STAGE_T5_FLOPS, /* "[T5 (prompt 1)] ..." */
+    STAGE_VIDEO,    /* "[DiT+VAE (prompt 1)] ..." */
+    STAGE_SAVED,    /* a prompt's video was written: no figures, but the only progress that a warmup shows */
+    STAGE_KINDS
+};
+
+struct stage {
+    moment moment;
+    int32_t prompt;
+    nanos time;
+    double ms, tflops, mfu_percent;
+};
+
+enum pass_kind { PASS_OTHER, PASS_WARMUP, PASS_CLEAN, PASS_PROFILED };
+
+/* What is known about a pass besides its measurements. */
+struct pass_info {
+    moment moment; /* of the last change */
+    enum pass_kind kind;
+    const char *title;    /* never NULL */
+    const char *side;     /* "baseline" or "sweep" for a pass beside the main ones; else NULL */
+    const char *file;     /* the name of its unfiltered stream, if one is being read */
+    const char *activity; /* the last step announced before the first prompt: "Building DiT pipeline" */
+    bool announced;       /* a banner named it */
+    bool start_missing;   /* its first lines are not in the log */
+    bool summarized;      /* it reached its closing summary */
+    bool ended;           /* something else has begun */
+    bool ranks_measured;  /* `ranks` is not just a banner's word */
+    bool latent_fps;      /* StreamDiffusionV2's rule: fps counts latent frames, and block 0 is steady too */
+    int ranks, tp, sp;    /* 0 when unknown, as are the next three */
+    int prompts, sequence_length, reported_blocks;
+    double reported_fps, reported_dit_fps; /* the medians that the Job printed */
+    bool reported_recomputed;              /* ... from frames and milliseconds, not from the printed fps */
+    double peak_tflops, avg_tflops, avg_percent;
+};
+
+/* One launch of the pipeline. */
+struct pass {
+    moment moment;
+    nanos time;
+    struct pass_info info;
+    VEC(struct series) series; /* by rank; only ranks that printed a block */
+    VEC(struct stage) stages[STAGE_KINDS];
+    VEC(struct pass_info) earlier; /* what `info` was before each change */
+};
+
+/* A stretch of the run that lasts until the next one begins. The first is "setup" if anything precedes a banner. */
+struct phase {
+    moment moment;
+    int pass; /* index into run.passes, or NO_PASS */
+    nanos time;
+    const char *label; /* a word or two: "warmup", "clean", "baseline clean", "NEFFs" */
+    const char *title; /* the banner's text */
+    const char *tag;   /* "2/3", or NULL */
+};
+
+enum neff_class { NEFF_MIXED, NEFF_OVERHEAD, NEFF_COMPUTE };
+
+struct neff {
+    moment moment;
+    enum neff_class class;
+    const char *id;
+    double total_us;   /* of one member */
+    double population; /* 1 unless clustered or counted */
+    double size_bytes;
+    double tensor, gpsimd, vector, dma; /* percent of its time */
+};
+
+enum failure_kind {
+    FAILURE_OTHER,
+    FAILURE_DEVICE_OOM,
+    FAILURE_HOST_OOM,
+    FAILURE_KILLED,
+    FAILURE_CRASHED,
+    FAILURE_COMPILE_ERROR,
+    FAILURE_CORES_UNAVAILABLE,
+    FAILURE_COLLECTIVE_TIMEOUT,
+    FAILURE_PROFILER_CONFLICT,
+    FAILURE_EXCEPTION,
+    FAILURE_EVICTED,
+    FAILURE_NOT_STARTED,
+};
+
+enum fault_role {
+    FAULT_CAUSE,   /* says what went wrong */
+    FAULT_SYMPTOM, /* what a rank says when another has died */
+    FAULT_EXIT,    /* a launcher's word that a process ended badly */
+    FAULT_MARKER,  /* says only that something failed */
+    FAULT_HINT,    /* explains a failure if there is one, and proves none */
+};
+
+/* A line that speaks of failure. analysis/diagnosis.h weighs them. */
+struct fault {
+    moment moment;
+    int pass; /* or NO_PASS */
+    nanos time;
+    enum failure_kind kind;
+    enum fault_role role;
+    int rank;           /* or NO_RANK */
+    int pid, exit_code; /* 0 when unknown; a negative code is a signal */
+    uint64_t signature; /* equal for the same traceback or message from different ranks */
+    const char *rule, *message, *advice;
+};
+
+struct point {
+    moment moment;
+    float samples; /* how many samples stand behind the value, where the log says; else NAN */
+    nanos time;
+    double value;
+};
+
+/* A named series of numbers from any format. */
+struct metric {
+    moment moment;
+    bool cumulative; /* each point is a running total */
+    const char *name;
+    const char *unit;  /* "" for none */
+    const char *group; /* the format that it came from */
+    const char *of;    /* for a detail such as a percentile, the name of the metric that it describes; else NULL */
+    VEC(struct point) points;
+};
+
+enum note_kind {
+    NOTE_GAP,     /* lines may be missing here */
+    NOTE_LIMIT,   /* input past one of the limits was left out */
+    NOTE_QUALITY, /* an accuracy or sharpness line */
+    NOTE_WAITING, /* a harmless warning that explains a wait or looks like a failure */
+    NOTE_COMPILE, /* the compiler started or finished a graph */
+    NOTE_GATE,    /* a check of the output failed */
+};
+
+struct note {
+    moment moment;
+    enum note_kind kind;
+    nanos time;
+    const char *text;
+};
+
+/* How far a step that counts something has come. It belongs to the phase that was current. */
+struct progress {
+    moment moment;
+    double done, total;
+};
+
+/* The pod's own ending. */
+struct ending {
+    bool known;
+    bool never_started, deleted;
+    int exit_code;                /* -1 when unknown */
+    const char *reason, *message; /* Kubernetes' words: "Completed", "Error", "OOMKilled", "Evicted" */
+    nanos time;
+};
+
+struct run_info {
+    moment moment; /* of the last change */
+    const char *branch, *requested_branch, *commit, *subject;
+    const char *run_dir;
+    const char *bundle; /* the Job's word on trace_info.pb: "PRESENT" or "MISSING" */
+    int later_runs;     /* how often a commit was announced after the main pass, as at another run's start */
+    int spec_ranks;     /* from the pod's spec; 0 when unknown */
+    size_t first_neff;  /* where the newest table starts in run.neff_rows */
+    bool clustered;     /* that table has populations */
+    bool recognized;    /* some rule has matched */
+    bool job_script;    /* the log has the Job's own banners, so it should end with the Job's end marker */
+    bool done;          /* the end marker was seen, which does not mean success */
+    bool closed;        /* no more lines will come */
+    struct ending ending;
+};
+
+/* Consecutive moments that are consecutive lines of one stream. */
+struct stretch {
+    moment moment;
+    uint32_t line, stream;
+};
+
+/* What run.last_time became, unless by a block, which keeps its own time. */
+struct tick {
+    moment moment;
+    nanos time;
+};
+
+struct run {
+    moment now;
+    /* The first stamp and the newest; 0 without any. Until the run is closed the newest may lag by a quarter of a
+     * second, or by a minute while no line means anything: keeping every stamp would make memory follow bytes. */
+    nanos first_time, last_time;
+    struct run_info info;
+    VEC(struct phase) phases;
+    VEC(struct pass) passes;
+    VEC(struct neff) neff_rows; /* of every table: see run_neffs */
+    VEC(struct fault) faults;
+    VEC(struct metric) metrics;
+    VEC(struct note) notes;
+    VEC(struct progress) progress;
+    VEC(const char *) streams; /* names; the first is the log, whose name is NULL */
+    VEC(struct stretch) stretches;
+    VEC(struct tick) ticks;
+    VEC(struct run_info) earlier;
+    struct map texts;
+    bool borrowed; /* made by run_as_of */
+};
+
+struct run *run_new(void);
+void run_free(struct run *run);
+
+/* The run as it stood at an earlier moment. The result borrows the run's arrays, so free it (run_free) before more
+ * lines are taken in. */
+struct run *run_as_of(const struct run *run, moment when);
+
+static inline bool run_is_over(const struct run *run)
+{
+    return run->info.closed || run->info.done;
+}
+
+struct place {
+    size_t stream; /* index into run.streams */
+    uint32_t line; /* 1-based; 0 for the moment before any line */
+};
+struct place run_locate(const struct run *run, moment when);
+/* The last line of the stream that had been taken in by then, or 0. */
+uint32_t run_line_at(const struct run *run, size_t stream, moment when);
+moment run_moment_of(const struct run *run, struct place place);
+
+/* How many of an array's facts had arrived by then. */
+size_t run_count_until(const void *items, size_t count, size_t size, moment when);
+#define RUN_COUNT_UNTIL(vec, when) run_count_until((vec)->items, (vec)->count, sizeof *(vec)->items, when)
+
+/* The newest table's rows, as printed. */
+const struct neff *run_neffs(const struct run *run, size_t *count);
+/* NULL if that rank has printed no block. */
+const struct series *pass_series(const struct pass *pass, int rank);
+/* The exact median of a printed measure over the steady blocks up to and including this one of the series' own.
+ * NAN before the first of them, and for NULL. */
+double series_median_at(const struct series *series, const struct block *block, enum measure measure);
+/* Whether a block counts towards the medians: the Job's own rule. */
+static inline bool block_is_steady(const struct pass *pass, const struct block *block)
+{
+    return block->index > 0 || pass->info.latent_fps;
+}
+
+enum neff_class neff_classify(double tensor, double dma);
+
+/* The words used in reports and rule files, indexed by the enums above and ended by NULL. */
+extern const char *const pass_kind_names[],
+    *const neff_class_names[], *const failure_kind_names[], *const fault_role_names[], *const note_kind_names[],
+                                                                                           *const stage_kind_names[];
+
+#endif

@@ -1,0 +1,21 @@
+/* The demo's log: a generated run of the reference Job on 8 instrumented ranks, the same every time. */
+#ifndef RFTOP_SOURCE_DEMO_DEMO_H
+#define RFTOP_SOURCE_DEMO_DEMO_H
+
+#include "session/session.h"
+
+struct demo_line {
+    nanos time;    /* in the run, from its start */
+    nanos show_at; /* in the demo, which hurries through the waits */
+    char *text;
+};
+typedef VEC(struct demo_line) demo_lines;
+
+demo_lines demo_generate(void);
+void demo_lines_free(demo_lines *lines);
+
+/* Opens the generated run. */
+struct session *session_open_demo(struct loop *loop, const struct settings *settings, unsigned flags,
+                                  struct error *error);
+
+#endif

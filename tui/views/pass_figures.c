@@ -1,0 +1,155 @@
+#include "tui/views/pass_figures.h"
+
+#include <math.h>
+
+#include "report/report.h"
+#include "tui/views/excerpt.h"
+
+#define MOST_CHECKED_BLOCKS 64000
+
+bool only_metrics(const struct view_data *data)
+{
+    const struct run *run = data->run;
+    if (!run->metrics.count || run->neff_rows.count || run->info.job_script)
+        return false;
+    vec_each (pass, &run->passes)
+        if (pass->series.count || pass->info.announced)
+            return false;
+    return true;
+}
+
+bool has_benchmark(const struct view_data *data)
+{
+    return !only_metrics(data);
+}
+
+static bool is_over(const struct run *run)
+{
+    return run->info.closed || run->info.done;
+}
+
+bool pass_is_open(const struct run *run, const struct pass *pass)
+{
+    return !is_over(run) && !pass->info.ended && !pass->info.summarized;
+}
+
+static int choose_pass(const struct view_data *data, int headline, enum pass_choice choice)
+{
+    const struct run *run = data->run;
+    int newest = (int)run->passes.count - 1;
+    if (data->focus->pass >= 0 && data->focus->pass <= newest)
+        return data->focus->pass;
+    bool between_passes = newest < 0 || is_over(run) || run->passes.items[newest].info.ended;
+    if (between_passes && headline != NO_PASS && run->passes.items[headline].series.count)
+        return headline;
+    for (int pass = newest; (choice == CHOOSE_PLOTTED || between_passes) && pass >= 0; pass--)
+        if (run->passes.items[pass].series.count)
+            return pass;
+    return between_passes && headline != NO_PASS ? headline : newest;
+}
+
+static void drop_analysis(struct pass_figures *figures)
+{
+    vec_free(&figures->indexes);
+    vec_free(&figures->ranks);
+    warnings_free(&figures->warnings);
+}
+
+void pass_figures_clear(struct pass_figures *figures)
+{
+    drop_analysis(figures);
+    free(figures->local_head);
+    *figures = (struct pass_figures){0};
+}
+
+static int matching_pass(const struct run *baseline, const struct pass *pass, bool headline)
+{
+    for (size_t i = 0; !headline && i < baseline->passes.count; i++) {
+        const struct pass *other = &baseline->passes.items[i];
+        if (other->series.count && other->info.kind == pass->info.kind && text_equal(other->info.side, pass->info.side))
+            return (int)i;
+    }
+    return run_headline_pass(baseline);
+}
+
+static void figure_baseline(struct pass_figures *figures, const struct run *baseline, const struct pass *pass)
+{
+    figures->baseline_pass = matching_pass(baseline, pass, figures->pass == figures->headline);
+    if (figures->baseline_pass == NO_PASS)
+        return;
+    struct excerpt excerpt = excerpt_of(baseline);
+    figures->baseline_compile_ms = pass_compile_threshold_ms(&excerpt.run.passes.items[figures->baseline_pass]);
+    excerpt_free(&excerpt);
+}
+
+static void figure_pass(struct pass_figures *figures, const struct view_data *data, const struct run *excerpt)
+{
+    const struct pass *pass = &excerpt->passes.items[figures->pass], *whole = &data->run->passes.items[figures->pass];
+    figures->stats = pass_stats(pass);
+    figures->partial = figures->stats.blocks < pass_lead_series(whole)->blocks.count;
+    figures->compile_ms = pass_compile_threshold_ms(pass);
+    figures->indexes = pass_index_stats(pass);
+    figures->ranks = pass_rank_stats(pass);
+    figures->mfu = pass_mfu(excerpt, pass, data->settings->peak_tflops);
+    figures->profiler_overhead = run_profiler_overhead(excerpt);
+    if (data->baseline)
+        figure_baseline(figures, data->baseline, whole);
+}
+
+static void fill(struct pass_figures *figures, const struct view_data *data)
+{
+    struct excerpt excerpt = excerpt_of(data->run);
+    if (figures->pass != NO_PASS)
+        figure_pass(figures, data, &excerpt.run);
+    figures->headline_mfu = run_mfu(&excerpt.run, data->settings->peak_tflops);
+    if (figures->local_head_for != data->run->info.commit) {
+        free(figures->local_head);
+        figures->local_head = report_local_head(data->run);
+        figures->local_head_for = data->run->info.commit;
+    }
+    figures->warnings_skipped = excerpt.cut || excerpt.blocks > MOST_CHECKED_BLOCKS;
+    if (!figures->warnings_skipped)
+        figures->warnings =
+            run_warnings(data->run, &(struct warning_context){data->settings->peak_tflops, figures->local_head});
+    figures->failed = run_diagnose(data->run, &figures->diagnosis);
+    excerpt_free(&excerpt);
+}
+
+const struct pass *pass_figures_update(struct pass_figures *figures, const struct view_data *data,
+                                       enum pass_choice choice)
+{
+    bool same_run = figures->filled && figures->revision == data->revision;
+    int headline = same_run ? figures->headline : run_headline_pass(data->run);
+    int pass = choose_pass(data, headline, choice);
+    if (!same_run || figures->pass != pass) {
+        drop_analysis(figures);
+        *figures = (struct pass_figures){.pass = pass,
+                                         .local_head = figures->local_head,
+                                         .local_head_for = figures->local_head_for,
+                                         .headline = headline,
+                                         .baseline_pass = NO_PASS,
+                                         .filled = true};
+        figures->revision = data->revision;
+        fill(figures, data);
+    }
+    figures->newest = data->focus->pass == NO_PASS || (size_t)pass + 1 == data->run->passes.count;
+    return pass == NO_PASS ? NULL : &data->run->passes.items[pass];
+}
+
+bool pass_figures_switch_pass(const struct pass_figures *figures, const struct view_data *data, enum action action,
+                              struct request *request)
+{
+    if (action != ACTION_PREVIOUS_PASS && action != ACTION_NEXT_PASS)
+        return false;
+    int pass = figures->pass + (action == ACTION_NEXT_PASS ? 1 : -1);
+    bool following = data->focus->pass == NO_PASS || is_over(data->run);
+    if (pass >= 0 && (size_t)pass < data->run->passes.count) {
+        data->focus->pass = pass;
+    } else if (pass > 0 && !following) {
+        data->focus->pass = NO_PASS;
+        request->notice = "Following the run again.";
+    } else {
+        request->notice = action == ACTION_NEXT_PASS ? "There is no later pass." : "There is no earlier pass.";
+    }
+    return true;
+}
