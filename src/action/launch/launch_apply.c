@@ -12,7 +12,6 @@
 #define USUAL_TIMEOUT (10 * MINUTE)
 #define MOST_UNREACHABLE MINUTE
 #define OLD_POD_PATIENCE (2 * SECOND) /* for its last read, once the pods are gone */
-#define PLAIN_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
 
 static void create_job(void *context);
 static void delete_job(void *context);
@@ -26,40 +25,6 @@ static void add_step(struct launch *launch, enum launch_stage stage, char *text)
     else
         vec_push(&launch->steps, text);
     launch_enter(launch, stage);
-}
-
-static void add_option(struct buf *command, const char *option, const char *value)
-{
-    if (!value)
-        return;
-    bool quoted = !*value || value[strspn(value, PLAIN_BYTES "/:@+,")];
-    buf_printf(command, " %s%s", option, quoted ? "'" : "");
-    for (; *value; value++)
-        buf_printf(command, *value == '\'' ? "'\\'%c" : "%c", *value);
-    buf_add_text(command, quoted ? "'" : "");
-}
-
-void launch_settle(struct launch *launch)
-{
-    const struct launch_work *work = launch->work;
-    struct buf command = {0}, safe = {0};
-    if (!work->saved || launch->recovery)
-        return;
-    if (launch->stage == LAUNCH_DONE || !work->deleted) {
-        unlink(work->saved);
-        return;
-    }
-    buf_add_text(&command,
-                 check_findings_count(&launch->findings, CHECK_ERROR) ? "rftop launch --force" : "rftop launch");
-    add_option(&command, "--kubeconfig ", work->settings->kubeconfig);
-    add_option(&command, "--context ", kube_context(launch->kube));
-    add_option(&command, "--container ", work->settings->container);
-    add_option(&command, "", work->saved);
-    text_add_safe(&safe, command.data, command.length);
-    launch->recovery = mem_printf("The old Job %s deleted. To finish from the saved manifest, run:\n  %s",
-                                  work->surely_deleted ? "has been" : "may have been", safe.data);
-    buf_free(&command);
-    buf_free(&safe);
 }
 
 static nanos timeout_of(const struct launch_work *work)

@@ -4,6 +4,8 @@
 
 #include "action/launch/launch.h"
 
+#define PLAIN_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
+
 struct log_saver;
 struct session;
 
@@ -35,7 +37,9 @@ struct launch_work {
     nanos unreachable_since, pods_gone_at;
 };
 
-/* launch.c */
+/* launch_work.c */
+/* Ends the request, the timer and the log readers that are under way. */
+void launch_cancel_work(struct launch_work *work);
 void launch_enter(struct launch *launch, enum launch_stage stage);
 /* Ends with the error, as LAUNCH_REFUSED if other choices could help and otherwise as LAUNCH_FAILED. */
 void launch_stop(struct launch *launch, const struct error *error);
@@ -55,7 +59,5 @@ void launch_plan(void *context);
 void launch_forget_plan(struct launch *launch);
 /* launch_describe.c: `preview` is the plain Job as the server would store it, or NULL. */
 void launch_describe(struct launch *launch, const cJSON *preview);
-/* launch_apply.c: sets `recovery`, or else removes the saved manifest, which nobody needs any more. */
-void launch_settle(struct launch *launch);
 
 #endif

@@ -2,33 +2,7 @@
 
 #include "action/manifest/script_shell.h"
 
-const char *const fact_names[] = {"command", "written", "sets",   "environment", "upstream", "downstream", "output",
-                                  "heredoc", "state",   "secret", "spec",        "banner",   "found",      NULL};
-
-void fact_mark(struct fact *fact, struct spot spot)
-{
-    vec_push(&fact->marks, (struct fact_mark){fact->text.length, spot});
-}
-
-struct spot step_spot(const struct step *step, enum fact_kind kind, size_t offset)
-{
-    const struct fact *fact = &step->facts[kind];
-    struct fact_mark nearest = {offset, step->spot};
-    vec_each (mark, &fact->marks)
-        if (mark->offset <= offset)
-            nearest = *mark;
-    for (size_t at = nearest.offset; at < offset; at++)
-        nearest.spot.line += fact->text.data[at] == '\n';
-    return nearest.spot;
-}
-
-void step_free(struct step *step)
-{
-    for (struct fact *fact = step->facts; fact < step->facts + FACT_KINDS; fact++) {
-        buf_free(&fact->text);
-        vec_free(&fact->marks);
-    }
-}
+static shell_runner shell_run;
 
 static void run_pipeline(struct shell *shell, struct shell_scope scope, const struct script_node *node,
                          struct buf *said)
@@ -85,7 +59,7 @@ static void redirect(struct shell *shell, struct shell_scope *scope, const struc
     }
 }
 
-void shell_run(struct shell *shell, struct shell_scope scope, const struct script_node *node, struct buf *said)
+static void shell_run(struct shell *shell, struct shell_scope scope, const struct script_node *node, struct buf *said)
 {
     shell_words files = {0};
     shell->cut |= shell->depth >= SHELL_MAX_DEPTH;
@@ -107,7 +81,7 @@ void shell_run(struct shell *shell, struct shell_scope scope, const struct scrip
 
 bool script_walk(const cJSON *container, step_visitor *visitor, void *context)
 {
-    struct shell shell = {.container = container, .visit = visitor, .context = context};
+    struct shell shell = {.run = shell_run, .container = container, .visit = visitor, .context = context};
     shell_run_container(&shell);
     shell_forget_after(&shell, 0);
     vec_free(&shell.variables);

@@ -193,7 +193,7 @@ static void run_text(struct call *call, const char *text, struct spot spot, stru
     struct script_node *tree = script_parse(text, spot.line, &shell->cut);
     vec_push(&shell->trees, tree); /* its functions may be called later */
     scope.script = spot.value;
-    shell_run(shell, scope, tree, said);
+    shell->run(shell, scope, tree, said);
 }
 
 static void run_shell(struct call *call, struct buf *said)
@@ -240,7 +240,7 @@ static void run_function(struct call *call, long index, struct buf *said)
     scope.script = function.script;
     shell->functions.items[index].running = true;
     vec_each (body, &function.node->children)
-        shell_run(shell, scope, *body, said);
+        shell->run(shell, scope, *body, said);
     shell->functions.items[index].running = false;
     for (size_t at = first; at < shell->variables.count; at++)
         shell->variables.items[at].expired |= shell->variables.items[at].local;

@@ -172,7 +172,7 @@ static void expand_substitution(struct expansion *expansion, const struct script
     scope.tested |= node->tested;
     scope.captured = true;
     buf_add_text(&said, "$(");
-    shell_run(expansion->shell, scope, node, &said);
+    expansion->shell->run(expansion->shell, scope, node, &said);
     buf_add_char(&said, ')');
     add_piece(expansion, slice_of(said.data), NULL);
     buf_free(&said);

@@ -42,7 +42,13 @@ struct shell_scope {
     bool tested, condition, captured;
 };
 
+struct shell;
+/* Visits the commands in a node, and appends their text to `said`. */
+typedef void shell_runner(struct shell *shell, struct shell_scope scope, const struct script_node *node,
+                          struct buf *said);
+
 struct shell {
+    shell_runner *run; /* for the scripts inside a word or a command: $( ), a function, eval, sh -c */
     VEC(struct shell_variable) variables; /* a later one hides an earlier one, so a subshell ends by truncation */
     VEC(struct shell_function) functions;
     VEC(struct script_node *) trees;
@@ -71,8 +77,6 @@ void shell_expand(struct shell *shell, struct shell_scope scope, const struct sc
                   shell_words *words);
 void shell_words_free(shell_words *words);
 
-/* Visits the commands in a node, and appends their text to `said`. */
-void shell_run(struct shell *shell, struct shell_scope scope, const struct script_node *node, struct buf *said);
 void shell_run_command(struct shell *shell, struct shell_scope scope, const struct script_node *node, struct buf *said);
 /* Visits the container's env, and then its command. */
 void shell_run_container(struct shell *shell);
