@@ -32,6 +32,10 @@ static const char *const advice_by_kind[] = {
     [FAILURE_EVICTED] =
         "The node evicted the pod. Raise the limit that the message names, or write less to local disk.",
     [FAILURE_NOT_STARTED] = "The container never ran. Check its image, its resource claim and the pod's events.",
+    [FAILURE_RUNTIME_ERROR] = "The Neuron runtime reported an error. Read its first ERROR line, and relaunch with "
+                              "NEURON_RT_LOG_LEVEL=INFO if that does not say why.",
+    [FAILURE_VERSION_MISMATCH] = "Parts of the Neuron software do not match. Take the compiler, runtime and driver "
+                                 "from one SDK release, and clear the compile cache.",
 };
 
 /* For a fault within a pass. */

@@ -14,9 +14,11 @@ const char *const failure_kind_names[] = {"other",
                                           "exception",
                                           "evicted",
                                           "not-started",
+                                          "runtime-error",
+                                          "version-mismatch",
                                           NULL};
-const char *const fault_role_names[] = {"cause", "symptom", "exit", "marker", "hint", NULL};
-const char *const note_kind_names[] = {"gap", "limit", "quality", "waiting", "compile", "gate", NULL};
+const char *const fault_role_names[] = {"cause", "symptom", "exit", "marker", "hint", "suspect", "echo", NULL};
+const char *const note_kind_names[] = {"gap", "limit", "quality", "waiting", "compile", "gate", "missing", NULL};
 const char *const stage_kind_names[] = {"t5", "t5-flops", "video", "saved", NULL};
 
 struct run *run_new(void)

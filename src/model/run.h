@@ -78,6 +78,7 @@ struct pass_info {
     moment moment; /* of the last change */
     enum pass_kind kind;
     const char *title;    /* never NULL */
+    const char *label;    /* what its banner calls a pass of no known kind: "iter2"; else NULL */
     const char *side;     /* "baseline" or "sweep" for a pass beside the main ones; else NULL */
     const char *file;     /* the name of its unfiltered stream, if one is being read */
     const char *activity; /* the last step announced before the first prompt: "Building DiT pipeline" */
@@ -139,6 +140,8 @@ enum failure_kind {
     FAILURE_EXCEPTION,
     FAILURE_EVICTED,
     FAILURE_NOT_STARTED,
+    FAILURE_RUNTIME_ERROR,
+    FAILURE_VERSION_MISMATCH,
 };
 
 enum fault_role {
@@ -147,6 +150,8 @@ enum fault_role {
     FAULT_EXIT,    /* a launcher's word that a process ended badly */
     FAULT_MARKER,  /* says only that something failed */
     FAULT_HINT,    /* explains a failure if there is one, and proves none */
+    FAULT_SUSPECT, /* an error that may be harmless: the cause only if its pass then dies */
+    FAULT_ECHO,    /* repeats a failure by its status code or in general words, so any cause says more */
 };
 
 /* A line that speaks of failure. analysis/diagnosis.h weighs them. */
@@ -187,6 +192,7 @@ enum note_kind {
     NOTE_WAITING, /* a harmless warning that explains a wait or looks like a failure */
     NOTE_COMPILE, /* the compiler started or finished a graph */
     NOTE_GATE,    /* a check of the output failed */
+    NOTE_MISSING, /* an output that was asked for was not made */
 };
 
 struct note {
