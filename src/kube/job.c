@@ -3,28 +3,38 @@
 #include "kube/pod.h"
 #include "net/http.h"
 
-const cJSON *job_condition(const cJSON *object, const char *type, const char *status)
-{
-    const cJSON *condition;
-    cJSON_ArrayForEach (condition, json_at(object, "status.conditions"))
-        if (text_equal(json_text(condition, "type"), type) && text_equal(json_text(condition, "status"), status))
-            return condition;
-    return NULL;
-}
-
 enum job_state job_state(const cJSON *job)
 {
-    if (job_condition(job, "Complete", "True"))
+    if (pod_condition(job, "Complete", "True"))
         return JOB_COMPLETE;
-    if (job_condition(job, "Failed", "True"))
+    if (pod_condition(job, "Failed", "True"))
         return JOB_FAILED;
     return json_true(job, "spec.suspend") ? JOB_SUSPENDED : JOB_ACTIVE;
 }
 
 const cJSON *job_failure(const cJSON *job)
 {
-    const cJSON *failed = job_condition(job, "Failed", "True");
-    return failed ? failed : job_condition(job, "FailureTarget", "True");
+    const cJSON *failed = pod_condition(job, "Failed", "True");
+    return failed ? failed : pod_condition(job, "FailureTarget", "True");
+}
+
+const cJSON *job_verdict(const cJSON *job)
+{
+    return job_failure(job) ? job_failure(job) : pod_condition(job, "Complete", "True");
+}
+
+bool job_has_several_pods(const cJSON *job)
+{
+    int completions = json_int_or(job, "spec.completions", 0);
+    return completions ? completions > 1 : json_int_or(job, "spec.parallelism", 1) > 1;
+}
+
+/* The condition stays after the Job is resumed, as "False" with the time of that. Times are whole seconds, and a pod
+ * made in the second of a resumption was made for it. */
+bool job_suspended_since(const cJSON *job, nanos time)
+{
+    return job_state(job) == JOB_SUSPENDED || pod_condition(job, "Suspended", "True") ||
+           pod_time(pod_condition(job, "Suspended", "False"), "lastTransitionTime") > time;
 }
 
 bool job_may_retry(const cJSON *job)
@@ -96,26 +106,7 @@ const cJSON *job_newest_pod(const cJSON *job, const cJSON *pods)
     return newest;
 }
 
-static bool asks_for_device(const cJSON *container)
-{
-    const cJSON *limit;
-    cJSON_ArrayForEach (limit, json_at(container, "resources.limits"))
-        if (limit->string && strchr(limit->string, '/'))
-            return true;
-    return cJSON_GetArraySize(json_at(container, "resources.claims")) > 0;
-}
-
 bool job_is_benchmark(const cJSON *job)
 {
-    static const char *const launchers[] = {"torchrun", "torch.distributed", "mpirun", "e2e_pipeline"};
-    const cJSON *container;
-    bool found = false;
-    cJSON_ArrayForEach (container, json_at(job, "spec.template.spec.containers")) {
-        char *command = pod_command(container);
-        found = found || asks_for_device(container);
-        for (size_t at = 0; at < COUNT_OF(launchers); at++)
-            found = found || strstr(command, launchers[at]);
-        free(command);
-    }
-    return found;
+    return pod_runs_benchmark(pod_container(json_at(job, "spec.template"), NULL, &(struct error){0}));
 }

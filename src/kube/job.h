@@ -2,15 +2,20 @@
 #ifndef RFTOP_KUBE_JOB_H
 #define RFTOP_KUBE_JOB_H
 
+#include "base/clock.h"
 #include "base/json.h"
 
 enum job_state { JOB_ACTIVE, JOB_SUSPENDED, JOB_COMPLETE, JOB_FAILED };
 
 enum job_state job_state(const cJSON *job);
-/* The condition of this type, of a Job or a pod, if its status is as given ("True" or "False"); or NULL. */
-const cJSON *job_condition(const cJSON *object, const char *type, const char *status);
 /* The condition that says that the Job has failed, or is about to; or NULL. */
 const cJSON *job_failure(const cJSON *job);
+/* That, or else the condition that says that it is complete; or NULL. */
+const cJSON *job_verdict(const cJSON *job);
+/* Whether it needs more than one pod, side by side or in turn, even if none fails. */
+bool job_has_several_pods(const cJSON *job);
+/* Whether it is suspended, or has been at some moment after `time`. */
+bool job_suspended_since(const cJSON *job, nanos time);
 /* Whether it would replace a pod that has failed. */
 bool job_may_retry(const cJSON *job);
 

@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 
-#include "kube/job.h"
-
 nanos pod_time(const cJSON *object, const char *path)
 {
     const char *text = json_text_or(object, path, "");
@@ -20,14 +18,65 @@ const cJSON *pod_named(const cJSON *list, const char *name)
     return NULL;
 }
 
+const cJSON *pod_condition(const cJSON *object, const char *type, const char *status)
+{
+    const cJSON *condition;
+    cJSON_ArrayForEach (condition, json_at(object, "status.conditions"))
+        if (text_equal(json_text(condition, "type"), type) && text_equal(json_text(condition, "status"), status))
+            return condition;
+    return NULL;
+}
+
+static bool asks_for_device(const cJSON *container)
+{
+    const cJSON *limit;
+    cJSON_ArrayForEach (limit, json_at(container, "resources.limits"))
+        if (limit->string && strchr(limit->string, '/'))
+            return true;
+    return cJSON_GetArraySize(json_at(container, "resources.claims")) > 0;
+}
+
+/* Options that only a launch has count for most. A launcher's bare name counts for least, since a sidecar may be
+ * waiting for that process. */
+static int benchmark_evidence(const cJSON *container)
+{
+    static const char *const launchers[] = {"torchrun", "torch.distributed", "mpirun", "e2e_pipeline"};
+    char *command = pod_command(container);
+    bool named = false, launches = strstr(command, "--nproc_per_node") || strstr(command, "--nproc-per-node");
+    for (size_t at = 0; at < COUNT_OF(launchers); at++)
+        named = named || strstr(command, launchers[at]);
+    free(command);
+    return 4 * launches + 2 * asks_for_device(container) + named;
+}
+
+bool pod_runs_benchmark(const cJSON *container)
+{
+    return benchmark_evidence(container) > 0;
+}
+
+const cJSON *pod_default_container(const cJSON *pod)
+{
+    const cJSON *containers = json_at(pod, "spec.containers");
+    const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(
+        json_at(pod, "metadata.annotations"), "kubectl.kubernetes.io/default-container"));
+    return pod_named(containers, name) ? pod_named(containers, name) : cJSON_GetArrayItem(containers, 0);
+}
+
+static const cJSON *benchmark_container(const cJSON *pod)
+{
+    const cJSON *containers = json_at(pod, "spec.containers"), *container, *best = pod_default_container(pod);
+    cJSON_ArrayForEach (container, containers)
+        if (container != best && benchmark_evidence(container) > benchmark_evidence(best))
+            best = container;
+    return best;
+}
+
 const cJSON *pod_container(const cJSON *pod, const char *name, struct error *error)
 {
     const cJSON *containers = json_at(pod, "spec.containers"), *container;
-    const char *usual = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(
-        json_at(pod, "metadata.annotations"), "kubectl.kubernetes.io/default-container"));
-    const cJSON *found = pod_named(containers, name ? name : usual);
+    const cJSON *found = name ? pod_named(containers, name) : benchmark_container(pod);
     if (!found)
-        found = name ? pod_named(json_at(pod, "spec.initContainers"), name) : cJSON_GetArrayItem(containers, 0);
+        found = pod_named(json_at(pod, "spec.initContainers"), name);
     if (json_text(found, "name"))
         return found;
     struct buf names = {0};
@@ -53,6 +102,14 @@ bool pod_container_running(const cJSON *pod, const char *name)
 int pod_attempt(const cJSON *pod, const char *name)
 {
     return json_int_or(pod_container_status(pod, name), "restartCount", 0);
+}
+
+int pod_index(const cJSON *pod)
+{
+    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(
+        json_at(pod, "metadata.annotations"), "batch.kubernetes.io/job-completion-index"));
+    double index = slice_number(slice_of(text));
+    return index >= 0 && index < 1e9 ? (int)index : -1;
 }
 
 const cJSON *pod_owner(const cJSON *pod)
@@ -83,7 +140,7 @@ static const cJSON *unfinished_init_container(const cJSON *pod, const char *exce
 
 void pod_add_waiting_reason(struct buf *out, const cJSON *pod, const char *name)
 {
-    const cJSON *unscheduled = job_condition(pod, "PodScheduled", "False");
+    const cJSON *unscheduled = pod_condition(pod, "PodScheduled", "False");
     const cJSON *init = unfinished_init_container(pod, name);
     if (unscheduled) {
         add_reason(out, unscheduled, "Unschedulable");
@@ -107,7 +164,7 @@ const cJSON *pod_attempt_state(const cJSON *pod, const char *name, int attempt)
     return json_at(status, "state.waiting") && last ? last : json_at(status, "state");
 }
 
-static bool is_over(const cJSON *pod)
+bool pod_is_over(const cJSON *pod)
 {
     const char *phase = json_text(pod, "status.phase");
     return text_equal(phase, "Failed") || text_equal(phase, "Succeeded");
@@ -116,7 +173,7 @@ static bool is_over(const cJSON *pod)
 /* What was done to the pod explains more than the signal that its container got. */
 static void add_pod_cause(const cJSON *pod, struct ending *ending)
 {
-    const cJSON *disruption = job_condition(pod, "DisruptionTarget", "True");
+    const cJSON *disruption = pod_condition(pod, "DisruptionTarget", "True");
     if (json_text(pod, "status.reason")) {
         ending->reason = json_text(pod, "status.reason");
         ending->message = json_text(pod, "status.message");
@@ -133,7 +190,7 @@ bool pod_attempt_ending(const cJSON *pod, const char *name, int attempt, struct 
 {
     const cJSON *state = pod_attempt_state(pod, name, attempt), *end = json_at(state, "terminated");
     const cJSON *init = json_at(unfinished_init_container(pod, name), "state.terminated");
-    if (!end && !is_over(pod) && attempt >= pod_attempt(pod, name))
+    if (!end && !pod_is_over(pod) && attempt >= pod_attempt(pod, name))
         return false;
     *ending = (struct ending){.known = true,
                               .exit_code = json_int_or(end, "exitCode", -1),
@@ -159,7 +216,7 @@ bool pod_ending(const cJSON *pod, const char *name, struct ending *ending)
 bool pod_will_restart(const cJSON *pod, const struct ending *ending)
 {
     const char *policy = json_text(pod, "spec.restartPolicy");
-    return !is_over(pod) && !json_text(pod, "metadata.deletionTimestamp") &&
+    return !pod_is_over(pod) && !json_text(pod, "metadata.deletionTimestamp") &&
            (text_equal(policy, "Always") || (text_equal(policy, "OnFailure") && ending->exit_code != 0));
 }
 

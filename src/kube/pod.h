@@ -7,13 +7,22 @@
 #include "base/json.h"
 #include "model/run.h"
 
-/* The container's spec: the one named, or for NULL the one that kubectl would choose. An error lists the choices. */
+/* The container's spec: the one named, or for NULL the benchmark's, judged by what each runs and asks for. With no
+ * evidence that is the default container. An error lists the choices. */
 const cJSON *pod_container(const cJSON *pod, const char *name, struct error *error);
+/* The one that kubectl would choose, or NULL. */
+const cJSON *pod_default_container(const cJSON *pod);
+/* Whether a container asks for a device, or runs a distributed launcher. */
+bool pod_runs_benchmark(const cJSON *container);
 /* Its entry in the pod's status, or NULL. */
 const cJSON *pod_container_status(const cJSON *pod, const char *name);
 bool pod_container_running(const cJSON *pod, const char *name);
 /* The owner reference of the Job that controls it, with `name` and `uid`; or NULL. */
 const cJSON *pod_owner(const cJSON *pod);
+/* Its completion index in an Indexed Job, or -1. */
+int pod_index(const cJSON *pod);
+/* Whether its phase is Succeeded or Failed. */
+bool pod_is_over(const cJSON *pod);
 /* Appends why the container has not started, in Kubernetes' words. */
 void pod_add_waiting_reason(struct buf *out, const cJSON *pod, const char *name);
 /* Whether the container has ended, or now never will run; if so, how. */
@@ -28,6 +37,8 @@ bool pod_will_restart(const cJSON *pod, const struct ending *ending);
 
 /* The item with this `name` in a list, as containers, volumes and variables are kept; or NULL. */
 const cJSON *pod_named(const cJSON *list, const char *name);
+/* The condition of this type in any object, if its status is as given ("True" or "False"); or NULL. */
+const cJSON *pod_condition(const cJSON *object, const char *type, const char *status);
 /* A timestamp in any object; 0 if absent. */
 nanos pod_time(const cJSON *object, const char *path);
 /* A container's command and args as one text, for the caller to free. */

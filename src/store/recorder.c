@@ -28,7 +28,7 @@ static char *choose_id(const cJSON *object, const char *container, int attempt)
         if (isdigit((unsigned char)*at) || *at == 'T')
             buf_add_char(&id, *at == 'T' ? '-' : *at);
     add_name(&id, json_text_or(object, "metadata.name", ""), 128);
-    if (container && !text_equal(container, json_text(pod_container(object, NULL, &(struct error){0}), "name")))
+    if (container && !text_equal(container, json_text(pod_default_container(object), "name")))
         add_name(&id, container, 63);
     if (attempt)
         buf_printf(&id, "-restart%d", attempt);

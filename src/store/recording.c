@@ -24,12 +24,17 @@ char *recording_path(const struct recording *recording, const char *name)
     return mem_printf("%s/%s", recording->directory, name);
 }
 
-static cJSON *load(const struct recording *recording, const char *name, struct error *error)
+static cJSON *load(const char *directory, const char *name, struct error *error)
 {
-    char *path = recording_path(recording, name);
+    char *path = mem_printf("%s/%s", directory, name);
     cJSON *tree = json_load(path, error);
     free(path);
     return tree;
+}
+
+static cJSON *load_if_there(const char *directory, const char *name)
+{
+    return load(directory, name, &(struct error){0});
 }
 
 void recording_list(strings *ids)
@@ -48,9 +53,29 @@ void recording_list(strings *ids)
     free(folder);
 }
 
+static struct ending read_ending(const cJSON *end)
+{
+    return (struct ending){.known = cJSON_IsObject(end),
+                           .never_started = json_true(end, "never_started"),
+                           .deleted = json_true(end, "deleted"),
+                           .exit_code = json_int_or(end, "exit_code", -1),
+                           .reason = json_text(end, "reason"),
+                           .message = json_text(end, "message"),
+                           .time = pod_time(end, "time")};
+}
+
+static int read_ranks(const cJSON *facts)
+{
+    return MIN_OF(MAX_OF(json_int_or(facts, "spec_ranks", 0), 0), RUN_MAX_RANKS);
+}
+
 static void read_fields(struct recording *recording)
 {
-    const cJSON *facts = recording->facts, *end = recording->end;
+    const cJSON *facts = recording->facts;
+    const char *scope = json_text(facts, "scope");
+    recording->scope = text_equal(scope, "job")      ? RECORDING_OF_JOB
+                       : text_equal(scope, "import") ? RECORDING_OF_IMPORT
+                                                     : RECORDING_OF_POD;
     recording->context = json_text(facts, "context");
     recording->server = json_text(facts, "server");
     recording->namespace = json_text(facts, "namespace");
@@ -59,40 +84,67 @@ static void read_fields(struct recording *recording)
     recording->pod = json_text(facts, "pod");
     recording->pod_uid = json_text(facts, "pod_uid");
     recording->container = json_text(facts, "container");
+    recording->sweep = json_text(facts, "sweep");
+    recording->imported_from = json_text(facts, "imported_from");
     recording->created = pod_time(facts, "created");
-    recording->spec_ranks = MIN_OF(MAX_OF(json_int_or(facts, "spec_ranks", 0), 0), RUN_MAX_RANKS);
-    recording->whole = json_true(end, "log_complete");
-    recording->ending = (struct ending){.known = cJSON_IsObject(end),
-                                        .never_started = json_true(end, "never_started"),
-                                        .deleted = json_true(end, "deleted"),
-                                        .exit_code = json_int_or(end, "exit_code", -1),
-                                        .reason = json_text(end, "reason"),
-                                        .message = json_text(end, "message"),
-                                        .time = pod_time(end, "time")};
+    recording->spec_ranks = read_ranks(facts);
+    recording->ending = read_ending(recording->end);
+    recording->whole = recording->scope == RECORDING_OF_JOB
+                           ? json_true(recording->job_status, "logs_complete")
+                           : recording->scope == RECORDING_OF_IMPORT || json_true(recording->end, "log_complete");
+    recording->stop =
+        (struct recording_stop){json_text(recording->stopped, "how"), json_text(recording->stopped, "reason"),
+                                pod_time(recording->stopped, "time")};
 }
 
-struct recording *recording_open(const char *id, struct error *error)
+/* Takes `directory`. `name` is what the user calls it. */
+static struct recording *open_directory(char *directory, const char *name, struct error *error)
 {
     struct recording *recording = mem_alloc(sizeof *recording);
-    struct error why = {0};
-    recording->id = mem_strdup(id);
-    recording->directory = recording_directory(id);
-    recording->facts = load(recording, RECORDING_FACTS, &why);
+    recording->id = mem_strdup(file_base_name(directory));
+    recording->directory = directory;
+    recording->facts = load_if_there(directory, RECORDING_FACTS);
     int format = json_int_or(recording->facts, "format", 0);
     if (format >= 1 && format <= RECORDING_FORMAT) {
-        recording->end = load(recording, RECORDING_ENDING, &why);
+        recording->end = load_if_there(directory, RECORDING_ENDING);
+        recording->job_status = load_if_there(directory, RECORDING_JOB_STATUS);
+        recording->stopped = load_if_there(directory, RECORDING_STOPPED);
         read_fields(recording);
         return recording;
     }
     if (format > RECORDING_FORMAT)
-        error_format(error, STATUS_USAGE, "run/%s is in format %d, and this rftop reads up to %d. Use a newer rftop.",
-                     id, format, RECORDING_FORMAT);
+        error_format(error, STATUS_USAGE, "%s is in format %d, and this rftop reads up to %d. Use a newer rftop.", name,
+                     format, RECORDING_FORMAT);
     else
         error_format(error, STATUS_USAGE,
-                     "run/%s has no readable " RECORDING_FACTS ". Its log can still be opened as a file: %s/%s", id,
-                     recording->directory, RECORDING_LOG);
+                     "%s has no readable " RECORDING_FACTS ". Its log can still be opened as a file: %s/%s", name,
+                     directory, RECORDING_LOG);
     recording_close(recording);
     return NULL;
+}
+
+struct recording *recording_open(const char *id, struct error *error)
+{
+    char *name = mem_printf("run/%s", id);
+    struct recording *recording = open_directory(recording_directory(id), name, error);
+    free(name);
+    return recording;
+}
+
+bool recording_is_at(const char *path)
+{
+    cJSON *facts = load_if_there(path, RECORDING_FACTS);
+    bool found = json_int_or(facts, "format", 0) > 0;
+    cJSON_Delete(facts);
+    return found;
+}
+
+struct recording *recording_open_path(const char *path, struct error *error)
+{
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    return open_directory(mem_strndup(path, length), path, error);
 }
 
 void recording_close(struct recording *recording)
@@ -101,10 +153,82 @@ void recording_close(struct recording *recording)
         return;
     cJSON_Delete(recording->facts);
     cJSON_Delete(recording->end);
+    cJSON_Delete(recording->job_status);
+    cJSON_Delete(recording->stopped);
     free(recording->id);
     free(recording->directory);
     free(recording);
 }
+
+/* ---- Its containers ---- */
+
+static void add_container(recorded_containers *list, const char *directory, const char *facts_name)
+{
+    cJSON *facts = load_if_there(directory, facts_name), *end = load_if_there(directory, RECORDING_ENDING);
+    const char *role = json_text(facts, "role");
+    struct recorded_container container = {.directory = mem_strdup(directory),
+                                           .pod = json_text(facts, "pod"),
+                                           .pod_uid = json_text(facts, "pod_uid"),
+                                           .name = json_text(facts, "container"),
+                                           .role = text_equal(role, "init")      ? RECORDED_INIT
+                                                   : text_equal(role, "sidecar") ? RECORDED_SIDECAR
+                                                                                 : RECORDED_BENCHMARK,
+                                           .index = MAX_OF(json_int_or(facts, "index", -1), -1),
+                                           .attempt = MAX_OF(json_int_or(facts, "attempt", 0), 0),
+                                           .spec_ranks = read_ranks(facts),
+                                           .created = pod_time(facts, "created"),
+                                           .ending = read_ending(end),
+                                           .whole = json_true(end, "log_complete"),
+                                           .facts = facts,
+                                           .end = end};
+    vec_push(list, container);
+}
+
+static int compare_containers(const void *first, const void *second)
+{
+    const struct recorded_container *a = first, *b = second;
+    if (a->role != b->role)
+        return a->role < b->role ? -1 : 1;
+    if (a->index != b->index)
+        return a->index < b->index ? -1 : 1;
+    if (a->created != b->created)
+        return a->created < b->created ? -1 : 1;
+    if (text_equal(a->pod, b->pod) && text_equal(a->name, b->name) && a->attempt != b->attempt)
+        return a->attempt < b->attempt ? -1 : 1;
+    return strcmp(a->directory, b->directory);
+}
+
+void recording_containers(const struct recording *recording, recorded_containers *list)
+{
+    strings names = {0};
+    char *folder = recording_path(recording, RECORDING_CONTAINERS);
+    if (recording->pod || recording->scope != RECORDING_OF_JOB)
+        add_container(list, recording->directory, RECORDING_FACTS);
+    file_list(folder, &names, &(struct error){0});
+    for (size_t at = 0; at < names.count; at++) {
+        char *directory = mem_printf("%s/%s", folder, names.items[at]);
+        char *facts = mem_printf("%s/" RECORDING_CONTAINER_FACTS, directory);
+        if (access(facts, F_OK) == 0) /* or its writer has only just made the folder */
+            add_container(list, directory, RECORDING_CONTAINER_FACTS);
+        free(facts);
+        free(directory);
+    }
+    vec_sort(list, compare_containers);
+    strings_free(&names);
+    free(folder);
+}
+
+void recorded_containers_free(recorded_containers *list)
+{
+    vec_each (container, list) {
+        cJSON_Delete(container->facts);
+        cJSON_Delete(container->end);
+        free(container->directory);
+    }
+    vec_free(list);
+}
+
+/* ---- Finding one ---- */
 
 char *recording_find_id(const char *name, struct error *error)
 {
@@ -146,6 +270,18 @@ struct recording *recording_find(const char *name, struct error *error)
     return recording;
 }
 
+static bool has_pod(const struct recording *recording, const char *pod)
+{
+    recorded_containers containers = {0};
+    bool found = text_equal(recording->pod, pod);
+    if (!found && recording->scope == RECORDING_OF_JOB)
+        recording_containers(recording, &containers);
+    vec_each (container, &containers)
+        found = found || text_equal(container->pod, pod);
+    recorded_containers_free(&containers);
+    return found;
+}
+
 struct recording *recording_find_newest(const char *context, const char *server, const char *namespace, const char *job,
                                         const char *pod)
 {
@@ -155,7 +291,7 @@ struct recording *recording_find_newest(const char *context, const char *server,
     for (size_t at = ids.count; !found && at-- > 0;) {
         struct recording *each = recording_open(ids.items[at], &(struct error){0});
         if (each && text_equal(each->context, context) && (!each->server || text_equal(each->server, server)) &&
-            text_equal(each->namespace, namespace) && (job ? text_equal(each->job, job) : text_equal(each->pod, pod)))
+            text_equal(each->namespace, namespace) && (job ? text_equal(each->job, job) : has_pod(each, pod)))
             found = each;
         else
             recording_close(each);
@@ -166,7 +302,7 @@ struct recording *recording_find_newest(const char *context, const char *server,
 
 cJSON *recording_manifest(const struct recording *recording, struct error *error)
 {
-    cJSON *job = load(recording, RECORDING_MANIFEST, error);
+    cJSON *job = load(recording->directory, RECORDING_MANIFEST, error);
     if (!job)
         error_prefix(error, "run/%s holds no Job", recording->id);
     return job;
@@ -174,10 +310,11 @@ cJSON *recording_manifest(const struct recording *recording, struct error *error
 
 cJSON *recording_volumes(const struct recording *recording)
 {
-    return load(recording, RECORDING_VOLUMES, &(struct error){0});
+    return load_if_there(recording->directory, RECORDING_VOLUMES);
 }
 
-static uint64_t size_of_files(const char *directory)
+/* Three levels down is a container's passes/. */
+static uint64_t size_of_files(const char *directory, int levels)
 {
     strings names = {0};
     uint64_t size = 0;
@@ -185,8 +322,12 @@ static uint64_t size_of_files(const char *directory)
     vec_each (name, &names) {
         struct stat found;
         char *path = mem_printf("%s/%s", directory, *name);
-        if (!text_starts(*name, RECORDING_SUMMARY) && lstat(path, &found) == 0 && S_ISREG(found.st_mode))
-            size += (uint64_t)found.st_size;
+        if (!text_starts(*name, RECORDING_SUMMARY) && lstat(path, &found) == 0) {
+            if (S_ISREG(found.st_mode))
+                size += (uint64_t)found.st_size;
+            else if (S_ISDIR(found.st_mode) && levels)
+                size += size_of_files(path, levels - 1);
+        }
         free(path);
     }
     strings_free(&names);
@@ -195,10 +336,9 @@ static uint64_t size_of_files(const char *directory)
 
 uint64_t recording_size(const char *id)
 {
-    char *directory = recording_directory(id), *passes = mem_printf("%s/passes", directory);
-    uint64_t size = size_of_files(directory) + size_of_files(passes);
+    char *directory = recording_directory(id);
+    uint64_t size = size_of_files(directory, 3);
     free(directory);
-    free(passes);
     return size;
 }
 

@@ -1,24 +1,65 @@
-/* What is kept of one run of one container: a directory under the state directory, private to the user, laid out as
- * rftop-cluster(7) describes. This reads it; store/recorder.h writes it. */
+/* What is kept of one run: a folder under the state directory, private to the user, laid out as rftop-recording(5)
+ * describes. It names nothing outside itself, so a copy opens anywhere. This reads it; store/recorder.h writes what the
+ * cluster gives, and store/recording_notes.h what the user and rftop add.
+ *
+ * Each attempt of each container has a folder with its log, ending, pass files and telemetry. For a run of one pod, the
+ * benchmark container's folder is the recording's own, which is all that format 1 has. */
 #ifndef RFTOP_STORE_RECORDING_H
 #define RFTOP_STORE_RECORDING_H
 
 #include "base/json.h"
 #include "model/run.h"
 
-#define RECORDING_FORMAT 1
+#define RECORDING_FORMAT 2
+#define RECORDING_SWEEP_LABEL "rftop/sweep" /* on a Job */
 
-/* It owns its fields. The strings are NULL when unknown, and point into `facts` and `end`. */
+enum recording_scope {
+    RECORDING_OF_POD,    /* one attempt of the benchmark, with its pod's other containers */
+    RECORDING_OF_JOB,    /* all of a Job that has several pods */
+    RECORDING_OF_IMPORT, /* a saved log or a run directory */
+};
+
+/* How rftop itself ended the run. */
+struct recording_stop {
+    const char *how; /* "stopped" or "replaced"; NULL if it did not */
+    const char *reason;
+    nanos time;
+};
+
+/* It owns its fields. The strings are NULL when unknown, and point into the trees. */
 struct recording {
-    char *id; /* what run/ID takes */
+    char *id; /* what run/ID takes; for one opened by its path, the folder's name */
     char *directory;
-    const char *context, *server, *namespace, *job, *job_uid, *pod, *pod_uid, *container;
-    nanos created;        /* when the pod was */
-    int spec_ranks;       /* 0 when unknown */
+    enum recording_scope scope;
+    const char *context, *server, *namespace, *job, *job_uid, *sweep, *imported_from;
+    nanos created;  /* when the pod was, or the Job */
+    int spec_ranks; /* of one pod; 0 when unknown */
+    bool whole;     /* the run is over and the benchmark's logs were read to their ends: no attach can add to it */
+    struct recording_stop stop;
+
+    /* Of the container in the recording's own folder, if there is one. */
+    const char *pod, *pod_uid, *container;
     struct ending ending; /* known only if an rftop saw it, and read the log as far as it could */
-    bool whole;           /* ... which was to its end */
+
+    cJSON *facts, *end, *stopped;
+    cJSON *job_status; /* has the Job's `status.conditions` as last seen, so kube/job.h reads it; or NULL */
+};
+
+enum recorded_role { RECORDED_BENCHMARK, RECORDED_INIT, RECORDED_SIDECAR };
+
+/* One attempt of one container. */
+struct recorded_container {
+    char *directory;
+    const char *pod, *pod_uid, *name;
+    enum recorded_role role;
+    int index; /* the pod's completion index, or -1 */
+    int attempt, spec_ranks;
+    nanos created; /* when the pod was */
+    struct ending ending;
+    bool whole;
     cJSON *facts, *end;
 };
+typedef VEC(struct recorded_container) recorded_containers;
 
 /* Finds what follows "run/": an ID, a part of just one, or "last". A format newer than this program's is refused. */
 struct recording *recording_find(const char *name, struct error *error);
@@ -29,6 +70,9 @@ char *recording_find_id(const char *name, struct error *error);
 struct recording *recording_find_newest(const char *context, const char *server, const char *namespace, const char *job,
                                         const char *pod);
 struct recording *recording_open(const char *id, struct error *error);
+/* Whether the folder is a recording, of any format. */
+bool recording_is_at(const char *path);
+struct recording *recording_open_path(const char *path, struct error *error);
 /* Accepts NULL. */
 void recording_close(struct recording *recording);
 /* Appends every ID, oldest first, reading no more than the directory. */
@@ -36,18 +80,30 @@ void recording_list(strings *ids);
 /* Where the recording with this ID is or would be, for the caller to free. */
 char *recording_directory(const char *id);
 
+/* Fills an empty list with those that it holds now: the benchmark's first, in order of index and then of age. */
+void recording_containers(const struct recording *recording, recorded_containers *list);
+void recorded_containers_free(recorded_containers *list);
+
 /* These give the caller a tree to own, or NULL if none was saved. */
 cJSON *recording_manifest(const struct recording *recording, struct error *error); /* the Job, as the server gave it */
 cJSON *recording_volumes(const struct recording *recording);                       /* see kube/volumes.h */
 /* The path of one of its files, for the caller to free. */
 char *recording_path(const struct recording *recording, const char *name);
 #define RECORDING_FACTS "recording.json"
-#define RECORDING_ENDING "ending.json"
-#define RECORDING_LOCK "lock"            /* each rftop that is attached holds it, shared */
-#define RECORDING_SUMMARY "summary.json" /* a cache, for the catalog */
-#define RECORDING_LOG "log.txt"
 #define RECORDING_MANIFEST "job.json"
+#define RECORDING_JOB_STATUS "job-status.json"
 #define RECORDING_VOLUMES "volumes.json"
+#define RECORDING_STOPPED "stopped.json"
+#define RECORDING_NOTES "notes.json"
+#define RECORDING_MARKS "marks"
+#define RECORDING_RUN_DIRECTORY "run-directory" /* an imported one's text files */
+#define RECORDING_CONTAINERS "containers"
+#define RECORDING_LOCK "lock"            /* each rftop that is attached holds it, shared */
+#define RECORDING_SUMMARY "summary.json" /* a cache, for the index */
+/* In a container's folder, beside the tap's passes/ and telemetry.txt. */
+#define RECORDING_CONTAINER_FACTS "container.json"
+#define RECORDING_LOG "log.txt"
+#define RECORDING_ENDING "ending.json"
 
 /* Of the log and the other files that are kept for good. */
 uint64_t recording_size(const char *id);

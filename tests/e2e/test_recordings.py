@@ -131,7 +131,7 @@ def test_pods_of_one_name_and_age_are_not_mixed(rftop, api):
 
 
 def test_a_newer_format_is_refused_and_left_alone(rftop, api):
-    directory = install(rftop, "20260304-050000-bench-7rmn6", format=2)
+    directory = install(rftop, "20260304-050000-bench-7rmn6", format=3)
     assert "Use a newer rftop" in rftop.run("report", "run/last", status=2).stderr
     lines = api.write("live")
     api.finish()
