@@ -10,7 +10,8 @@
 #define READ_PATIENCE (8 * SECOND) /* for the first sign of a reply to a read */
 #define MOST_THROTTLED 10
 
-struct kube {
+/* What every handle on one context and namespace shares. */
+struct client {
     struct loop *loop;
     struct http *http;
     struct kubeconfig config;
@@ -18,10 +19,19 @@ struct kube {
     struct credentials credentials;
     bool read_only;
     VEC(struct kube_call *) calls;
+    unsigned handles;
+    struct client *next;
 };
 
+struct kube {
+    struct client *client;
+};
+
+static struct client *open_clients;
+
 struct kube_call {
-    struct kube *kube;
+    struct kube *owner;
+    struct client *client;
     char *method, *resource, *path, *body;
     const char *verb; /* as RBAC names it */
     nanos timeout;
@@ -40,9 +50,9 @@ static void transmit(struct kube_call *call);
 
 static void unlist(struct kube_call *call)
 {
-    for (size_t at = 0; at < call->kube->calls.count; at++)
-        if (call->kube->calls.items[at] == call)
-            vec_remove(&call->kube->calls, at);
+    for (size_t at = 0; at < call->client->calls.count; at++)
+        if (call->client->calls.items[at] == call)
+            vec_remove(&call->client->calls, at);
     http_cancel(call->transfer);
     timer_stop(&call->timer);
     call->ending = true;
@@ -85,15 +95,15 @@ static void refuse(void *context)
 
 static void on_credentials(void *context, const struct error *error)
 {
-    struct kube *kube = context;
-    vec_each (each, &kube->calls) {
+    struct client *client = context;
+    vec_each (each, &client->calls) {
         struct kube_call *call = *each;
         if (!call->needs_credentials)
             continue;
         call->needs_credentials = false;
         if (error) {
             call->refusal = *error;
-            timer_start(&call->timer, kube->loop, 0, refuse, call);
+            timer_start(&call->timer, client->loop, 0, refuse, call);
         } else {
             transmit(call);
         }
@@ -103,20 +113,20 @@ static void on_credentials(void *context, const struct error *error)
 static void dispatch(void *context)
 {
     struct kube_call *call = context;
-    struct kube *kube = call->kube;
+    struct client *client = call->client;
     bool only_reads = !call->connected && text_equal(call->method, "GET") &&
                       (!strchr(call->resource, '/') || text_equal(call->resource, "pods/log"));
-    if (kube->read_only && !only_reads) {
+    if (client->read_only && !only_reads) {
         error_format(&call->refusal, STATUS_FAILED,
                      "rftop is read-only in context \"%s\", so it will not %s %s. "
                      "Leave out --read-only, or change the config file.",
-                     kube->config.context, call->verb, call->resource);
-        timer_start(&call->timer, kube->loop, 0, refuse, call);
-    } else if (credentials_usable(&kube->credentials)) {
+                     client->config.context, call->verb, call->resource);
+        timer_start(&call->timer, client->loop, 0, refuse, call);
+    } else if (credentials_usable(&client->credentials)) {
         transmit(call);
     } else {
         call->needs_credentials = true;
-        credentials_renew(&kube->credentials);
+        credentials_renew(&client->credentials);
     }
 }
 
@@ -130,8 +140,8 @@ static void add_words(struct buf *out, struct slice words)
     buf_free(&masked);
 }
 
-void kube_explain(const struct kube *kube, const char *verb, const char *resource, int status, struct slice body,
-                  struct error *error)
+static void explain(const struct client *client, const char *verb, const char *resource, int status, struct slice body,
+                    struct error *error)
 {
     cJSON *json = json_parse(body.data ? body.data : "", body.length, &(struct error){0});
     struct slice words = slice_trim(json_text(json, "message") ? slice_of(json_text(json, "message")) : body);
@@ -141,17 +151,23 @@ void kube_explain(const struct kube *kube, const char *verb, const char *resourc
     if (status == 401)
         error_format(error, STATUS_CLUSTER,
                      "the cluster did not accept the credentials of context \"%s\" (401). Log in again.",
-                     kube->config.context);
+                     client->config.context);
     else if (status == 403)
         error_format(error, STATUS_CLUSTER,
                      "not allowed to %s %s in namespace \"%s\" (403: %s). rftop-cluster(7) has the Role to ask for.",
-                     verb, resource, kube->config.namespace, said);
+                     verb, resource, client->config.namespace, said);
     else if (status == 429 || status >= 500 || status < 400)
         error_format(error, STATUS_CLUSTER, "the cluster could not %s %s (%d: %s)", verb, resource, status, said);
     else
         error_format(error, STATUS_FAILED, "%s", said);
     buf_free(&safe);
     cJSON_Delete(json);
+}
+
+void kube_explain(const struct kube *kube, const char *verb, const char *resource, int status, struct slice body,
+                  struct error *error)
+{
+    explain(kube->client, verb, resource, status, body, error);
 }
 
 /* For the everyday faults, libcurl's words are obscure, and differ from one try to the next. */
@@ -166,15 +182,15 @@ static const char *plain_words(const char *why, CURLcode code)
 
 static void fail_to_reach(struct kube_call *call, const char *why, CURLcode code)
 {
-    const struct kube *kube = call->kube;
+    const struct client *client = call->client;
     struct kube_reply reply = {0};
     bool distrusted = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE;
     error_format(&reply.error, STATUS_CLUSTER, "cannot reach the cluster at %s%s: %s. Check %s context \"%s\".",
-                 kube->endpoint.shown, *kube->endpoint.proxy ? " through its proxy" : "", plain_words(why, code),
+                 client->endpoint.shown, *client->endpoint.proxy ? " through its proxy" : "", plain_words(why, code),
                  distrusted                      ? "the certificate authority and server name of"
                  : code == CURLE_SSL_CERTPROBLEM ? "the client certificate and key of"
                                                  : "the network or VPN, and",
-                 kube->config.context);
+                 client->config.context);
     finish(call, &reply);
 }
 
@@ -186,7 +202,7 @@ static bool repeat(struct kube_call *call, const struct http_response *response)
                 (response->status >= 500 && !isnan(seconds) && text_equal(call->method, "GET") && !call->throttled);
     if (response->status == 401 && !call->repeated) {
         call->repeated = true;
-        credentials_reject(&call->kube->credentials, call->generation);
+        credentials_reject(&call->client->credentials, call->generation);
         dispatch(call);
         return true;
     }
@@ -194,7 +210,7 @@ static bool repeat(struct kube_call *call, const struct http_response *response)
         return false;
     nanos jitter = clock_steady() % (250 * MILLISECOND);
     nanos wait = (nanos)((seconds >= 0 ? MIN_OF(seconds, 60) : 1) * (double)SECOND);
-    timer_start(&call->timer, call->kube->loop, wait + jitter, dispatch, call);
+    timer_start(&call->timer, call->client->loop, wait + jitter, dispatch, call);
     return true;
 }
 
@@ -202,9 +218,16 @@ static void on_reply(void *context, const struct http_response *response)
 {
     struct kube_call *call = context;
     struct slice body = {buf_text(&response->body), response->body.length};
-    struct kube_reply reply = {.status = response->status, .ok = response->status / 100 == 2};
+    struct kube_reply reply = {.status = response->status, .ok = response->status / 100 == 2, .bytes = body.length};
     call->transfer = NULL;
     timer_stop(&call->timer);
+    if (response->failure && reply.ok && body.length > HTTP_MAX_BODY - CURL_MAX_WRITE_SIZE) {
+        reply.too_large = true;
+        reply.ok = error_set(&reply.error, STATUS_CLUSTER, "the cluster's reply to %s %s is over the limit of %zu MiB",
+                             call->verb, call->resource, HTTP_MAX_BODY >> 20);
+        finish(call, &reply);
+        return;
+    }
     if (response->failure) {
         fail_to_reach(call, response->failure, response->code);
         return;
@@ -213,11 +236,11 @@ static void on_reply(void *context, const struct http_response *response)
         return;
     reply.json = body.length ? json_parse(body.data, body.length, &(struct error){0}) : NULL;
     if (!reply.ok) {
-        kube_explain(call->kube, call->verb, call->resource, reply.status, body, &reply.error);
+        explain(call->client, call->verb, call->resource, reply.status, body, &reply.error);
     } else if (!call->data && !cJSON_IsObject(reply.json)) {
         reply.ok = error_set(&reply.error, STATUS_CLUSTER,
                              "%s did not answer as Kubernetes does. Check the server of context \"%s\", and any proxy.",
-                             call->kube->endpoint.shown, call->kube->config.context);
+                             call->client->endpoint.shown, call->client->config.context);
     }
     finish(call, &reply);
 }
@@ -235,12 +258,12 @@ static void on_no_reply(void *context)
     fail_to_reach(context, "it does not answer", CURLE_OPERATION_TIMEDOUT);
 }
 
-static void add_headers(const struct kube *kube, strings *headers)
+static void add_headers(const struct client *client, strings *headers)
 {
-    vec_push(headers, mem_printf("Host: %s", kube->endpoint.host));
-    if (kube->credentials.authorization)
-        strings_add(headers, kube->credentials.authorization);
-    vec_each (header, &kube->config.impersonation)
+    vec_push(headers, mem_printf("Host: %s", client->endpoint.host));
+    if (client->credentials.authorization)
+        strings_add(headers, client->credentials.authorization);
+    vec_each (header, &client->config.impersonation)
         strings_add(headers, *header);
 }
 
@@ -255,7 +278,7 @@ static void on_connected(void *context, const struct http_response *response)
         fail_to_reach(call, response->failure, response->code);
         return;
     }
-    add_headers(call->kube, &headers);
+    add_headers(call->client, &headers);
     strings_add(&headers, "User-Agent: " HTTP_USER_AGENT);
     vec_each (header, &headers)
         buf_printf(&text, "%s\r\n", *header);
@@ -269,8 +292,8 @@ static void on_connected(void *context, const struct http_response *response)
 static void configure(void *context, CURL *easy)
 {
     const struct kube_call *call = context;
-    const struct buf *certificate = &call->kube->credentials.certificate, *key = &call->kube->credentials.key;
-    endpoint_apply(&call->kube->endpoint, &call->kube->config, easy);
+    const struct buf *certificate = &call->client->credentials.certificate, *key = &call->client->credentials.key;
+    endpoint_apply(&call->client->endpoint, &call->client->config, easy);
     if (certificate->length) {
         curl_easy_setopt(easy, CURLOPT_SSLCERT_BLOB,
                          (&(struct curl_blob){certificate->data, certificate->length, CURL_BLOB_COPY}));
@@ -284,10 +307,10 @@ static void configure(void *context, CURL *easy)
 
 static void transmit(struct kube_call *call)
 {
-    struct kube *kube = call->kube;
+    struct client *client = call->client;
     strings headers = {0};
-    char *url = mem_printf("%s%s", kube->endpoint.origin, call->path);
-    add_headers(kube, &headers);
+    char *url = mem_printf("%s%s", client->endpoint.origin, call->path);
+    add_headers(client, &headers);
     strings_add(&headers, "Accept: application/json, */*");
     if (call->body)
         strings_add(&headers, "Content-Type: application/json");
@@ -302,23 +325,23 @@ static void transmit(struct kube_call *call)
                                    .data = call->data ? on_data : NULL,
                                    .done = call->connected ? on_connected : on_reply,
                                    .context = call};
-    call->generation = kube->credentials.generation;
-    call->transfer = call->connected ? http_connect(kube->http, &request) : http_start(kube->http, &request);
+    call->generation = client->credentials.generation;
+    call->transfer = call->connected ? http_connect(client->http, &request) : http_start(client->http, &request);
     if (call->data)
-        timer_start(&call->timer, kube->loop, READ_PATIENCE, on_no_reply, call);
+        timer_start(&call->timer, client->loop, READ_PATIENCE, on_no_reply, call);
     strings_free(&headers);
     free(url);
 }
 
-static char *path_of(const struct kube *kube, const struct kube_request *request)
+static char *path_of(const struct client *client, const struct kube_request *request)
 {
     struct buf path = {0};
     size_t length = strcspn(request->resource, "/");
-    buf_printf(&path, "%s%s", kube->endpoint.prefix,
+    buf_printf(&path, "%s%s", client->endpoint.prefix,
                text_starts(request->resource, "jobs") ? "/apis/batch/v1" : "/api/v1");
     if (!text_equal(request->resource, "persistentvolumes") && !text_equal(request->resource, "nodes")) {
         buf_add_text(&path, "/namespaces/");
-        http_add_escaped(&path, kube->config.namespace, false);
+        http_add_escaped(&path, client->config.namespace, false);
     }
     buf_printf(&path, "/%.*s", (int)length, request->resource);
     if (request->name) {
@@ -343,18 +366,20 @@ static const char *verb_of(const struct kube_request *request)
 
 static struct kube_call *new_call(struct kube *kube, const struct kube_request *request)
 {
+    struct client *client = kube->client;
     struct kube_call *call = mem_alloc(sizeof *call);
-    *call = (struct kube_call){.kube = kube,
+    *call = (struct kube_call){.owner = kube,
+                               .client = client,
                                .method = mem_strdup(request->method ? request->method : "GET"),
                                .resource = mem_strdup(request->resource),
-                               .path = path_of(kube, request),
+                               .path = path_of(client, request),
                                .body = request->body ? cJSON_PrintUnformatted(request->body) : NULL,
                                .verb = verb_of(request),
                                .timeout = request->timeout || request->data ? request->timeout : DEFAULT_TIMEOUT,
                                .data = request->data,
                                .done = request->done,
                                .context = request->context};
-    vec_push(&kube->calls, call);
+    vec_push(&client->calls, call);
     return call;
 }
 
@@ -365,7 +390,7 @@ struct kube_call *kube_send(struct kube *kube, const struct kube_request *reques
     /* Such a name would address the whole collection, or the namespace itself. */
     if (name && (!*name || text_equal(name, ".") || text_equal(name, ".."))) {
         error_format(&call->refusal, STATUS_USAGE, "\"%s\" is not a name that Kubernetes allows", name);
-        timer_start(&call->timer, kube->loop, 0, refuse, call);
+        timer_start(&call->timer, kube->client->loop, 0, refuse, call);
     } else {
         dispatch(call);
     }
@@ -387,34 +412,67 @@ struct kube_call *kube_connect(struct kube *kube, const char *pod, bool renew, k
     call->connected = done;
     call->verb = "create";
     if (renew)
-        credentials_reject(&kube->credentials, kube->credentials.generation);
+        credentials_reject(&kube->client->credentials, kube->client->credentials.generation);
     dispatch(call);
     return call;
+}
+
+static void free_client(struct client *client)
+{
+    vec_free(&client->calls);
+    http_free(client->http);
+    credentials_free(&client->credentials);
+    endpoint_free(&client->endpoint);
+    kubeconfig_free(&client->config);
+    free(client);
+}
+
+static struct kube *new_handle(struct client *client)
+{
+    struct kube *kube = mem_alloc(sizeof *kube);
+    kube->client = client;
+    client->handles++;
+    return kube;
+}
+
+/* Takes a client that has only read its configuration, and gives the open one that is the same, if there is one. */
+static struct client *share_or_start(struct client *client)
+{
+    for (struct client *open = open_clients; open; open = open->next) {
+        if (open->loop == client->loop && open->read_only == client->read_only &&
+            kubeconfig_equal(&open->config, &client->config)) {
+            free_client(client);
+            return open;
+        }
+    }
+    client->http = http_new(client->loop);
+    client->credentials = (struct credentials){client->loop, &client->config, on_credentials, client};
+    client->next = open_clients;
+    open_clients = client;
+    return client;
 }
 
 struct kube *kube_open_at(struct loop *loop, const struct settings *settings, const char *context,
                           const char *namespace, const char *server, struct error *error)
 {
-    struct kube *kube = mem_alloc(sizeof *kube);
-    kube->loop = loop;
-    if (!kubeconfig_load(&kube->config, settings->kubeconfig, settings->context ? settings->context : context,
+    struct client *client = mem_alloc(sizeof *client);
+    client->loop = loop;
+    if (!kubeconfig_load(&client->config, settings->kubeconfig, settings->context ? settings->context : context,
                          settings->namespace ? settings->namespace : namespace, error) ||
-        !endpoint_plan(&kube->endpoint, &kube->config, error)) {
-        kube_close(kube);
+        !endpoint_plan(&client->endpoint, &client->config, error)) {
+        free_client(client);
         return NULL;
     }
-    if (server && !settings->context && !text_equal(server, kube_server(kube))) {
+    if (server && !settings->context && !text_equal(server, client->endpoint.shown)) {
         error_format(error, STATUS_USAGE,
                      "the run was in the cluster at %s, but context \"%s\" now leads to %s. "
                      "Give that cluster's --kubeconfig, or choose one with --context.",
-                     server, kube->config.context, kube_server(kube));
-        kube_close(kube);
+                     server, client->config.context, client->endpoint.shown);
+        free_client(client);
         return NULL;
     }
-    kube->http = http_new(loop);
-    kube->credentials = (struct credentials){loop, &kube->config, on_credentials, kube};
-    kube->read_only = settings_read_only(settings, kube->config.context);
-    return kube;
+    client->read_only = settings_read_only(settings, client->config.context);
+    return new_handle(share_or_start(client));
 }
 
 struct kube *kube_open(struct loop *loop, const struct settings *settings, struct error *error)
@@ -422,50 +480,63 @@ struct kube *kube_open(struct loop *loop, const struct settings *settings, struc
     return kube_open_at(loop, settings, NULL, NULL, NULL, error);
 }
 
+struct kube *kube_share(const struct kube *kube)
+{
+    return new_handle(kube->client);
+}
+
+bool kube_same_client(const struct kube *a, const struct kube *b)
+{
+    return a->client == b->client;
+}
+
 void kube_close(struct kube *kube)
 {
     if (!kube)
         return;
-    for (size_t at = kube->calls.count; at-- > 0;)
-        kube_cancel(kube->calls.items[at]);
-    vec_free(&kube->calls);
-    http_free(kube->http);
-    credentials_free(&kube->credentials);
-    endpoint_free(&kube->endpoint);
-    kubeconfig_free(&kube->config);
+    struct client *client = kube->client, **link = &open_clients;
+    for (size_t at = client->calls.count; at-- > 0;)
+        if (client->calls.items[at]->owner == kube)
+            kube_cancel(client->calls.items[at]);
     free(kube);
+    if (--client->handles)
+        return;
+    while (*link != client)
+        link = &(*link)->next;
+    *link = client->next;
+    free_client(client);
 }
 
 struct loop *kube_loop(const struct kube *kube)
 {
-    return kube->loop;
+    return kube->client->loop;
 }
 
 const char *kube_context(const struct kube *kube)
 {
-    return kube->config.context;
+    return kube->client->config.context;
 }
 
 const char *kube_namespace(const struct kube *kube)
 {
-    return kube->config.namespace;
+    return kube->client->config.namespace;
 }
 
 const char *kube_server(const struct kube *kube)
 {
-    return kube->endpoint.shown;
+    return kube->client->endpoint.shown;
 }
 
 bool kube_read_only(const struct kube *kube)
 {
-    return kube->read_only;
+    return kube->client->read_only;
 }
 
 const char *kube_plugin_env(const struct kube *kube, const char *name)
 {
     const cJSON *item;
     const char *value = NULL;
-    cJSON_ArrayForEach (item, json_at(kube->config.plugin, "env"))
+    cJSON_ArrayForEach (item, json_at(kube->client->config.plugin, "env"))
         if (text_equal(json_text(item, "name"), name))
             value = json_text(item, "value");
     return value;
@@ -473,6 +544,6 @@ const char *kube_plugin_env(const struct kube *kube, const char *name)
 
 const char *kube_plugin_prompt(const struct kube *kube)
 {
-    const char *said = kube->credentials.plugin ? child_errors(kube->credentials.plugin) : "";
+    const char *said = kube->client->credentials.plugin ? child_errors(kube->client->credentials.plugin) : "";
     return *said ? said : NULL;
 }

@@ -2,6 +2,9 @@
  * request once after a 401 and several times after a 429, and is the one place where read-only is enforced: it then
  * sends nothing but GET, and opens no connection for exec.
  *
+ * A `struct kube` is a handle. All handles on one context and namespace share a client, and so its connections and one
+ * run of the credential plugin; each has its own calls.
+ *
  * Callbacks come from the loop, never from within a function here. They may start and cancel calls, and close the
  * client. Messages may hold a server's or a plugin's words: show them through redact_add_safe or cli_say. */
 #ifndef RFTOP_KUBE_CLIENT_H
@@ -19,7 +22,10 @@ struct kube *kube_open(struct loop *loop, const struct settings *settings, struc
  * to `server`, if that is known. */
 struct kube *kube_open_at(struct loop *loop, const struct settings *settings, const char *context,
                           const char *namespace, const char *server, struct error *error);
-/* Cancels its calls and closes its connections. Accepts NULL. */
+/* Another handle on the same client. */
+NEVER_NULL struct kube *kube_share(const struct kube *kube);
+bool kube_same_client(const struct kube *a, const struct kube *b);
+/* Cancels the handle's calls. The last one closes the client's connections. Accepts NULL. */
 void kube_close(struct kube *kube);
 
 struct loop *kube_loop(const struct kube *kube);
@@ -37,6 +43,8 @@ struct kube_reply {
     bool ok;            /* 2xx, and complete */
     int status;         /* HTTP's; 0 if no reply came, when a write may or may not have happened */
     bool unsent;        /* it certainly never left this machine: read-only, or no credentials */
+    bool too_large;     /* the body is over HTTP_MAX_BODY */
+    size_t bytes;       /* of the body */
     cJSON *json;        /* the object, or a failure's Status; or NULL. To keep it, take it and leave NULL here. */
     const char *reason; /* of a failure's Status: "NotFound", "AlreadyExists", "Conflict", "Invalid"; else "" */
     /* Unless ok. STATUS_CLUSTER for no reply, 401, 403, 429 and 5xx; STATUS_FAILED for read-only and the rest.

@@ -245,6 +245,29 @@ bool kubeconfig_load(struct kubeconfig *config, const char *path, const char *co
     return ok;
 }
 
+static bool same_pem(const struct pem *a, const struct pem *b)
+{
+    return text_equal(a->path, b->path) && text_equal(buf_text(&a->text), buf_text(&b->text));
+}
+
+static bool same_json(const cJSON *a, const cJSON *b)
+{
+    return a == b || cJSON_Compare(a, b, true);
+}
+
+bool kubeconfig_equal(const struct kubeconfig *a, const struct kubeconfig *b)
+{
+    bool same = a->impersonation.count == b->impersonation.count;
+    for (size_t at = 0; same && at < a->impersonation.count; at++)
+        same = text_equal(a->impersonation.items[at], b->impersonation.items[at]);
+    return same && text_equal(a->context, b->context) && text_equal(a->namespace, b->namespace) &&
+           text_equal(a->server, b->server) && text_equal(a->tls_server_name, b->tls_server_name) &&
+           text_equal(a->proxy, b->proxy) && a->insecure == b->insecure && same_pem(&a->authority, &b->authority) &&
+           same_pem(&a->certificate, &b->certificate) && same_pem(&a->key, &b->key) && text_equal(a->token, b->token) &&
+           text_equal(a->token_file, b->token_file) && text_equal(a->basic, b->basic) &&
+           same_json(a->plugin, b->plugin) && same_json(a->plugin_cluster, b->plugin_cluster);
+}
+
 void kubeconfig_free(struct kubeconfig *config)
 {
     struct pem *pems[] = {&config->authority, &config->certificate, &config->key};

@@ -28,6 +28,8 @@ struct kubeconfig {
 /* Any of `path`, `context` and `namespace` may be NULL. On failure there is nothing to free. */
 bool kubeconfig_load(struct kubeconfig *config, const char *path, const char *context, const char *namespace,
                      struct error *error);
+/* Whether both lead to the same namespace of the same cluster, as the same user. */
+bool kubeconfig_equal(const struct kubeconfig *a, const struct kubeconfig *b);
 void kubeconfig_free(struct kubeconfig *config);
 
 #endif

@@ -40,12 +40,7 @@ void pending_reason_watch(struct pending_reason *pending_reason, const char *uid
     mem_replace(&pending_reason->uid, uid);
     mem_replace(&pending_reason->reason, NULL);
     mem_replace(&pending_reason->message, NULL);
-    if (!uid)
-        return;
-    struct buf query = {0};
-    buf_add_text(&query, "fieldSelector=involvedObject.uid%3D");
-    http_add_escaped(&query, uid, false);
-    pending_reason->watch = watch_start(pending_reason->kube, "events", buf_text(&query),
-                                        &(struct watch_listener){on_events, NULL, pending_reason});
-    buf_free(&query);
+    if (uid)
+        pending_reason->watch = watch_field(pending_reason->kube, "events", "involvedObject.uid", uid,
+                                            &(struct watch_listener){on_events, NULL, pending_reason});
 }

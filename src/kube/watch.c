@@ -1,24 +1,31 @@
 #include "kube/watch.h"
 
-#define WATCH_SECONDS 600 /* after which the server ends it, so that a dead connection cannot last */
+#include "kube/job.h"
+#include "kube/watch_stream.h"
+
+/* Pages are sized to about PAGE_BYTES, since a page is in memory whole, and a Job's script can be large. */
+enum { FIRST_PAGE = 25, LARGEST_PAGE = 500, PAGE_BYTES = 1 << 20 };
+
+#define JOB_PODS "labelSelector=job-name"
 
 struct watch {
     struct kube *kube;
-    char *resource, *query;
-    char *name;    /* of the one object, if that is what is watched */
-    bool get_only; /* listing is forbidden, so that object is polled */
-    char *version; /* to go on from; NULL when a list is needed */
+    struct watch_subscriber subscriber;
+    char *path, *value; /* how its objects are known among those of the shared query; NULL if all are its own */
+    bool named;         /* `value` is the name of the one object */
+    bool get_only;      /* listing is forbidden, so that object is polled */
     cJSON *objects;
-    struct buf events;
+    cJSON *pages; /* the objects of the list that is being read */
+    size_t page_size;
     struct kube_call *call;
     struct timer retry;
     unsigned failures;
-    nanos opened_at;
     struct watch_listener listener;
     bool in_callback, stopped;
 };
 
-static void resume(void *context);
+static void list(void *context);
+static void ask_for_page(struct watch *watch, const char *token);
 
 nanos watch_backoff(unsigned failures)
 {
@@ -28,12 +35,13 @@ nanos watch_backoff(unsigned failures)
 
 static void free_watch(struct watch *watch)
 {
-    free(watch->resource);
-    free(watch->query);
-    free(watch->name);
-    free(watch->version);
+    const struct watch_subscriber *subscriber = &watch->subscriber;
+    char *texts[] = {subscriber->resource, subscriber->query, subscriber->shared_query,
+                     subscriber->version,  watch->path,       watch->value};
+    for (size_t at = 0; at < COUNT_OF(texts); at++)
+        free(texts[at]);
     cJSON_Delete(watch->objects);
-    buf_free(&watch->events);
+    cJSON_Delete(watch->pages);
     free(watch);
 }
 
@@ -42,30 +50,29 @@ void watch_stop(struct watch *watch)
     if (!watch)
         return;
     kube_cancel(watch->call);
+    watch_stream_leave(&watch->subscriber, false);
     timer_stop(&watch->retry);
     watch->stopped = true;
     if (!watch->in_callback)
         free_watch(watch);
 }
 
-/* Returns false if the listener stopped the watch, which is then gone. */
-static bool announce(struct watch *watch, const cJSON *gone)
+/* The listener may stop the watch, which is then gone. */
+static void announce(struct watch *watch, const cJSON *gone)
 {
     watch->in_callback = true;
     watch->listener.changed(watch->listener.context, watch->objects, gone);
     watch->in_callback = false;
-    if (!watch->stopped)
-        return true;
-    free_watch(watch);
-    return false;
+    if (watch->stopped)
+        free_watch(watch);
 }
 
 static void start_over(struct watch *watch, nanos delay)
 {
     kube_cancel(watch->call);
     watch->call = NULL;
-    mem_replace(&watch->version, NULL);
-    timer_start(&watch->retry, kube_loop(watch->kube), delay, resume, watch);
+    watch_stream_leave(&watch->subscriber, true);
+    timer_start(&watch->retry, kube_loop(watch->kube), delay, list, watch);
 }
 
 void watch_refresh(struct watch *watch)
@@ -74,140 +81,170 @@ void watch_refresh(struct watch *watch)
         start_over(watch, 0);
 }
 
-static void slim(cJSON *object)
+static void keep(const struct watch *watch, cJSON *objects, const cJSON *object)
 {
-    cJSON_DeleteItemFromObjectCaseSensitive(json_at(object, "metadata"), "managedFields");
+    cJSON *kept = watch->listener.reduce ? watch->listener.reduce(object) : cJSON_Duplicate(object, true);
+    cJSON_DeleteItemFromObjectCaseSensitive(json_at(kept, "metadata"), "managedFields");
+    cJSON_AddItemToArray(objects, kept);
 }
 
-static bool apply(struct watch *watch, cJSON *event)
+static void on_changed(void *context, const cJSON *object, bool deleted, bool wide)
 {
-    const char *type = json_text_or(event, "type", "ERROR");
-    cJSON *object = json_at(event, "object"), *old;
-    if (text_equal(type, "ERROR") || !object) { /* usually 410: the version is too old to go on from */
-        start_over(watch, watch_backoff(watch->failures++));
-        return false;
-    }
-    mem_replace(&watch->version, json_text(object, "metadata.resourceVersion"));
-    if (text_equal(type, "BOOKMARK"))
-        return true;
+    struct watch *watch = context;
+    bool matches = !wide || !watch->path || text_equal(json_text(object, watch->path), watch->value);
+    const char *uid = json_text(object, "metadata.uid");
+    cJSON *old;
     cJSON_ArrayForEach (old, watch->objects)
-        if (text_equal(json_text(old, "metadata.uid"), json_text(object, "metadata.uid")))
+        if (text_equal(json_text(old, "metadata.uid"), uid))
             break;
+    if (!matches && !old)
+        return;
     cJSON_Delete(cJSON_DetachItemViaPointer(watch->objects, old));
-    if (text_equal(type, "DELETED"))
-        return announce(watch, object);
-    slim(object);
-    cJSON_AddItemToArray(watch->objects, cJSON_DetachItemViaPointer(event, object));
-    return announce(watch, NULL);
+    if (matches && !deleted)
+        keep(watch, watch->objects, object);
+    announce(watch, matches && !deleted ? NULL : object);
 }
 
-static void on_events(void *context, struct slice bytes)
+static void on_broken(void *context, bool lasted)
 {
     struct watch *watch = context;
-    buf_add(&watch->events, bytes.data, bytes.length);
-    for (const char *end; watch->call && (end = memchr(buf_text(&watch->events), '\n', watch->events.length));) {
-        size_t length = (size_t)(end - watch->events.data);
-        cJSON *event = length ? json_parse(watch->events.data, length, &(struct error){0}) : NULL;
-        buf_drop_front(&watch->events, length + 1);
-        bool going = !length || apply(watch, event);
-        cJSON_Delete(event);
-        if (!going)
-            return;
-    }
-    if (watch->events.length > JSON_MAX_BYTES)
-        start_over(watch, watch_backoff(watch->failures++));
-}
-
-/* A failed watch is not reported: the list that follows says whether anything is wrong, and where only watching is
- * forbidden, those lists amount to polling. */
-static void on_watch_end(void *context, struct kube_reply *reply)
-{
-    struct watch *watch = context;
-    bool lasted = clock_steady() - watch->opened_at > 10 * SECOND;
-    watch->call = NULL;
     if (lasted)
         watch->failures = 0;
-    if (reply->ok && lasted)
-        resume(watch);
-    else
-        start_over(watch, watch_backoff(watch->failures++));
+    start_over(watch, watch_backoff(watch->failures++));
 }
 
-static void take_list(struct watch *watch, struct kube_reply *reply)
+static void finish_list(struct watch *watch, const char *version)
 {
-    cJSON *items = watch->get_only ? NULL : cJSON_DetachItemFromObjectCaseSensitive(reply->json, "items"), *item;
     cJSON_Delete(watch->objects);
-    watch->objects = cJSON_IsArray(items) ? items : cJSON_CreateArray();
-    if (watch->objects != items)
-        cJSON_Delete(items);
-    if (watch->get_only && reply->ok)
-        cJSON_AddItemToArray(watch->objects, cJSON_Duplicate(reply->json, true));
-    cJSON_ArrayForEach (item, watch->objects)
-        slim(item);
-    mem_replace(&watch->version, watch->get_only ? NULL : json_text(reply->json, "metadata.resourceVersion"));
-    timer_start(&watch->retry, kube_loop(watch->kube), watch->version ? 0 : 10 * SECOND, resume, watch);
+    watch->objects = watch->pages;
+    watch->pages = NULL;
+    mem_replace(&watch->subscriber.version, version);
+    if (version)
+        watch_stream_join(watch->kube, &watch->subscriber);
+    else
+        start_over(watch, 10 * SECOND);
+    announce(watch, NULL);
 }
 
-static void on_list(void *context, struct kube_reply *reply)
+static void take_page(struct watch *watch, const struct kube_reply *reply)
+{
+    const cJSON *items = json_at(reply->json, "items"), *item;
+    const char *token = json_text_or(reply->json, "metadata.continue", "");
+    size_t count = 0;
+    cJSON_ArrayForEach (item, items) {
+        keep(watch, watch->pages, item);
+        count++;
+    }
+    if (!*token) {
+        finish_list(watch, json_text(reply->json, "metadata.resourceVersion"));
+        return;
+    }
+    if (count)
+        watch->page_size = MIN_OF(count * PAGE_BYTES / reply->bytes + 1, LARGEST_PAGE);
+    ask_for_page(watch, token);
+}
+
+static void on_page(void *context, struct kube_reply *reply)
 {
     struct watch *watch = context;
     watch->call = NULL;
-    if (reply->ok || (watch->get_only && reply->status == 404)) {
-        take_list(watch, reply);
-        announce(watch, NULL);
-    } else if (reply->status == 403 && watch->name && !watch->get_only) {
+    if (watch->get_only && (reply->ok || reply->status == 404)) {
+        if (reply->ok)
+            keep(watch, watch->pages, reply->json);
+        finish_list(watch, NULL);
+    } else if (reply->ok) {
+        take_page(watch, reply);
+    } else if (reply->status == 403 && watch->named && !watch->get_only) {
         watch->get_only = true;
-        resume(watch);
+        list(watch);
+    } else if (reply->too_large && watch->page_size > 1) {
+        watch->page_size = 1;
+        list(watch);
     } else {
         start_over(watch, watch_backoff(watch->failures++));
         watch->get_only = false;
-        if (watch->listener.failed)
+        /* A 410 says only that the earlier pages have become too old. */
+        if (watch->listener.failed && (reply->status != 410 || watch->failures > 3))
             watch->listener.failed(watch->listener.context, reply, watch->retry.due);
     }
 }
 
-static void resume(void *context)
+static void ask_for_page(struct watch *watch, const char *token)
+{
+    const struct watch_subscriber *subscriber = &watch->subscriber;
+    struct buf query = {0};
+    buf_printf(&query, "%s%slimit=%zu", subscriber->query, *subscriber->query ? "&" : "", watch->page_size);
+    if (token) {
+        buf_add_text(&query, "&continue=");
+        http_add_escaped(&query, token, false);
+    }
+    watch->call = kube_send(
+        watch->kube, &(struct kube_request){
+                         .resource = subscriber->resource, .query = query.data, .done = on_page, .context = watch});
+    buf_free(&query);
+}
+
+static void list(void *context)
 {
     struct watch *watch = context;
-    struct buf query = {0};
-    struct kube_request request = {.resource = watch->resource, .done = on_list, .context = watch};
+    cJSON_Delete(watch->pages);
+    watch->pages = cJSON_CreateArray();
     if (watch->get_only)
-        request.name = watch->name;
+        watch->call = kube_get(watch->kube, watch->subscriber.resource, watch->value, on_page, watch);
     else
-        buf_add_text(&query, watch->query);
-    if (watch->version) {
-        buf_printf(&query,
-                   "%swatch=true&allowWatchBookmarks=true&timeoutSeconds=%d&resourceVersion=", query.length ? "&" : "",
-                   WATCH_SECONDS);
-        http_add_escaped(&query, watch->version, false);
-        request.timeout = (WATCH_SECONDS + 30) * SECOND;
-        request.data = on_events;
-        request.done = on_watch_end;
-        watch->opened_at = clock_steady();
-        buf_free(&watch->events);
-    }
-    request.query = buf_text(&query);
-    watch->call = kube_send(watch->kube, &request);
-    buf_free(&query);
+        ask_for_page(watch, NULL);
 }
 
 struct watch *watch_start(struct kube *kube, const char *resource, const char *query,
                           const struct watch_listener *listener)
 {
     struct watch *watch = mem_alloc(sizeof *watch);
-    *watch = (struct watch){kube, mem_strdup(resource), mem_strdup(query ? query : ""), .listener = *listener};
-    resume(watch);
+    *watch = (struct watch){kube, .page_size = FIRST_PAGE, .listener = *listener};
+    watch->subscriber = (struct watch_subscriber){.resource = mem_strdup(resource),
+                                                  .query = mem_strdup(query ? query : ""),
+                                                  .shared_query = mem_strdup(query ? query : ""),
+                                                  .changed = on_changed,
+                                                  .broken = on_broken,
+                                                  .context = watch};
+    list(watch);
+    return watch;
+}
+
+static void allow_sharing(struct watch *watch, const char *shared_query, const char *path, const char *value)
+{
+    mem_replace(&watch->subscriber.shared_query, shared_query);
+    watch->path = mem_strdup(path);
+    watch->value = mem_strdup(value);
+}
+
+struct watch *watch_field(struct kube *kube, const char *resource, const char *field, const char *value,
+                          const struct watch_listener *listener)
+{
+    struct buf query = {0};
+    buf_printf(&query, "fieldSelector=%s%%3D", field);
+    http_add_escaped(&query, value, false);
+    struct watch *watch = watch_start(kube, resource, buf_text(&query), listener);
+    allow_sharing(watch, "", field, value);
+    buf_free(&query);
     return watch;
 }
 
 struct watch *watch_named(struct kube *kube, const char *resource, const char *name,
                           const struct watch_listener *listener)
 {
-    struct buf query = {0};
-    buf_add_text(&query, "fieldSelector=metadata.name%3D");
-    http_add_escaped(&query, name, false);
-    struct watch *watch = watch_start(kube, resource, buf_text(&query), listener);
-    watch->name = mem_strdup(name);
-    buf_free(&query);
+    struct watch *watch = watch_field(kube, resource, "metadata.name", name, listener);
+    watch->named = true;
+    return watch;
+}
+
+/* The server gives a Job's pods both labels, unless the Job has a manual selector. */
+struct watch *watch_pods_of(struct kube *kube, const cJSON *job, const struct watch_listener *listener)
+{
+    char *query = job ? job_pods_query(job) : NULL;
+    const cJSON *labels = json_at(job, "spec.template.metadata.labels");
+    struct watch *watch = watch_start(kube, "pods", job ? query : JOB_PODS, listener);
+    if (json_text(labels, "job-name") && json_text(labels, "controller-uid") && !json_true(job, "spec.manualSelector"))
+        allow_sharing(watch, JOB_PODS, "metadata.labels.controller-uid", json_text(labels, "controller-uid"));
+    free(query);
     return watch;
 }
