@@ -4,20 +4,13 @@
 #define HANDLER(name, fields) fold_on_##name,
 static void (*const handlers[])(struct fold *, const struct event *) = {EACH_EVENT(HANDLER)};
 
-static struct fold_stream *add_stream(struct fold *fold)
-{
-    struct fold_stream *stream = mem_alloc(sizeof *stream);
-    stream->pass = stream->last_pass = stream->report_pass = NO_PASS;
-    vec_push(&fold->streams, stream);
-    return stream;
-}
-
 struct fold *fold_new(struct run *run, struct rules *rules)
 {
     struct fold *fold = mem_alloc(sizeof *fold);
     fold->run = run;
     fold->rules = rules;
-    fold->stream = add_stream(fold);
+    fold_new_stream(fold);
+    fold->stream = fold->streams.items[0];
     return fold;
 }
 
@@ -45,26 +38,9 @@ void fold_free(struct fold *fold)
     free(fold);
 }
 
-size_t fold_add_stream(struct fold *fold, const char *name)
+unsigned long fold_event_count(const struct fold *fold)
 {
-    struct fold_stream *stream = add_stream(fold);
-    stream->name = fold_text(fold, slice_of(name));
-    stream->file = rules_file(fold->rules, name);
-    vec_push(&fold->run->streams, stream->name);
-    return fold->streams.count - 1;
-}
-
-void fold_expect_log(struct fold *fold, const char *name)
-{
-    struct fold_stream *log = fold->streams.items[0];
-    fold->has_log = true;
-    log->file = rules_file(fold->rules, name);
-    log->name = log->file ? fold_text(fold, slice_of(name)) : NULL;
-}
-
-void fold_log_ended(struct fold *fold)
-{
-    fold->log_ended = true;
+    return fold->events;
 }
 
 void fold_observe(struct fold *fold, fold_observer *observer, void *context)
@@ -79,6 +55,9 @@ static void take_event(void *context, const struct event *event)
     enum event_kind kind = event->rule->event;
     if (fold->observer)
         fold->observer(fold->observer_context, event->line, event->rule);
+    if (kind != EVENT_ignore)
+        fold_place_lines(fold, fold->stored_in);
+    fold->events++;
     if (kind != EVENT_ignore && kind != EVENT_command && kind != EVENT_xla) {
         if (!fold->run->info.recognized)
             fold_edit_run(fold)->recognized = true;
@@ -135,6 +114,8 @@ static void take_line(void *context, struct line *line)
         fold_tick(fold, MINUTE);
     }
     const struct rule *table = stream->table.rule;
+    if (table || stream->traceback.lines)
+        fold_place_lines(fold, fold->stored_in);
     bool is_row = table && fold_table_row(fold, line->text);
     if (is_row || !rules_match(fold->rules, line, take_event, fold)) {
         if (fold->observer)
@@ -159,15 +140,17 @@ static void note_costly_rule(struct fold *fold)
 
 void fold_line(struct fold *fold, size_t stream, struct slice stored, bool plain)
 {
-    struct run *run = fold->run;
-    if (run->now == UINT32_MAX)
+    if (fold->lines == UINT32_MAX)
         return;
     fold->stream = fold->streams.items[stream];
-    fold->stream_number = stream;
-    fold->stream->lines++;
-    run->now++;
-    if (!run->stretches.count || run->stretches.items[run->stretches.count - 1].stream != stream)
-        vec_push(&run->stretches, (struct stretch){run->now, fold->stream->lines, (uint32_t)stream});
+    fold->stream_number = fold->stored_in = stream;
+    fold_count_line(fold, stream);
+    if (fold->stream->identity.role == STREAM_TELEMETRY) {
+        fold_place_lines(fold, stream);
+        fold->events++;
+        fold_telemetry_line(fold, stored);
+        return;
+    }
     unwrap(&fold->stream->unwrapper, stored, plain, take_line, fold);
     if (fold->rules->switched_off)
         note_costly_rule(fold);
@@ -191,21 +174,21 @@ void fold_close(struct fold *fold, const struct ending *ending)
 {
     for (size_t number = 0; number < fold->streams.count; number++) {
         fold->stream = fold->streams.items[number];
-        fold->stream_number = number;
+        fold->stream_number = fold->stored_in = number;
+        fold_place_lines(fold, number);
         unwrap_finish(&fold->stream->unwrapper, take_line, fold);
     }
     fold_tick(fold, 0);
     struct run_info *info = fold_edit_run(fold);
     info->closed = true;
-    if (ending) {
-        info->ending = *ending;
-        info->ending.reason = fold_text(fold, slice_of(ending->reason));
-        info->ending.message = fold_text(fold, slice_of(ending->message));
-    }
+    if (ending)
+        info->ending = fold_copy_ending(fold, ending);
 }
 
 void fold_reopen(struct fold *fold)
 {
     fold->log_ended = false;
+    vec_each (stream, &fold->streams)
+        (*stream)->drained = false;
     fold_edit_run(fold)->closed = false;
 }

@@ -7,17 +7,18 @@
 
 struct fold;
 
-/* Borrows both. Stream 0, the log, exists from the start. */
+/* Borrows both. The run's first stream, a log, exists from the start. */
 struct fold *fold_new(struct run *run, struct rules *rules);
 void fold_free(struct fold *fold);
 
-/* Adds a pass file and returns its stream number. */
-size_t fold_add_stream(struct fold *fold, const char *name);
-/* Says that the log will be read, so pass files should wait for it. If it is a file, its name (or NULL) may tell what
- * pass it holds. */
+/* Adds a stream and returns its number. A log's name, if it is a file, may tell what pass it holds. */
+size_t fold_add_stream(struct fold *fold, const struct stream_identity *identity);
+/* The same for the only log of a run, of which nothing else is known. */
 void fold_expect_log(struct fold *fold, const char *name);
-/* Says that the log has no more lines, so pass files need wait no longer. */
-void fold_log_ended(struct fold *fold);
+/* Says that the stream has no more lines, so that pass files need not wait for it. */
+void fold_stream_drained(struct fold *fold, size_t stream);
+/* Grows with everything that may make a stream ready. */
+unsigned long fold_event_count(const struct fold *fold);
 /* Whether the stream's lines can be placed yet. */
 bool fold_stream_ready(struct fold *fold, size_t stream);
 
@@ -26,6 +27,10 @@ void fold_line(struct fold *fold, size_t stream, struct slice stored, bool plain
 /* Says that the line just taken in was cut at LINE_MAX_BYTES. */
 void fold_line_was_cut(struct fold *fold);
 
+/* As session_end_stream, session_replace_pod and session_set_job. */
+void fold_end_stream(struct fold *fold, size_t stream, const struct ending *ending);
+void fold_replace_pod(struct fold *fold, const char *pod, nanos time);
+void fold_set_job(struct fold *fold, const struct job_condition *condition);
 void fold_set_spec_ranks(struct fold *fold, int ranks);
 /* No more lines will come. `ending` may be NULL. */
 void fold_close(struct fold *fold, const struct ending *ending);

@@ -15,32 +15,40 @@ bool fold_keeps_points(const struct fold *fold)
     return !fold->stream_number || !fold->has_log;
 }
 
-/* Formats in one log may each have a "throughput". The key lasts until the scratch buffer is next used. */
-static struct slice metric_key(struct fold *fold, const char *group, struct slice name)
+/* Formats in one log may each have a "throughput", and each rank or device has a series of its own. The key lasts until
+ * the scratch buffer is next used. */
+static struct slice metric_key(struct fold *fold, struct slice name, const struct metric *like)
 {
+    int rank = like->ranked ? like->rank : NO_RANK;
     buf_truncate(&fold->scratch, 0);
-    buf_add(&fold->scratch, group, strlen(group) + 1);
+    buf_add(&fold->scratch, &rank, sizeof rank);
+    buf_add(&fold->scratch, like->group, strlen(like->group) + 1);
+    buf_add(&fold->scratch, like->device ? like->device : "", like->device ? strlen(like->device) + 1 : 1);
     buf_add(&fold->scratch, name.data, name.length);
     return (struct slice){fold->scratch.data, fold->scratch.length};
 }
 
-static struct metric *find_metric(struct fold *fold, const char *group, struct slice name)
+static struct metric *find_metric(struct fold *fold, struct slice name, const struct metric *like)
 {
-    const struct map_entry *known = map_find(&fold->metric_names, metric_key(fold, group, name));
+    const struct map_entry *known = map_find(&fold->metric_names, metric_key(fold, name, like));
     return known ? &fold->run->metrics.items[known->value] : NULL;
 }
 
 struct metric *fold_metric(struct fold *fold, struct slice name, const struct metric *like)
 {
     struct run *run = fold->run;
-    struct metric *known = find_metric(fold, like->group, name);
+    struct metric *known = name.length ? find_metric(fold, name, like) : NULL;
     if (known)
         return known;
     if (!name.length || name.length > RUN_MAX_TEXT || !fold_has_room(fold, LIMIT_METRICS, run->metrics.count))
         return NULL;
-    map_insert(&fold->metric_names, metric_key(fold, like->group, name), run->metrics.count);
+    map_insert(&fold->metric_names, metric_key(fold, name, like), run->metrics.count);
     struct metric metric = {.moment = run->now,
                             .cumulative = like->cumulative,
+                            .ranked = like->ranked,
+                            .rank = like->ranked ? like->rank : NO_RANK,
+                            .better = like->better,
+                            .device = fold_text(fold, slice_of(like->device)),
                             .name = fold_text(fold, name),
                             .unit = fold_text(fold, slice_of(like->unit ? like->unit : "")),
                             .group = fold_text(fold, slice_of(like->group)),
@@ -54,12 +62,20 @@ void fold_add_point(struct fold *fold, struct metric *metric, double value, floa
     if (!metric || !fold_has_room(fold, LIMIT_POINTS, fold->points))
         return;
     fold->points++;
-    vec_push(&metric->points, (struct point){fold->run->now, samples, time ? time : fold->time, value});
+    vec_push(&metric->points, (struct point){fold->run->now, samples, time ? time : fold->time, value, NAN});
+}
+
+void fold_add_step(struct fold *fold, struct metric *metric, double value, double step)
+{
+    size_t before = fold->points;
+    fold_add_point(fold, metric, value, NAN, 0);
+    if (metric && fold->points > before)
+        metric->points.items[metric->points.count - 1].step = step;
 }
 
 static void add_value(struct fold *fold, const struct event *event, struct slice name, struct slice value)
 {
-    struct metric *metric = find_metric(fold, event->rule->format, name);
+    struct metric *metric = find_metric(fold, name, &(struct metric){.group = event->rule->format});
     if (!metric && fold_has_room(fold, LIMIT_METRICS, fold->run->metrics.count)) {
         const cJSON *unit =
             cJSON_GetObjectItemCaseSensitive(json_at(event->rule->source, "units"), fold_text(fold, name));

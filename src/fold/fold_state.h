@@ -26,8 +26,10 @@ struct clips {
 #define TABLE_MAX_COLUMNS 24
 
 struct fold_stream {
+    size_t number;
+    struct stream_identity identity; /* as in the run, so equal strings are equal pointers */
+    bool awaited, drained;           /* pass files wait for it; it has no more lines */
     struct unwrapper unwrapper;
-    uint32_t lines;
     const char *name;           /* NULL for a log that is not a known file */
     const cJSON *file;          /* what the formats say of that name, or NULL */
     int pass, last_pass;        /* the open one, and the newest that was open; or NO_PASS */
@@ -97,6 +99,9 @@ struct fold {
     VEC(struct pass_state) passes; /* beside run.passes */
     struct fold_stream *stream;    /* the one whose line is being folded */
     size_t stream_number;
+    size_t stored_in; /* the stream that stores that line */
+    uint32_t lines;   /* of all streams */
+    unsigned long events;
     nanos time, newest_time; /* of that line, and of any */
     bool has_log, log_ended;
     bool phase_is_free; /* the current phase came from an unknown banner, and a pass may yet turn up under it */
@@ -113,6 +118,25 @@ struct fold {
 
 #define DECLARE_HANDLER(name, fields) void fold_on_##name(struct fold *fold, const struct event *event);
 EACH_EVENT(DECLARE_HANDLER)
+
+static inline bool is_benchmark_log(const struct stream_identity *identity)
+{
+    return identity->role == STREAM_LOG && identity->container_role == CONTAINER_BENCHMARK;
+}
+
+/* fold_streams.c */
+
+/* A log with no identity yet. */
+size_t fold_new_stream(struct fold *fold);
+/* Counts a stream's next line, which may not get its moment yet. */
+void fold_count_line(struct fold *fold, size_t stream);
+/* Gives the stream's lines their moments, so that run.now is its newest. Call before keeping a fact from that line. */
+void fold_place_lines(struct fold *fold, size_t stream);
+struct ending fold_copy_ending(struct fold *fold, const struct ending *ending);
+
+/* fold_telemetry.c */
+
+void fold_telemetry_line(struct fold *fold, struct slice line);
 
 /* fold_edit.c */
 
@@ -169,10 +193,12 @@ bool fold_table_row(struct fold *fold, struct slice text);
 void *fold_extension(struct fold *fold, enum extension which, size_t size);
 /* Whether this stream's points count. Beside a log a pass file's do not: the log's copies could not be told apart. */
 bool fold_keeps_points(const struct fold *fold);
-/* The group's metric with that name, made if it is new from `like` (whose strings are copied, and whose name is not
- * used). NULL past the limit. The pointer lasts until the next call. */
+/* The group's metric with that name and `like`'s rank and device, made if it is new from `like` (whose strings are
+ * copied, and whose name is not used). NULL past the limit. The pointer lasts until the next call. */
 struct metric *fold_metric(struct fold *fold, struct slice name, const struct metric *like);
 /* Does nothing to a NULL metric. `time` 0 means the line's own. */
 void fold_add_point(struct fold *fold, struct metric *metric, double value, float samples, nanos time);
+/* The same for a point of the line's own time at a step, which may be NAN. */
+void fold_add_step(struct fold *fold, struct metric *metric, double value, double step);
 
 #endif

@@ -18,7 +18,8 @@ const char *const failure_kind_names[] = {"other",
                                           "version-mismatch",
                                           NULL};
 const char *const fault_role_names[] = {"cause", "symptom", "exit", "marker", "hint", "suspect", "echo", NULL};
-const char *const note_kind_names[] = {"gap", "limit", "quality", "waiting", "compile", "gate", "missing", NULL};
+const char *const note_kind_names[] = {"gap", "limit", "quality", "waiting", "compile", "gate", "pod", "missing", NULL};
+const char *const direction_names[] = {"unknown", "higher", "lower", NULL};
 const char *const stage_kind_names[] = {"t5", "t5-flops", "video", "saved", NULL};
 
 struct run *run_new(void)
@@ -26,6 +27,7 @@ struct run *run_new(void)
     struct run *run = mem_alloc(sizeof *run);
     run->info.ending.exit_code = -1;
     vec_push(&run->streams, NULL);
+    vec_push(&run->stream_table, (struct run_stream){.ending.exit_code = -1});
     return run;
 }
 
@@ -72,6 +74,7 @@ void run_free(struct run *run)
     vec_free(&run->phases);
     vec_free(&run->passes);
     vec_free(&run->metrics);
+    vec_free(&run->stream_table);
     free(run);
 }
 
@@ -146,6 +149,12 @@ struct run *run_as_of(const struct run *run, moment when)
     COPY_UNTIL(&past->passes, when);
     COPY_UNTIL(&past->phases, when);
     COPY_UNTIL(&past->metrics, when);
+    past->stream_table.items = copy_items(run->stream_table.items, run->stream_table.count, sizeof(struct run_stream));
+    vec_each (stream, &past->stream_table) {
+        if (stream->ended_at > when)
+            stream->ending = (struct ending){.exit_code = -1};
+        stream->replaced &= stream->replaced_at <= when;
+    }
     vec_each (pass, &past->passes) {
         rewind_pass(pass, when);
         vec_each (series, &pass->series)
@@ -158,39 +167,6 @@ struct run *run_as_of(const struct run *run, moment when)
     vec_each (metric, &past->metrics)
         SHORTEN(&metric->points, when);
     return past;
-}
-
-struct place run_locate(const struct run *run, moment when)
-{
-    size_t count = RUN_COUNT_UNTIL(&run->stretches, MIN_OF(when, run->now));
-    if (!count)
-        return (struct place){0, 0};
-    const struct stretch *stretch = &run->stretches.items[count - 1];
-    return (struct place){stretch->stream, stretch->line + (MIN_OF(when, run->now) - stretch->moment)};
-}
-
-uint32_t run_line_at(const struct run *run, size_t stream, moment when)
-{
-    when = MIN_OF(when, run->now);
-    for (size_t count = RUN_COUNT_UNTIL(&run->stretches, when); count; count--) {
-        const struct stretch *stretch = &run->stretches.items[count - 1];
-        if (stretch->stream == stream)
-            return stretch->line + (when - stretch->moment);
-        when = stretch->moment - 1;
-    }
-    return 0;
-}
-
-moment run_moment_of(const struct run *run, struct place place)
-{
-    moment end = run->now;
-    for (size_t count = run->stretches.count; count; count--) {
-        const struct stretch *stretch = &run->stretches.items[count - 1];
-        if (stretch->stream == place.stream && stretch->line <= place.line)
-            return stretch->moment + MIN_OF(place.line - stretch->line, end - stretch->moment);
-        end = stretch->moment - 1;
-    }
-    return 0;
 }
 
 const struct neff *run_neffs(const struct run *run, size_t *count)

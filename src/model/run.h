@@ -10,6 +10,7 @@
 #include "base/map.h"
 #include "base/vec.h"
 #include "model/median.h"
+#include "model/streams.h"
 
 #define RUN_MAX_RANKS 4096
 #define RUN_MAX_PASSES 50000
@@ -20,10 +21,6 @@
 #define RUN_MAX_METRICS 5000
 #define RUN_MAX_POINTS 4000000
 #define RUN_MAX_TEXT 1000 /* bytes kept of a title or a message */
-
-/* How many lines, of all streams together, had been taken in. run_locate gives a moment's stream and line.
- * Every struct that is kept in order of arrival starts with its moment. */
-typedef uint32_t moment;
 
 #define NO_RANK (-1)
 #define NO_PASS (-1)
@@ -77,18 +74,19 @@ enum pass_kind { PASS_OTHER, PASS_WARMUP, PASS_CLEAN, PASS_PROFILED };
 struct pass_info {
     moment moment; /* of the last change */
     enum pass_kind kind;
-    const char *title;    /* never NULL */
-    const char *label;    /* what its banner calls a pass of no known kind: "iter2"; else NULL */
-    const char *side;     /* "baseline" or "sweep" for a pass beside the main ones; else NULL */
-    const char *file;     /* the name of its unfiltered stream, if one is being read */
-    const char *activity; /* the last step announced before the first prompt: "Building DiT pipeline" */
-    bool announced;       /* a banner named it */
-    bool start_missing;   /* its first lines are not in the log */
-    bool summarized;      /* it reached its closing summary */
-    bool ended;           /* something else has begun */
-    bool ranks_measured;  /* `ranks` is not just a banner's word */
-    bool latent_fps;      /* StreamDiffusionV2's rule: fps counts latent frames, and block 0 is steady too */
-    int ranks, tp, sp;    /* 0 when unknown, as are the next three */
+    const char *title;     /* never NULL */
+    const char *label;     /* what its banner calls a pass of no known kind: "iter2"; else NULL */
+    const char *side;      /* "baseline" or "sweep" for a pass beside the main ones; else NULL */
+    const char *file;      /* the name of its unfiltered stream, if one is being read */
+    const char *activity;  /* the last step announced before the first prompt: "Building DiT pipeline" */
+    bool announced;        /* a banner named it */
+    bool start_missing;    /* its first lines are not in the log */
+    bool summarized;       /* it reached its closing summary */
+    bool ended;            /* something else has begun */
+    bool ranks_measured;   /* `ranks` is not just a banner's word */
+    bool context_parallel; /* `sp` is what the Job calls CP */
+    bool latent_fps;       /* StreamDiffusionV2's rule: fps counts latent frames, and block 0 is steady too */
+    int ranks, tp, sp;     /* 0 when unknown, as are the next three */
     int prompts, sequence_length, reported_blocks;
     double reported_fps, reported_dit_fps; /* the medians that the Job printed */
     bool reported_recomputed;              /* ... from frames and milliseconds, not from the printed fps */
@@ -163,6 +161,7 @@ struct fault {
     enum fault_role role;
     int rank;           /* or NO_RANK */
     int pid, exit_code; /* 0 when unknown; a negative code is a signal */
+    uint32_t stream;    /* whose line it is: one container's part, in a saved log of several */
     uint64_t signature; /* equal for the same traceback or message from different ranks */
     const char *rule, *message, *advice;
 };
@@ -172,12 +171,21 @@ struct point {
     float samples; /* how many samples stand behind the value, where the log says; else NAN */
     nanos time;
     double value;
+    double step; /* of training, or whatever else the format counts by; or NAN */
 };
 
-/* A named series of numbers from any format. */
+/* Which way is better. */
+enum direction { DIRECTION_UNKNOWN, DIRECTION_HIGHER, DIRECTION_LOWER };
+extern const char *const direction_names[];
+
+/* A named series of numbers from any format. Each rank or device has its own, under the same name. */
 struct metric {
     moment moment;
     bool cumulative; /* each point is a running total */
+    bool ranked;     /* it is one rank's */
+    int rank;        /* NO_RANK unless `ranked` */
+    enum direction better;
+    const char *device; /* or NULL */
     const char *name;
     const char *unit;  /* "" for none */
     const char *group; /* the format that it came from */
@@ -192,6 +200,7 @@ enum note_kind {
     NOTE_WAITING, /* a harmless warning that explains a wait or looks like a failure */
     NOTE_COMPILE, /* the compiler started or finished a graph */
     NOTE_GATE,    /* a check of the output failed */
+    NOTE_POD,     /* a pod was replaced, a container restarted, or the Job suspended or resumed */
     NOTE_MISSING, /* an output that was asked for was not made */
 };
 
@@ -208,35 +217,21 @@ struct progress {
     double done, total;
 };
 
-/* The pod's own ending. */
-struct ending {
-    bool known;
-    bool never_started, deleted;
-    int exit_code;                /* -1 when unknown */
-    const char *reason, *message; /* Kubernetes' words: "Completed", "Error", "OOMKilled", "Evicted" */
-    nanos time;
-};
-
 struct run_info {
     moment moment; /* of the last change */
     const char *branch, *requested_branch, *commit, *subject;
     const char *run_dir;
-    const char *bundle; /* the Job's word on trace_info.pb: "PRESENT" or "MISSING" */
-    int later_runs;     /* how often a commit was announced after the main pass, as at another run's start */
-    int spec_ranks;     /* from the pod's spec; 0 when unknown */
-    size_t first_neff;  /* where the newest table starts in run.neff_rows */
-    bool clustered;     /* that table has populations */
-    bool recognized;    /* some rule has matched */
-    bool job_script;    /* the log has the Job's own banners, so it should end with the Job's end marker */
-    bool done;          /* the end marker was seen, which does not mean success */
-    bool closed;        /* no more lines will come */
-    struct ending ending;
-};
-
-/* Consecutive moments that are consecutive lines of one stream. */
-struct stretch {
-    moment moment;
-    uint32_t line, stream;
+    const char *bundle;   /* the Job's word on trace_info.pb: "PRESENT" or "MISSING" */
+    int later_runs;       /* how often a commit was announced after the main pass, as at another run's start */
+    int spec_ranks;       /* from the pod's spec; 0 when unknown */
+    size_t first_neff;    /* where the newest table starts in run.neff_rows */
+    bool clustered;       /* that table has populations */
+    bool recognized;      /* some rule has matched */
+    bool job_script;      /* the log has the Job's own banners, so it should end with the Job's end marker */
+    bool done;            /* the end marker was seen, which does not mean success */
+    bool closed;          /* no more lines will come */
+    struct ending ending; /* of the run as a whole: it stands for streams that have none of their own */
+    struct job_condition job;
 };
 
 /* What run.last_time became, unless by a block, which keeps its own time. */
@@ -258,7 +253,8 @@ struct run {
     VEC(struct metric) metrics;
     VEC(struct note) notes;
     VEC(struct progress) progress;
-    VEC(const char *) streams; /* names; the first is the log, whose name is NULL */
+    VEC(const char *) streams;           /* names: use run_stream_name */
+    VEC(struct run_stream) stream_table; /* see run_stream */
     VEC(struct stretch) stretches;
     VEC(struct tick) ticks;
     VEC(struct run_info) earlier;
@@ -277,15 +273,6 @@ static inline bool run_is_over(const struct run *run)
 {
     return run->info.closed || run->info.done;
 }
-
-struct place {
-    size_t stream; /* index into run.streams */
-    uint32_t line; /* 1-based; 0 for the moment before any line */
-};
-struct place run_locate(const struct run *run, moment when);
-/* The last line of the stream that had been taken in by then, or 0. */
-uint32_t run_line_at(const struct run *run, size_t stream, moment when);
-moment run_moment_of(const struct run *run, struct place place);
 
 /* How many of an array's facts had arrived by then. */
 size_t run_count_until(const void *items, size_t count, size_t size, moment when);

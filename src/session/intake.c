@@ -2,6 +2,7 @@
 
 #include "base/redact.h"
 #include "session/line_reader.h"
+#include "session/notices.h"
 
 enum {
     READ_BYTES = 64 << 10,
@@ -16,14 +17,31 @@ struct mark {
     uint64_t offset;
 };
 
+enum lane_state {
+    LANE_STARVED,  /* it has no whole line */
+    LANE_SKIPPING, /* it is passing over the rest of a very long line, and the next one may be the earliest of all */
+    LANE_HELD,     /* its next line belongs to a pass that the log has not reached */
+    LANE_QUEUED,   /* its next line is in the heap */
+    LANE_DRAINED,  /* it has ended, and every line has been taken in */
+};
+
+/* A queued lane, by the stamp of its next line. Of equals the lower stream number goes first. */
+struct turn {
+    nanos time;
+    uint32_t number, lane;
+};
+
 /* One stream, and how far it has been taken in. */
 struct lane {
     struct stream *stream;
     size_t number;
     struct line_reader line_reader;
+    struct raw_line next; /* while it is queued */
+    struct timestamp_memory stamps;
     uint32_t lines;
-    bool waiting; /* what is left is the start of a line, or belongs to a pass that the log has not reached */
-    uint64_t waiting_size;
+    enum lane_state state;
+    uint64_t waiting_size; /* the stream's size when it was last found starved or held */
+    struct notice ending;  /* its `ending` is known from when the source tells it until the stream is drained */
     VEC(struct mark) marks;
     struct mark next_mark; /* due at this line or this offset */
     struct line_reader rereader;
@@ -34,6 +52,10 @@ struct intake {
     struct fold *fold;
     bool keep_lines;
     VEC(struct lane) lanes;
+    VEC(struct turn) heap;
+    bool holding, skipping; /* some lane may be in that state */
+    struct notices notices;
+    unsigned long taken; /* lines and notices */
     struct unwrapper unwrapper;
     struct buf unmasked;
 };
@@ -58,6 +80,8 @@ void intake_free(struct intake *intake)
         stream_free(lane->stream);
     }
     vec_free(&intake->lanes);
+    vec_free(&intake->heap);
+    notices_free(&intake->notices);
     unwrapper_free(&intake->unwrapper);
     buf_free(&intake->unmasked);
     free(intake);
@@ -75,13 +99,42 @@ void intake_set_ended(struct intake *intake, bool ended)
 {
     vec_each (lane, &intake->lanes) {
         lane->stream->ended = ended;
+        if (!ended && lane->state == LANE_DRAINED)
+            lane->state = LANE_STARVED;
         if (!ended) /* half a line may have been taken for a whole one, which rereading would not repeat */
             lane->next_mark = (struct mark){0};
     }
 }
 
-static void take(struct intake *intake, struct lane *lane, const struct raw_line *raw)
+void intake_end_stream(struct intake *intake, struct stream *stream, const struct ending *ending)
 {
+    stream->ended = true;
+    vec_each (lane, &intake->lanes)
+        if (lane->stream == stream && ending) {
+            struct notice notice = {NOTICE_STREAM_ENDED, ending->time, .stream = lane->number, .ending = *ending};
+            lane->ending = notices_keep(&intake->notices, notice);
+            if (lane->state == LANE_DRAINED)
+                lane->state = LANE_STARVED;
+        }
+}
+
+void intake_replace_pod(struct intake *intake, const char *pod, nanos time)
+{
+    struct notice notice = {NOTICE_POD_REPLACED, time, .pod = pod};
+    notices_add(&intake->notices, notices_keep(&intake->notices, notice));
+}
+
+void intake_set_job(struct intake *intake, const struct job_condition *condition)
+{
+    struct notice notice = {NOTICE_JOB, condition->time, .job = condition->status, .reason = condition->reason,
+                            .message = condition->message};
+    notices_add(&intake->notices, notices_keep(&intake->notices, notice));
+}
+
+static void take(struct intake *intake, struct lane *lane)
+{
+    const struct raw_line *raw = &lane->next;
+    intake->taken++;
     lane->lines++;
     if (intake->keep_lines && (lane->lines >= lane->next_mark.line || raw->offset >= lane->next_mark.offset)) {
         vec_push(&lane->marks, (struct mark){lane->lines, raw->offset});
@@ -93,57 +146,118 @@ static void take(struct intake *intake, struct lane *lane, const struct raw_line
     line_reader_advance(&lane->line_reader);
 }
 
-/* The lane whose next line was written first; of equals the log, and then the one added first. */
-static struct lane *pick(struct intake *intake, bool *alone, bool *skipping)
+static bool goes_before(const struct turn *a, const struct turn *b)
 {
-    struct lane *best = NULL;
-    nanos best_time = 0;
-    int candidates = 0;
-    vec_each (lane, &intake->lanes)
-        if (lane->number == 0 && lane->stream->ended &&
-            line_reader_offset(&lane->line_reader) == stream_size(lane->stream))
-            fold_log_ended(intake->fold);
+    return a->time != b->time ? a->time < b->time : a->number < b->number;
+}
+
+/* Puts the turn in the hole at `at`, or as far above it as it belongs. */
+static void sift_up(struct turn *heap, size_t at, struct turn turn)
+{
+    for (; at && goes_before(&turn, &heap[(at - 1) / 2]); at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = turn;
+}
+
+/* Puts the turn in place of the first. Among interleaved streams it mostly belongs at the bottom, so the hole is moved
+ * all the way down first, which takes half the comparisons. */
+static void replace_first(struct intake *intake, struct turn turn)
+{
+    struct turn *heap = intake->heap.items;
+    size_t at = 0;
+    for (size_t child; (child = 2 * at + 1) < intake->heap.count; at = child) {
+        child += child + 1 < intake->heap.count && goes_before(&heap[child + 1], &heap[child]);
+        heap[at] = heap[child];
+    }
+    sift_up(heap, at, turn);
+}
+
+static void drain(struct intake *intake, struct lane *lane)
+{
+    lane->state = LANE_DRAINED;
+    fold_stream_drained(intake->fold, lane->number);
+    if (lane->ending.ending.known)
+        notices_add(&intake->notices, lane->ending);
+    lane->ending.ending.known = false;
+}
+
+/* Looks for the lane's next line, and sets its state. Returns whether it should be in the heap, with that turn. */
+static bool find_turn(struct intake *intake, struct lane *lane, struct turn *turn)
+{
+    bool has_line = line_reader_peek(&lane->line_reader, &lane->next);
+    if (has_line && fold_stream_ready(intake->fold, lane->number)) {
+        *turn = (struct turn){0, (uint32_t)lane->number, (uint32_t)(lane - intake->lanes.items)};
+        if (intake->lanes.count > 1 || intake->notices.queue.count)
+            timestamp_parse_next(&lane->stamps, lane->next.text.data, lane->next.text.length, &turn->time);
+        lane->state = LANE_QUEUED;
+        return true;
+    }
+    lane->state = has_line ? LANE_HELD : line_reader_starved(&lane->line_reader) ? LANE_STARVED : LANE_SKIPPING;
+    lane->waiting_size = stream_size(lane->stream);
+    intake->holding |= lane->state == LANE_HELD;
+    intake->skipping |= lane->state == LANE_SKIPPING;
+    if (lane->state == LANE_STARVED && lane->stream->ended)
+        drain(intake, lane);
+    return false;
+}
+
+static void queue_waiting_lanes(struct intake *intake, bool held_only)
+{
+    struct turn turn;
+    intake->holding = false;
+    intake->skipping &= held_only;
     vec_each (lane, &intake->lanes) {
-        struct raw_line raw;
-        nanos time = 0;
-        bool has_line = line_reader_peek(&lane->line_reader, &raw);
-        bool skips = !has_line && !line_reader_starved(&lane->line_reader);
-        *skipping |= skips;
-        candidates += has_line;
-        lane->waiting = !skips && !(has_line && fold_stream_ready(intake->fold, lane->number));
-        lane->waiting_size = stream_size(lane->stream);
-        if (lane->waiting || skips)
-            continue;
-        timestamp_parse(raw.text.data, raw.text.length, &time);
-        if (!best || time < best_time || (time == best_time && lane->number < best->number)) {
-            best = lane;
-            best_time = time;
+        bool waits = held_only ? lane->state == LANE_HELD : lane->state != LANE_QUEUED && lane->state != LANE_DRAINED;
+        if (waits && find_turn(intake, lane, &turn)) {
+            vec_push(&intake->heap, turn);
+            sift_up(intake->heap.items, intake->heap.count - 1, turn);
         }
     }
-    *alone = candidates == 1;
-    return *skipping ? NULL : best;
+}
+
+/* Takes the earliest lines in, as many as are worth one look at the clock. */
+static void take_some(struct intake *intake)
+{
+    size_t bytes = 0;
+    for (int left = LINES_PER_CLOCK_CHECK; left && bytes < READ_BYTES && intake->heap.count && !intake->skipping;
+         left--) {
+        struct turn turn = intake->heap.items[0];
+        struct lane *lane = &intake->lanes.items[turn.lane];
+        unsigned long events = intake->holding ? fold_event_count(intake->fold) : 0;
+        if (intake->notices.queue.count)
+            intake->taken += notices_deliver(&intake->notices, intake->fold, turn.time);
+        bytes += lane->next.text.length;
+        take(intake, lane);
+        if (!find_turn(intake, lane, &turn))
+            turn = intake->heap.items[--intake->heap.count];
+        if (intake->heap.count)
+            replace_first(intake, turn);
+        if (intake->holding && events != fold_event_count(intake->fold))
+            queue_waiting_lanes(intake, true);
+    }
 }
 
 bool intake_take(struct intake *intake, nanos duration)
 {
     nanos deadline = clock_steady() + duration;
-    bool more = true;
-    while (more && clock_steady() < deadline) {
-        bool alone = false, skipping = false;
-        struct lane *lane = pick(intake, &alone, &skipping);
-        struct raw_line raw;
-        size_t bytes = 0;
-        more = lane || skipping;
-        for (int left = alone ? LINES_PER_CLOCK_CHECK : 1;
-             lane && left && bytes < READ_BYTES && line_reader_peek(&lane->line_reader, &raw); left--) {
-            bytes += raw.text.length;
-            take(intake, lane, &raw);
-        }
-    }
+    queue_waiting_lanes(intake, false);
+    do {
+        take_some(intake);
+        if (intake->skipping || intake->holding)
+            queue_waiting_lanes(intake, !intake->skipping);
+    } while ((intake->heap.count || intake->skipping) && clock_steady() < deadline);
+    bool more = intake->heap.count || intake->skipping;
+    if (!more)
+        intake->taken += notices_deliver(&intake->notices, intake->fold, AFTER_ALL_LINES);
     vec_each (lane, &intake->lanes)
         if (!intake->keep_lines)
             stream_release(lane->stream, lane->line_reader.window_offset + lane->line_reader.window.length);
     return more;
+}
+
+unsigned long intake_taken(const struct intake *intake)
+{
+    return intake->taken;
 }
 
 uint64_t intake_backlog(const struct intake *intake, uint64_t *total)
@@ -152,7 +266,7 @@ uint64_t intake_backlog(const struct intake *intake, uint64_t *total)
     vec_each (lane, &intake->lanes) {
         uint64_t held = stream_size(lane->stream);
         size += held;
-        if (!lane->waiting || held != lane->waiting_size)
+        if (lane->state == LANE_QUEUED || lane->state == LANE_SKIPPING || held != lane->waiting_size)
             left += held - line_reader_offset(&lane->line_reader);
     }
     if (total)

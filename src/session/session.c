@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "parse/rules_share.h"
 #include "session/intake.h"
 
 #define SLICE (8 * MILLISECOND)
@@ -35,7 +36,7 @@ static void free_run(struct session *session)
 
 struct session *session_new(struct loop *loop, const struct settings *settings, unsigned flags, struct error *error)
 {
-    struct rules *rules = rules_load(&settings->formats, error);
+    struct rules *rules = rules_share(&settings->formats, error);
     if (!rules)
         return NULL;
     struct session *session = mem_alloc(sizeof *session);
@@ -54,7 +55,7 @@ void session_close(struct session *session)
         session->close_source(session->source);
     timer_stop(&session->pump);
     free_run(session);
-    rules_free(session->rules);
+    rules_release(session->rules);
     struct session_identity *identity = &session->identity;
     char *texts[] = {identity->name,      identity->context,      identity->server,         identity->namespace,
                      identity->job,       identity->pod,          identity->container,      identity->recording,
@@ -111,9 +112,9 @@ static void finish(struct session *session)
 static void pump(void *context)
 {
     struct session *session = context;
-    moment before = session->run->now;
+    unsigned long before = intake_taken(session->intake);
     bool more = intake_take(session->intake, SLICE);
-    session->revision += session->run->now != before;
+    session->revision += intake_taken(session->intake) != before;
     if (more)
         session_wake(session);
     else if (session->source_ended && !session->finished)
@@ -127,16 +128,40 @@ void session_wake(struct session *session)
         timer_start(&session->pump, session->loop, 0, pump, session);
 }
 
-struct stream *session_add_stream(struct session *session, const char *name, int fd)
+#undef session_add_stream
+struct stream *session_add_stream(struct session *session, const struct stream_identity *identity, int fd)
 {
     struct stream *stream = stream_new(fd);
-    if (!name)
-        fold_expect_log(session->fold,
-                        session->identity.kind == SOURCE_FILE ? file_base_name(session->identity.name) : NULL);
-    intake_add(session->intake, stream, name ? fold_add_stream(session->fold, name) : 0);
+    struct stream_identity named = identity ? *identity : (struct stream_identity){0};
+    if (named.role == STREAM_LOG)
+        named.name = session->identity.kind == SOURCE_FILE ? file_base_name(session->identity.name) : NULL;
+    intake_add(session->intake, stream, fold_add_stream(session->fold, &named));
     session->revision++;
     session_wake(session);
     return stream;
+}
+
+struct stream *session_add_pass_file(struct session *session, const char *name, int fd)
+{
+    return session_add_stream(session, &(struct stream_identity){.role = STREAM_PASS_FILE, .name = name}, fd);
+}
+
+void session_end_stream(struct session *session, struct stream *stream, const struct ending *ending)
+{
+    intake_end_stream(session->intake, stream, ending);
+    session_wake(session);
+}
+
+void session_replace_pod(struct session *session, const char *pod, nanos time)
+{
+    intake_replace_pod(session->intake, pod, time);
+    session_wake(session);
+}
+
+void session_set_job(struct session *session, const struct job_condition *condition)
+{
+    intake_set_job(session->intake, condition);
+    session_wake(session);
 }
 
 int session_spool(const struct session *session)

@@ -103,16 +103,31 @@ bool session_line(struct session *session, struct place place, struct buf *out, 
 struct session *session_new(struct loop *loop, const struct settings *settings, unsigned flags, struct error *error);
 void session_set_source(struct session *session, enum source_kind kind, const char *name, void (*close)(void *source),
                         void *source);
-/* Adds a stream over the descriptor (see stream_new). A NULL name makes it the log, of which there is one; any other
- * is a pass file such as "clean.txt", which is held back until the log has reached its pass. */
-struct stream *session_add_stream(struct session *session, const char *name, int fd);
+/* Adds a stream over the descriptor (see stream_new). The identity is copied; NULL means a log of unknown origin. Each
+ * attempt of each container is a log of its own, also one that never started and so stays empty. A pass file is held
+ * back until its pod's log has reached its pass. */
+struct stream *session_add_stream(struct session *session, const struct stream_identity *identity, int fd);
+/* The same for a pass file of which only the name is known. */
+struct stream *session_add_pass_file(struct session *session, const char *name, int fd);
+#define session_add_stream(session, identity, fd) \
+    _Generic(identity, char *: session_add_pass_file, const char *: session_add_pass_file, default: session_add_stream)( \
+        session, identity, fd)
+/* Nothing more will be appended to this stream. `ending` is its container's, or NULL. It may be told again when more
+ * is known. Like the next two, this is copied, and reaches the run after the lines that were written before it. */
+void session_end_stream(struct session *session, struct stream *stream, const struct ending *ending);
+/* The Job has made, or will make, another pod in place of this one, whose streams must have been added. How it ended
+ * is then an event of the run and not its outcome. A container's later attempt replaces the earlier ones by itself. */
+void session_replace_pod(struct session *session, const char *pod, nanos time);
+/* Call when the Job's own conditions change. It does not end the session. */
+void session_set_job(struct session *session, const struct job_condition *condition);
 /* A descriptor for a stream that has no file of its own: a temporary file, or none if lines need not be kept. */
 int session_spool(const struct session *session);
 /* Call after a stream grew or the status changed. */
 void session_wake(struct session *session);
 /* The number of ranks that the pod's spec launches. */
 void session_set_spec_ranks(struct session *session, int ranks);
-/* Nothing more will come for this run. `ending` (copied) and `error` may be NULL. With neither, a run whose
+/* Nothing more will come for this run. `ending` (copied) and `error` may be NULL. The ending stands for
+ * streams that were given none of their own. With neither, a run whose
  * status.state is still LINK_LIVE stays `running`: that is how a snapshot of a live pod ends. */
 void session_end(struct session *session, const struct ending *ending, const struct error *error);
 /* Takes session_end back: a file that looked finished has grown. */

@@ -64,7 +64,7 @@ static void finish(struct packed_source *source, bool failed)
                                    (!damage || stream_size(source->feed.stream));
     if (any && damage) {
         char *line = mem_printf("\n" SESSION_LEFT_OUT_MARKER "the rest of the file cannot be unpacked (%s)\n", damage);
-        stream_append(source->files ? session_add_stream(session, "archive", session_spool(session))
+        stream_append(source->files ? session_add_pass_file(session, "archive", session_spool(session))
                                     : source->feed.stream,
                       line, strlen(line));
         free(line);

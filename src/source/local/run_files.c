@@ -115,10 +115,10 @@ static void add_file(struct session *session, const char *name, int fd)
     char chunk[4096];
     ssize_t got = pread(fd, chunk, sizeof chunk, 0);
     if (got <= 0 || feed_is_needless((struct slice){chunk, (size_t)got})) {
-        session_add_stream(session, name, fd);
+        session_add_pass_file(session, name, fd);
         return;
     }
-    struct feed feed = {.stream = session_add_stream(session, name, session_spool(session))};
+    struct feed feed = {.stream = session_add_pass_file(session, name, session_spool(session))};
     struct error error = {0};
     for (off_t offset = got; got > 0 && feed_add(&feed, chunk, (size_t)got, &error); offset += got)
         got = pread(fd, chunk, sizeof chunk, offset);
@@ -143,7 +143,7 @@ size_t run_files_finish(struct run_files *files)
             added++;
         }
     if (summary_json_lines(files->summaries.items, files->summaries.count, &table)) {
-        stream_append(session_add_stream(session, RUN_FILES_SUMMARIES, session_spool(session)), table.data,
+        stream_append(session_add_pass_file(session, RUN_FILES_SUMMARIES, session_spool(session)), table.data,
                       table.length);
         added++;
     }
