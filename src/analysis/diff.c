@@ -7,7 +7,6 @@
 #include "analysis/mfu.h"
 #include "analysis/progress.h"
 #include "analysis/sample.h"
-#include "analysis/setup.h"
 #include "analysis/stats.h"
 
 /* Two captures of one NEFF differ by a little. */
@@ -168,6 +167,15 @@ static void check_passes(struct diff *diff, const struct pass *base, const struc
                      base->info.kind == PASS_PROFILED ? "base" : "new");
 }
 
+static void compare_setups(struct diff *diff, struct diff_side base, struct diff_side new)
+{
+    struct setup before = setup_of(base.run, base.job), after = setup_of(new.run, new.job);
+    setup_compare(&before, &after, &diff->setup, &diff->setup_unseen);
+    diff->env_compared = before.has_manifest && after.has_manifest;
+    setup_free(&before);
+    setup_free(&after);
+}
+
 struct diff *diff_runs(struct diff_side base, struct diff_side new)
 {
     struct diff *diff = mem_alloc(sizeof *diff);
@@ -178,7 +186,7 @@ struct diff *diff_runs(struct diff_side base, struct diff_side new)
     diff->fps = diff_fps(before, after);
     compare_figures(diff, base.run, new.run);
     compare_phases(diff, base.run, new.run);
-    setup_compare(diff, base, new);
+    compare_setups(diff, base, new);
     diff->neffs_compared = base_neffs.rows.count && new_neffs.rows.count;
     if (diff->neffs_compared)
         compare_neffs(diff, &base_neffs, &new_neffs);
@@ -201,6 +209,7 @@ void diff_free(struct diff *diff)
         free(change->new);
     }
     vec_free(&diff->setup);
+    strings_free(&diff->setup_unseen);
     vec_free(&diff->figures);
     vec_free(&diff->phases);
     vec_free(&diff->classes);

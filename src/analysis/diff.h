@@ -4,6 +4,7 @@
 #define RFTOP_ANALYSIS_DIFF_H
 
 #include "analysis/neffs.h"
+#include "analysis/setup.h"
 #include "analysis/warnings.h"
 #include "base/json.h"
 
@@ -34,13 +35,6 @@ struct diff_row {
 };
 typedef VEC(struct diff_row) diff_rows;
 
-/* Something that the two runs were given differently. Its strings are safe to print, with secrets hidden. */
-struct setup_change {
-    char *name;       /* "branch", "commit", "ranks", "sequence length", "image"; or a variable's */
-    bool env;         /* an environment variable of the Job */
-    char *base, *new; /* NULL where it is not set or not known */
-};
-
 enum neff_change_kind { NEFF_ADDED, NEFF_REMOVED, NEFF_GROWN, NEFF_SHRUNK };
 extern const char *const neff_change_names[];
 
@@ -58,7 +52,8 @@ struct diff {
     struct fps_change fps;
     diff_rows figures; /* fps, DiT, VAE, MFU and the rest: those that either side has */
     diff_rows phases;  /* seconds, by label */
-    VEC(struct setup_change) setup;
+    setup_changes setup;
+    strings setup_unseen;          /* what bears on speed and could not be compared: "claim", "image digest" */
     bool different_measure;        /* one side counts latent frames and the other does not */
     bool phases_inferred;          /* neither log has stamps, and those are sums of block times */
     bool env_compared;             /* both sides have a manifest */
@@ -71,7 +66,7 @@ struct diff {
 
 struct diff_side {
     const struct run *run;
-    const cJSON *manifest; /* session.identity.manifest, or NULL */
+    struct job_facts job;
 };
 
 struct diff *diff_runs(struct diff_side base, struct diff_side new);

@@ -214,3 +214,16 @@ void text_add_safe_lines(struct buf *out, const char *text, size_t length)
 {
     add_safe(out, text, length, '\n');
 }
+
+void text_copy_safe(char *out, size_t size, const char *text)
+{
+    struct buf safe = {0};
+    text_add_safe(&safe, text ? text : "", text ? strlen(text) : 0);
+    const char *bytes = buf_text(&safe);
+    size_t length = MIN_OF(safe.length, size - 1);
+    while (length && (bytes[length] & 0xC0) == 0x80)
+        length--;
+    memcpy(out, bytes, length);
+    out[length] = '\0';
+    buf_free(&safe);
+}

@@ -48,7 +48,9 @@ void utf8_encode(struct buf *out, uint32_t character);
 /* Appends one line of valid UTF-8 that a terminal can only display: escape sequences are dropped, a tab or line
  * break becomes a space, and other control, direction-changing and malformed characters become "?". */
 void text_add_safe(struct buf *out, const char *text, size_t length);
-/* The same for text of several lines, whose line breaks are kept. */
+/* The same into an array, cut between characters to fit. NULL gives "". */
+void text_copy_safe(char *out, size_t size, const char *text);
+/* As text_add_safe, for text of several lines, whose line breaks are kept. */
 void text_add_safe_lines(struct buf *out, const char *text, size_t length);
 /* The length of the escape sequence that starts at text[0], which is ESC. */
 size_t text_escape_length(const char *text, size_t length);

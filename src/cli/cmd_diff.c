@@ -1,35 +1,32 @@
 #include <math.h>
 
-#include "analysis/diagnosis.h"
-#include "analysis/sample.h"
-#include "analysis/stats.h"
+#include "analysis/summary.h"
 #include "cli/headless.h"
 #include "report/report.h"
 #include "source/open.h"
 
-static bool can_be_gated(const struct session *session)
+static bool can_be_gated(const struct session *session, struct summary *summary)
 {
-    enum outcome outcome = run_outcome(session->run);
-    if (outcome != OUTCOME_SUCCEEDED)
-        cli_say("--max-drop is missed: the outcome of %s is %s.", session->identity.name, outcome_names[outcome]);
-    else if (!(run_headline_fps(session->run) > 0))
+    summary_update(summary, session->run, session->run);
+    if (summary->outcome != OUTCOME_SUCCEEDED)
+        cli_say("--max-drop is missed: the outcome of %s is %s.", session->identity.name,
+                outcome_names[summary->outcome]);
+    else if (summary_gate_obstacle(summary))
+        cli_say("--max-drop is missed by %s: %s.", session->identity.name, summary_gate_obstacle(summary));
+    else if (!(summary_fps(summary) > 0))
         cli_say("--max-drop is missed: %s has no fps.", session->identity.name);
     else
         return true;
     return false;
 }
 
-static bool counts_latent_frames(const struct run *run)
-{
-    return run->passes.items[run_headline_pass(run)].info.latent_fps;
-}
-
 static bool meets_max_drop(const struct session *base, const struct session *new, double most)
 {
-    if (!can_be_gated(new) || !can_be_gated(base))
+    struct summary before = {0}, after = {0};
+    if (!can_be_gated(new, &after) || !can_be_gated(base, &before))
         return false;
-    double drop = -percent_change(run_headline_fps(base->run), run_headline_fps(new->run));
-    if (counts_latent_frames(base->run) != counts_latent_frames(new->run))
+    double drop = -objective_gain_percent(&before.objective, &after.objective);
+    if (!objective_comparable(&before.objective, &after.objective))
         cli_say("--max-drop is missed: the two runs' fps are not the same measure.");
     else if (drop > most + GATE_SLACK)
         cli_say("--max-drop is missed: fps fell by %.2f%%, which is more than %g%%.", drop, most);

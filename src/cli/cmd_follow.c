@@ -4,6 +4,7 @@
 #include "analysis/diagnosis.h"
 #include "analysis/silence.h"
 #include "analysis/stats.h"
+#include "analysis/summary.h"
 #include "cli/headless.h"
 #include "cli/output_queue.h"
 #include "report/events.h"
@@ -191,6 +192,13 @@ static void tell_until_over(struct follower *follower)
     timer_stop(&follower->silence_check);
 }
 
+static bool passes_gates(const struct run *run)
+{
+    struct summary summary = {0};
+    summary_update(&summary, run, run);
+    return !summary_gate_obstacle(&summary);
+}
+
 static enum status conclude(const struct follower *follower, const struct session *baseline, struct error *error)
 {
     const struct session *session = follower->session;
@@ -211,7 +219,7 @@ static enum status conclude(const struct follower *follower, const struct sessio
         error_format(error, STATUS_FAILED, "cannot write the output: %s. Check where it is going.",
                      strerror(follower->out.error));
     else
-        return run_outcome(session->run) == OUTCOME_SUCCEEDED ? STATUS_OK : STATUS_FAILED;
+        return passes_gates(session->run) ? STATUS_OK : STATUS_FAILED;
     return error->status;
 }
 

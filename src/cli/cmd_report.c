@@ -1,17 +1,17 @@
 #include <math.h>
 
-#include "analysis/diagnosis.h"
-#include "analysis/stats.h"
+#include "analysis/summary.h"
 #include "cli/headless.h"
 #include "report/report.h"
 #include "source/open.h"
 
 static bool meets_min_fps(const struct session *session, double least)
 {
-    enum outcome outcome = run_outcome(session->run);
-    double fps = run_headline_fps(session->run);
-    if (outcome != OUTCOME_SUCCEEDED)
-        cli_say("%s misses --min-fps: its outcome is %s.", session->identity.name, outcome_names[outcome]);
+    struct summary summary = {0};
+    summary_update(&summary, session->run, session->run);
+    double fps = summary_fps(&summary);
+    if (summary_gate_obstacle(&summary))
+        cli_say("%s misses --min-fps: %s.", session->identity.name, summary_gate_obstacle(&summary));
     else if (isnan(fps))
         cli_say("%s misses --min-fps: it has no fps.", session->identity.name);
     else if (fps < least - GATE_SLACK)

@@ -50,12 +50,12 @@ void compare_write_figures(struct page *page, const struct findings *compared)
 static void write_side(struct page *page, const char *label, const struct findings *findings)
 {
     const struct run_info *info = &findings->run->info;
-    page_fact(page, label, "%s, %s%s%s%s", words_name(findings->identity->name, SIZE_MAX).text,
-              outcome_names[findings->outcome],
-              findings->failed ? words_printf(" (%s)", words_failure(&findings->diagnosis).text).text : "",
-              info->branch || info->commit ? words_printf(", %s", words_revision(findings->run).text).text : "",
-              findings->stats.prompts ? words_printf(", %s", words_count(findings->stats.prompts, "prompt").text).text
-                                      : "");
+    page_fact(
+        page, label, "%s, %s%s%s%s", words_name(findings->identity->name, SIZE_MAX).text,
+        outcome_names[findings->summary.outcome],
+        findings->summary.failed ? words_printf(" (%s)", words_failure(&findings->summary.diagnosis).text).text : "",
+        info->branch || info->commit ? words_printf(", %s", words_revision(findings->run).text).text : "",
+        findings->stats.prompts ? words_printf(", %s", words_count(findings->stats.prompts, "prompt").text).text : "");
 }
 
 static void write_setup(struct page *page, const struct diff *diff)
@@ -68,10 +68,12 @@ static void write_setup(struct page *page, const struct diff *diff)
         grid_printf(&grid, "%.*s", longest, change->base ? change->base : absent);
         grid_printf(&grid, "%.*s", longest, change->new ? change->new : absent);
     }
-    page_heading(page, diff->setup.count ? "What differs in the set-up" : "Nothing known differs in the set-up");
+    page_heading(page, diff->setup.count          ? "What differs in the set-up"
+                       : diff->setup_unseen.count ? "Cannot tell whether the set-up differs"
+                                                  : "Nothing differs in the set-up");
     page_grid(page, &grid);
-    if (!diff->env_compared)
-        page_note(page, "Env is compared only between Jobs or recordings, which have a manifest.");
+    if (diff->setup_unseen.count)
+        page_note(page, "%s", words_unseen(diff).text);
 }
 
 static void write_phases(struct page *page, const struct diff *diff, const struct run *base, const struct run *new)
@@ -161,9 +163,9 @@ static void add_run(struct grid *grid, const struct findings *run, bool wide)
     grid_text(grid, words_name(run->identity->name, wide ? SIZE_MAX : 18).text);
     if (wide)
         grid_text(grid, words_revision(run->run).text);
-    grid_text(grid, outcome_names[run->outcome]);
-    grid_number(grid, run->ranks ? (double)run->ranks : NAN, 0);
-    grid_number(grid, run->fps, 2);
+    grid_text(grid, outcome_names[run->summary.outcome]);
+    grid_number(grid, run->summary.ranks ? (double)run->summary.ranks : NAN, 0);
+    grid_number(grid, summary_fps(&run->summary), 2);
     grid_printf(grid, "%s%s", diff && diff->fps.verdict == VERDICT_WITHIN_NOISE ? "~" : "",
                 words_change(diff ? diff->fps.change_percent : NAN).text);
     grid_number(grid, run->stats.median_dit_ms, 1);
@@ -176,8 +178,8 @@ static void write_remarks(struct page *page, const struct findings *run)
     struct buf remarks = {0};
     if (!page->markdown && (run->run->info.branch || run->run->info.commit))
         buf_printf(&remarks, ", %s", words_revision(run->run).text);
-    if (run->failed)
-        buf_printf(&remarks, ", %s", words_failure(&run->diagnosis).text);
+    if (run->summary.failed)
+        buf_printf(&remarks, ", %s", words_failure(&run->summary.diagnosis).text);
     if (run->pass && run->pass->info.latent_fps)
         buf_add_text(&remarks, ", its fps counts latent frames and is not the same measure as Rolling Forcing's");
     vec_each (warning, &run->warnings)

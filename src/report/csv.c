@@ -135,20 +135,20 @@ void csv_write_runs(FILE *out, const struct findings *runs, size_t count)
           out);
     for (const struct findings *run = runs; run < runs + count; run++) {
         put_text(&row, words_name(run->identity->name, SIZE_MAX).text);
-        put_text(&row, outcome_names[run->outcome]);
+        put_text(&row, outcome_names[run->summary.outcome]);
         put_text(&row, run->run->info.branch);
         put_text(&row, run->run->info.commit);
-        put_number(&row, run->ranks ? (double)run->ranks : NAN);
+        put_number(&row, run->summary.ranks ? (double)run->summary.ranks : NAN);
         put_text(&row, run->pass ? pass_label(run->pass).text : NULL);
         put_number(&row, (double)run->stats.steady_blocks);
-        put_number(&row, run->fps);
+        put_number(&row, summary_fps(&run->summary));
         put_number(&row, run->diff ? run->diff->fps.change_percent : NAN);
         put_text(&row, run->diff ? verdict_names[run->diff->fps.verdict] : NULL);
         put_number(&row, run->stats.median_dit_ms);
         put_number(&row, run->stats.median_vae_ms);
         put_number(&row, run->mfu.steady_percent);
         put_number(&row, run->pass && run->pass->info.latent_fps);
-        put_text(&row, run->failed ? failure_kind_names[run->diagnosis.kind] : NULL);
+        put_text(&row, run->summary.failed ? failure_kind_names[run->summary.diagnosis.kind] : NULL);
         end_row(&row);
     }
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/sample.h"
+#include "session/job_facts.h"
 
 struct findings findings_of(const struct report_subject *subject, const struct report_subject *baseline, bool newest,
                             const struct settings *settings)
@@ -11,26 +12,22 @@ struct findings findings_of(const struct report_subject *subject, const struct r
     const struct run *run = subject->run;
     struct findings findings = {.run = run, .identity = subject->identity, .settings = settings, .baseline = baseline};
     char *head = newest && subject->identity->kind != SOURCE_DEMO ? report_local_head(run) : NULL;
-    findings.outcome = run_outcome(run);
-    findings.failed = run_diagnose(run, &findings.diagnosis);
-    findings.headline = run_headline_pass(run);
-    findings.pass = findings.headline == NO_PASS ? NULL : &run->passes.items[findings.headline];
+    findings.summary = summary_of(run, identity_job_facts(subject->identity));
+    findings.pass = findings.summary.pass == NO_PASS ? NULL : &run->passes.items[findings.summary.pass];
     findings.stats = pass_stats(findings.pass ? findings.pass : &none);
-    findings.fps = findings.pass && isnan(findings.stats.median_fps) ? findings.pass->info.reported_fps
-                                                                     : findings.stats.median_fps;
-    findings.ranks = findings.pass ? pass_rank_count(run, findings.pass) : run->info.spec_ranks;
     findings.mfu = run_mfu(run, settings->peak_tflops);
     findings.neffs = run_neff_ranking(run);
     findings.warnings = run_warnings(run, &(struct warning_context){settings->peak_tflops, head});
     if (baseline)
-        findings.diff = diff_runs((struct diff_side){baseline->run, baseline->identity->manifest},
-                                  (struct diff_side){run, subject->identity->manifest});
+        findings.diff = diff_runs((struct diff_side){baseline->run, identity_job_facts(baseline->identity)},
+                                  (struct diff_side){run, identity_job_facts(subject->identity)});
     free(head);
     return findings;
 }
 
 void findings_free(struct findings *findings)
 {
+    summary_free(&findings->summary);
     neff_ranking_free(&findings->neffs);
     warnings_free(&findings->warnings);
     diff_free(findings->diff);
@@ -44,6 +41,6 @@ struct pass_stats findings_pass_stats(const struct findings *findings, const str
 double findings_target_percent(const struct findings *findings)
 {
     return findings->pass && !findings->pass->info.latent_fps
-               ? percent_change(findings->settings->target_fps, findings->fps)
+               ? percent_change(findings->settings->target_fps, summary_fps(&findings->summary))
                : NAN;
 }

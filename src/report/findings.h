@@ -2,24 +2,19 @@
 #ifndef RFTOP_REPORT_FINDINGS_H
 #define RFTOP_REPORT_FINDINGS_H
 
-#include "analysis/diagnosis.h"
 #include "analysis/diff.h"
 #include "analysis/mfu.h"
 #include "analysis/stats.h"
+#include "analysis/summary.h"
 #include "report/report.h"
 
 struct findings {
     const struct run *run;
     const struct session_identity *identity;
     const struct settings *settings;
-    enum outcome outcome;
-    bool failed;
-    struct diagnosis diagnosis; /* if it has */
-    int headline;
+    struct summary summary;
     const struct pass *pass; /* the headline pass, or NULL */
     struct pass_stats stats; /* of that pass, or of none */
-    double fps;              /* the median of its blocks, or without any the Job's own */
-    int ranks;
     struct mfu mfu;
     struct neff_ranking neffs;
     warning_list warnings;

@@ -118,8 +118,8 @@ static cJSON *headline(const struct findings *findings)
         return NULL;
     cJSON *object = cJSON_CreateObject();
     index_table indexes = pass_index_stats(findings->pass);
-    json_add_number(object, "pass", findings->headline);
-    json_add_number(object, "median_fps", findings->fps);
+    json_add_number(object, "pass", findings->summary.pass);
+    json_add_number(object, "median_fps", summary_fps(&findings->summary));
     json_add_number(object, "target_fps", findings->settings->target_fps);
     json_add_number(object, "from_target_percent", findings_target_percent(findings));
     json_add_number(object, "profiler_overhead_percent", run_profiler_overhead(findings->run));
@@ -287,8 +287,8 @@ static cJSON *class_item(const struct findings *findings, size_t at)
 
 static cJSON *failure(const struct findings *findings)
 {
-    const struct diagnosis *diagnosis = &findings->diagnosis;
-    if (!findings->failed)
+    const struct diagnosis *diagnosis = &findings->summary.diagnosis;
+    if (!findings->summary.failed)
         return NULL;
     cJSON *object = cJSON_CreateObject();
     json_add_text(object, "kind", failure_kind_names[diagnosis->kind]);
@@ -350,8 +350,10 @@ static void write_run(FILE *out, const struct findings *findings)
     const struct run *run = findings->run;
     size_t neffs = findings->neffs.rows.count;
     fprintf(out, "{\n\t\"schema\":\t%d", REPORT_SCHEMA);
-    put_member(out, "outcome", text_or_null(outcome_names[findings->outcome]));
+    put_member(out, "outcome", text_or_null(outcome_names[findings->summary.outcome]));
     put_member(out, "failure", failure(findings));
+    put_member(out, "objective", objective_json(&findings->summary.objective));
+    put_member(out, "setup", setup_json(&findings->summary.setup));
     put_member(out, "source", json_of_source(findings->identity));
     put_member(out, "provenance", provenance(&run->info));
     put_member(out, "headline", headline(findings));

@@ -46,6 +46,9 @@ static void add_setup(cJSON *object, const struct diff *diff)
         json_add_text(item, "base", change->base);
         json_add_text(item, "new", change->new);
     }
+    cJSON *unseen = cJSON_AddArrayToObject(object, "setup_unseen");
+    vec_each (name, &diff->setup_unseen)
+        cJSON_AddItemToArray(unseen, cJSON_CreateString(*name));
 }
 
 static void add_neffs(cJSON *object, const struct diff *diff)

@@ -20,12 +20,13 @@ enum report_format report_format_named(const char *name)
 static void write_line(FILE *out, const struct findings *findings)
 {
     const struct run *run = findings->run;
-    fprintf(out, "%s: %s", words_name(findings->identity->name, SIZE_MAX).text, outcome_names[findings->outcome]);
-    if (findings->failed)
-        fprintf(out, " (%s)", words_failure(&findings->diagnosis).text);
-    if (isfinite(findings->fps))
+    fprintf(out, "%s: %s", words_name(findings->identity->name, SIZE_MAX).text,
+            outcome_names[findings->summary.outcome]);
+    if (findings->summary.failed)
+        fprintf(out, " (%s)", words_failure(&findings->summary.diagnosis).text);
+    if (isfinite(summary_fps(&findings->summary)))
         fprintf(
-            out, ", %.2f %sfps (%s%s)", findings->fps, findings->pass->info.latent_fps ? "latent " : "",
+            out, ", %s %s (%s%s)", objective_text(&findings->summary.objective).text, findings->summary.objective.unit,
             findings->pass->info.kind == PASS_OTHER ? "" : words_printf("%s, ", pass_label(findings->pass).text).text,
             findings->stats.steady_blocks ? words_count(findings->stats.steady_blocks, "block").text : "as printed");
     if (isfinite(findings->stats.median_dit_ms) && isfinite(findings->stats.median_vae_ms))
@@ -34,11 +35,11 @@ static void write_line(FILE *out, const struct findings *findings)
         fprintf(out, ", steady MFU %.2f%%", findings->mfu.steady_percent);
     if (isfinite(metrics_time_to_train(run)))
         fprintf(out, ", trained in %s", units_duration(metrics_time_to_train(run)).text);
-    if (findings->ranks)
-        fprintf(out, ", %s", words_count((size_t)findings->ranks, "rank").text);
+    if (findings->summary.ranks)
+        fprintf(out, ", %s", words_count((size_t)findings->summary.ranks, "rank").text);
     if (run->info.branch || run->info.commit)
         fprintf(out, ", %s", words_revision(run).text);
-    if (findings->diff && isfinite(findings->diff->fps.base) && isfinite(findings->fps))
+    if (findings->diff && isfinite(findings->diff->fps.base) && isfinite(summary_fps(&findings->summary)))
         fprintf(out, "; against %s %s", words_name(findings->baseline->identity->name, SIZE_MAX).text,
                 findings->diff->different_measure ? "not the same measure" : words_verdict(&findings->diff->fps).text);
     vec_each (warning, &findings->warnings)

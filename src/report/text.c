@@ -21,7 +21,7 @@ static bool says_the_same(const struct fault *fault, enum failure_kind kind, int
 static void write_other_error(struct page *page, const struct findings *findings, const struct fault_group *group)
 {
     const struct fault *fault = group->first;
-    bool again = findings->failed && text_equal(fault->message, findings->diagnosis.message);
+    bool again = findings->summary.failed && text_equal(fault->message, findings->summary.diagnosis.message);
     struct buf text = {0};
     buf_add_text(&text, failure_kind_names[fault->kind]);
     if (*group->repeats)
@@ -33,22 +33,24 @@ static void write_other_error(struct page *page, const struct findings *findings
     if (!again)
         buf_printf(&text, ": %.*s%s", LONGEST_ERROR, fault->message,
                    strlen(fault->message) > LONGEST_ERROR ? "..." : "");
-    page_fact(page, again ? "Again" : findings->failed ? "Also" : "Survived", "%s", buf_text(&text));
+    page_fact(page, again ? "Again" : findings->summary.failed ? "Also" : "Survived", "%s", buf_text(&text));
     buf_free(&text);
 }
 
 static void write_other_errors(struct page *page, const struct findings *findings)
 {
-    const struct diagnosis *diagnosis = &findings->diagnosis;
+    const struct diagnosis *diagnosis = &findings->summary.diagnosis;
     const struct fault *previous = NULL;
     fault_groups groups = run_fault_groups(findings->run);
     size_t others = 0;
     vec_each (group, &groups) {
         const struct fault *fault = group->first;
-        bool told = (findings->failed && says_the_same(fault, diagnosis->kind, diagnosis->pass, diagnosis->message)) ||
-                    (previous && says_the_same(fault, previous->kind, previous->pass, previous->message));
-        bool adds_ranks = findings->failed && *group->repeats && !*diagnosis->repeats && fault->pass == diagnosis->pass;
-        if (fault->role != FAULT_CAUSE || (findings->failed && fault->moment == diagnosis->moment) ||
+        bool told =
+            (findings->summary.failed && says_the_same(fault, diagnosis->kind, diagnosis->pass, diagnosis->message)) ||
+            (previous && says_the_same(fault, previous->kind, previous->pass, previous->message));
+        bool adds_ranks =
+            findings->summary.failed && *group->repeats && !*diagnosis->repeats && fault->pass == diagnosis->pass;
+        if (fault->role != FAULT_CAUSE || (findings->summary.failed && fault->moment == diagnosis->moment) ||
             (told && !adds_ranks))
             continue;
         if (others++ < MOST_ERRORS)
@@ -61,7 +63,7 @@ static void write_other_errors(struct page *page, const struct findings *finding
 
 static void write_failure(struct page *page, const struct findings *findings)
 {
-    const struct diagnosis *diagnosis = &findings->diagnosis;
+    const struct diagnosis *diagnosis = &findings->summary.diagnosis;
     struct place place = run_locate(findings->run, diagnosis->moment);
     page_title(page, "FAILED: %s", words_failure(diagnosis).text);
     page_quote(page, diagnosis->message);
@@ -85,15 +87,16 @@ static void write_answer(struct page *page, const struct findings *findings)
 {
     const struct pass *pass = findings->pass;
     double trained = metrics_time_to_train(findings->run);
-    if (isfinite(findings->fps)) {
-        const char *unit = pass->info.latent_fps ? "latent fps" : "fps";
+    if (isfinite(summary_fps(&findings->summary))) {
+        const char *unit = findings->summary.objective.unit;
+        struct units_text value = objective_text(&findings->summary.objective);
         struct words which = pass->info.kind == PASS_OTHER ? words_printf("%s", "")
                                                            : words_printf(" in the %s pass", pass_label(pass).text);
         if (findings->stats.steady_blocks)
-            page_title(page, "%.2f %s, the median of %s%s", findings->fps, unit,
+            page_title(page, "%s %s, the median of %s%s", value.text, unit,
                        words_count(findings->stats.steady_blocks, "steady block").text, which.text);
         else
-            page_title(page, "%.2f %s%s, as the Job printed it", findings->fps, unit, which.text);
+            page_title(page, "%s %s%s, as the Job printed it", value.text, unit, which.text);
     } else if (isfinite(trained)) {
         page_title(page, "Time to train: %s (%.3f s)", units_duration(trained).text, trained);
     } else if (findings->neffs.rows.count) {
@@ -128,16 +131,16 @@ static void write_outcome(struct page *page, const struct findings *findings)
     double seconds = run_seconds(run, 0);
     struct words time =
         isnan(seconds) ? words_printf("%s", "") : words_printf(" after %s", units_duration(seconds).text);
-    if (findings->outcome == OUTCOME_RUNNING)
+    if (findings->summary.outcome == OUTCOME_RUNNING)
         page_fact(page, "Outcome", "running%s%s", time.text, where_it_is(run).text);
-    else if (findings->outcome == OUTCOME_INCOMPLETE)
+    else if (findings->summary.outcome == OUTCOME_INCOMPLETE)
         page_fact(page, "Outcome", "incomplete: the log stops%s%s", time.text, where_it_is(run).text);
-    else if (findings->outcome == OUTCOME_FAILED && run->info.done)
+    else if (findings->summary.outcome == OUTCOME_FAILED && run->info.done)
         page_fact(page, "Outcome", "failed, although the Job went on to its end%s", time.text);
     else
-        page_fact(page, "Outcome", "%s%s%s", outcome_names[findings->outcome],
+        page_fact(page, "Outcome", "%s%s%s", outcome_names[findings->summary.outcome],
                   run->info.closed ? "" : ", and still running", time.text);
-    if (!findings->failed && run->info.ending.deleted)
+    if (!findings->summary.failed && run->info.ending.deleted)
         page_fact(page, "Pod", "deleted");
 }
 
@@ -153,8 +156,8 @@ static void write_identity(struct page *page, const struct findings *findings)
         page_fact(page, "Recording", "run/%s", words_name(identity->recording, SIZE_MAX).text);
     if (info->branch || info->commit)
         page_fact(page, "Commit", "%s  %s", words_revision(findings->run).text, info->subject ? info->subject : "");
-    if (findings->ranks)
-        page_fact(page, "Ranks", "%d%s%s", findings->ranks,
+    if (findings->summary.ranks)
+        page_fact(page, "Ranks", "%d%s%s", findings->summary.ranks,
                   pass->tp && pass->sp ? words_printf(" (TP%d x SP%d)", pass->tp, pass->sp).text : "",
                   pass->sequence_length ? words_printf(", sequence length %d", pass->sequence_length).text : "");
     if (info->run_dir)
@@ -199,7 +202,8 @@ static void write_blocks(struct page *page, const struct findings *findings)
         page_fact(page, "Target", "%g fps is met, with %.1f%% to spare", findings->settings->target_fps, target);
     else if (target > -100)
         page_fact(page, "Target", "%g fps is %.2f away, and needs %.2fx", findings->settings->target_fps,
-                  findings->settings->target_fps - findings->fps, findings->settings->target_fps / findings->fps);
+                  findings->settings->target_fps - summary_fps(&findings->summary),
+                  findings->settings->target_fps / summary_fps(&findings->summary));
     if (isfinite(stats->drift_percent))
         page_fact(page, "Drift", "%s from the first half to the second", words_change(stats->drift_percent).text);
     if (stats->compile_blocks)
@@ -253,13 +257,13 @@ static void write_quality(struct page *page, const struct run *run)
 
 void text_write_run(struct page *page, const struct findings *findings)
 {
-    if (findings->failed)
+    if (findings->summary.failed)
         write_failure(page, findings);
     write_answer(page, findings);
-    if (isfinite(findings->fps) && findings->pass->info.latent_fps)
+    if (isfinite(summary_fps(&findings->summary)) && findings->pass->info.latent_fps)
         page_fact(page, "Measure", "it counts latent frames, and is not the same measure as Rolling Forcing's fps");
     write_outcome(page, findings);
-    if (!findings->failed)
+    if (!findings->summary.failed)
         write_other_errors(page, findings);
     write_identity(page, findings);
     text_write_warnings(page, &findings->warnings, NULL);

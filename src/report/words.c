@@ -72,3 +72,14 @@ struct words words_verdict(const struct fps_change *change)
                         change->verdict == VERDICT_WITHIN_NOISE ? "within noise" : verdict_names[change->verdict],
                         words_change(change->low_percent).text, words_change(change->high_percent).text);
 }
+
+struct words words_unseen(const struct diff *diff)
+{
+    struct buf list = {0};
+    vec_each (name, &diff->setup_unseen)
+        buf_printf(&list, "%s%s", list.length ? ", " : "Not known of both runs, and so not compared: ", *name);
+    struct words words = words_printf("%s%s%s", buf_text(&list), list.length ? "." : "",
+                                      diff->env_compared ? "" : " Only a Job or a recording has a manifest.");
+    buf_free(&list);
+    return words;
+}

@@ -20,6 +20,8 @@ struct words words_change(double percent);
 struct words words_revision(const struct run *run);
 /* "device-oom on rank 5 during clean" */
 struct words words_failure(const struct diagnosis *diagnosis);
+/* "Could not compare image digest and node: ...", or "" if all that bears on speed was seen. */
+struct words words_unseen(const struct diff *diff);
 /* "+1.4%, within noise (95% interval -0.3% to +3.1%)" */
 struct words words_verdict(const struct fps_change *change);
 

@@ -16,7 +16,7 @@ static char *changes(const char *base, const char *new)
 {
     struct run *run = run_new();
     cJSON *before = job(base), *after = job(new);
-    struct diff *diff = diff_runs((struct diff_side){run, before}, (struct diff_side){run, after});
+    struct diff *diff = diff_runs((struct diff_side){run, {before}}, (struct diff_side){run, {after}});
     struct buf text = {0};
     assert_true(diff->env_compared);
     vec_each (change, &diff->setup)

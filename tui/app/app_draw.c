@@ -97,7 +97,9 @@ struct screen_state app_screen_state(struct app *app)
         .baseline = baseline && baseline->name ? baseline->session->run : NULL,
         .baseline_name = baseline ? baseline->name : NULL,
         .baseline_source = baseline ? baseline->source : NULL,
-        .baseline_manifest = baseline && baseline->name ? baseline->session->identity.manifest : NULL,
+        .baseline_job =
+            baseline && baseline->name ? identity_job_facts(&baseline->session->identity) : (struct job_facts){0},
+        .summary = &app->summary,
         .settings = app->settings,
         .focus = &app->focus,
         .live = session && present && !session->finished && session->status.state != LINK_ENDED &&
@@ -105,8 +107,10 @@ struct screen_state app_screen_state(struct app *app)
         .revision = app->revision + 1,
     };
     data.time = shown_time(&data);
+    if (app->summary_revision != data.revision)
+        summary_update(&app->summary, data.run, session ? session->run : data.run);
+    app->summary_revision = data.revision;
     number_tabs(app, &data);
-    summary_update(&app->summary, &data);
     struct screen_state screen = {data, &app->summary, &app->playhead, .made = made};
     if (session && session->identity.kind == SOURCE_POD && session->status.state == LINK_LIVE &&
         session->status.last_line_at)

@@ -43,7 +43,8 @@ struct app {
     struct source_slot *current, *next, *baseline; /* each may be NULL */
     bool seeking;                                  /* the one running Job, as no SOURCE was given */
     struct news news;
-    struct summary summary;
+    struct summary summary;         /* of the run as shown, without its set-up */
+    unsigned long summary_revision; /* the frame's, when that was worked out */
     unsigned long revision;
     unsigned long session_revision; /* the newest that `revision` has allowed for */
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/progress.h"
+#include "analysis/sample.h"
 #include "analysis/stats.h"
 #include "base/file.h"
 #include "base/redact.h"
@@ -148,18 +149,20 @@ static void add_median(struct strip *strip, const struct screen_state *screen)
     const struct summary *summary = screen->summary;
     const struct pass *pass = &screen->data.run->passes.items[summary->pass];
     double printed = pass->info.reported_fps;
-    strip_add(strip, STRIP_ESSENTIAL, ROLE_FPS | STYLE_BOLD, "%s fps", units_number(summary->fps, 2).text);
+    strip_add(strip, STRIP_ESSENTIAL, ROLE_FPS | STYLE_BOLD, "%s %s", objective_text(&summary->objective).text,
+              summary->objective.unit);
     if (summary->steady_blocks)
         strip_join(strip, ROLE_DIM, " median of %zu block%s", summary->steady_blocks,
                    summary->steady_blocks == 1 ? "" : "s");
     else
-        strip_join(strip, ROLE_DIM, " %s", isnan(summary->fps) ? "(no steady block)" : "median as the Job printed it");
+        strip_join(strip, ROLE_DIM, " %s",
+                   isnan(summary->objective.value) ? "(no steady block)" : "median as the Job printed it");
     if (pass->info.kind == PASS_PROFILED)
         strip_join(strip, ROLE_WARN, ", %s: slowed by the profiler", pass_label(pass).text);
     else if (pass->info.kind != PASS_OTHER || pass->info.side)
         strip_join(strip, ROLE_DIM, ", %s", pass_label(pass).text);
     if (summary->steady_blocks && isfinite(printed)) {
-        bool differs = !pass->info.reported_recomputed && fabs(printed - summary->fps) > 0.0100001;
+        bool differs = !pass->info.reported_recomputed && fabs(printed - summary->objective.value) > 0.0100001;
         strip_add(strip, differs ? 70 : 45, differs ? ROLE_WARN : ROLE_DIM, "%sJob: %.2f", differs ? "! " : "",
                   printed);
     }
@@ -168,16 +171,18 @@ static void add_median(struct strip *strip, const struct screen_state *screen)
 static void add_change(struct strip *strip, const struct screen_state *screen)
 {
     const struct summary *summary = screen->summary;
-    double change = 100 * (summary->fps / summary->baseline_fps - 1);
-    bool telling = fabs(change) >= 1 && (!summary->so_far || summary->steady_blocks >= LEAST_TELLING_BLOCKS);
+    bool so_far;
+    struct objective base = summary_baseline(summary, screen->data.run, screen->data.baseline, &so_far);
+    double change = percent_change(base.value, summary->objective.value);
+    bool better = objective_gain_percent(&base, &summary->objective) > 0;
+    bool telling = fabs(change) >= 1 && (!so_far || summary->steady_blocks >= LEAST_TELLING_BLOCKS);
     struct buf name = {0};
     add_shortened(&name, screen->data.baseline_name, 24);
-    if (isfinite(change) && summary->same_measure)
-        strip_add(strip, 90, !telling ? ROLE_VALUE : (change > 0 ? ROLE_GOOD : ROLE_BAD) | STYLE_BOLD, "%+.1f%%",
-                  change);
+    if (isfinite(change) && objective_comparable(&base, &summary->objective))
+        strip_add(strip, 90, !telling ? ROLE_VALUE : (better ? ROLE_GOOD : ROLE_BAD) | STYLE_BOLD, "%+.1f%%", change);
     else
         strip_add(strip, 90, ROLE_DIM, "%s", isfinite(change) ? "another measure" : "-");
-    strip_join(strip, ROLE_DIM, " vs %s%s", buf_text(&name), summary->so_far ? " so far" : "");
+    strip_join(strip, ROLE_DIM, " vs %s%s", buf_text(&name), so_far ? " so far" : "");
     buf_free(&name);
 }
 

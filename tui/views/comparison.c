@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/metrics.h"
+#include "report/words.h"
 #include "tui/views/change.h"
 #include "tui/views/excerpt.h"
 #include "tui/views/neffs_panel.h"
@@ -28,8 +29,10 @@ void comparison_update(struct comparison *comparison, const struct view_data *da
     diff_free(comparison->diff);
     comparison->metrics.count = 0;
     struct excerpt base = excerpt_of(data->baseline), new = excerpt_of(data->run);
-    comparison->diff = diff_runs((struct diff_side){&base.run, data->baseline_manifest},
-                                 (struct diff_side){&new.run, data->session ? data->session->identity.manifest : NULL});
+    comparison->diff =
+        diff_runs((struct diff_side){&base.run, data->baseline_job},
+                  (struct diff_side){&new.run, data->session ? identity_job_facts(&data->session->identity)
+                                                             : (struct job_facts){0}});
     metric_changes changes = metrics_compare(&base.run, &new.run);
     vec_each (change, &changes)
         vec_push(&comparison->metrics, (struct compared_metric){*change->metric, change->statistic, change->base,
@@ -126,10 +129,10 @@ static void write_setup(struct sheet *sheet, const struct diff *diff)
         sheet_pair(sheet, change->name, ROLE_TEXT, "%.*s → %.*s", most, change->base ? change->base : absent, most,
                    change->new ? change->new : absent);
     }
-    if (!diff->setup.count)
-        sheet_paragraph(sheet, "", ROLE_DIM, "Nothing that the logs name.");
-    if (!diff->env_compared)
-        sheet_paragraph(sheet, "", ROLE_DIM, "Comparing env takes a Job or a recording on both sides.");
+    if (diff->setup_unseen.count)
+        sheet_paragraph(sheet, "", ROLE_DIM, words_unseen(diff).text);
+    else if (!diff->setup.count)
+        sheet_paragraph(sheet, "", ROLE_DIM, "Nothing.");
 }
 
 void comparison_write(const struct comparison *comparison, struct sheet *sheet)

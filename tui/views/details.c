@@ -114,8 +114,9 @@ static void write_indexes(struct sheet *sheet, const struct pass_figures *figure
         sheet_pair(sheet, "", ROLE_DIM, "and %zu more", figures->indexes.count - MOST_INDEXES);
 }
 
-static void write_passes(struct sheet *sheet, const struct run *run, const struct pass_figures *figures)
+static void write_passes(struct sheet *sheet, const struct view_data *data, const struct pass_figures *figures)
 {
+    const struct run *run = data->run;
     if (run->passes.count < 2)
         return;
     sheet_heading(sheet, "Passes");
@@ -129,7 +130,7 @@ static void write_passes(struct sheet *sheet, const struct run *run, const struc
             rect_take_right(&line, canvas_printf(&sheet->page, line, ALIGN_RIGHT, ROLE_TEXT, " %.2f fps", fps));
         canvas_add(&sheet->page, &line, shown ? ROLE_ACCENT : ROLE_TEXT, "%s %s", shown ? "▶" : " ",
                    pass_label(pass).text);
-        canvas_add(&sheet->page, &line, ROLE_DIM, "%s", (int)i == figures->headline ? " (headline)" : "");
+        canvas_add(&sheet->page, &line, ROLE_DIM, "%s", (int)i == data->summary->pass ? " (headline)" : "");
     }
 }
 
@@ -196,7 +197,7 @@ void details_write(struct sheet *sheet, const struct view_data *data, const stru
     if (pass) {
         write_statistics(sheet, data, figures);
         details_write_mfu(sheet, &figures->mfu);
-        write_passes(sheet, data->run, figures);
+        write_passes(sheet, data, figures);
         write_indexes(sheet, figures);
     }
     if (with_phases)

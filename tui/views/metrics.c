@@ -56,7 +56,7 @@ static const struct table_column columns[COLUMNS] = {
     [POINTS] = {"points", 7, .optional = 4, .numeric = true},
 };
 
-static const struct metric_summary *summary_of(const struct drawing *drawing, size_t index)
+static const struct metric_summary *statistics_of(const struct drawing *drawing, size_t index)
 {
     struct metrics *metrics = drawing->metrics;
     while (metrics->summaries.count <= index)
@@ -82,7 +82,7 @@ static double statistic(const struct drawing *drawing, size_t index, int column)
     const struct metric *metric = &drawing->run->metrics.items[index];
     if (column == TOTAL)
         return metric->cumulative ? metric_value(metric, metric->points.count - 1, METRIC_AS_LOGGED) : NAN;
-    const struct metric_summary *summary = summary_of(drawing, index);
+    const struct metric_summary *summary = statistics_of(drawing, index);
     const double values[COLUMNS] = {
         [LAST] = summary->last, [MEDIAN] = summary->median, [P5] = summary->p5,  [P95] = summary->p95,
         [P99] = summary->p99,   [MIN] = summary->min,       [MAX] = summary->max};

@@ -72,9 +72,10 @@ static int matching_pass(const struct run *baseline, const struct pass *pass, bo
     return run_headline_pass(baseline);
 }
 
-static void figure_baseline(struct pass_figures *figures, const struct run *baseline, const struct pass *pass)
+static void figure_baseline(struct pass_figures *figures, const struct run *baseline, const struct pass *pass,
+                            bool headline)
 {
-    figures->baseline_pass = matching_pass(baseline, pass, figures->pass == figures->headline);
+    figures->baseline_pass = matching_pass(baseline, pass, headline);
     if (figures->baseline_pass == NO_PASS)
         return;
     struct excerpt excerpt = excerpt_of(baseline);
@@ -93,7 +94,7 @@ static void figure_pass(struct pass_figures *figures, const struct view_data *da
     figures->mfu = pass_mfu(excerpt, pass, data->settings->peak_tflops);
     figures->profiler_overhead = run_profiler_overhead(excerpt);
     if (data->baseline)
-        figure_baseline(figures, data->baseline, whole);
+        figure_baseline(figures, data->baseline, whole, figures->pass == data->summary->pass);
 }
 
 static void fill(struct pass_figures *figures, const struct view_data *data)
@@ -111,7 +112,6 @@ static void fill(struct pass_figures *figures, const struct view_data *data)
     if (!figures->warnings_skipped)
         figures->warnings =
             run_warnings(data->run, &(struct warning_context){data->settings->peak_tflops, figures->local_head});
-    figures->failed = run_diagnose(data->run, &figures->diagnosis);
     excerpt_free(&excerpt);
 }
 
@@ -119,14 +119,12 @@ const struct pass *pass_figures_update(struct pass_figures *figures, const struc
                                        enum pass_choice choice)
 {
     bool same_run = figures->filled && figures->revision == data->revision;
-    int headline = same_run ? figures->headline : run_headline_pass(data->run);
-    int pass = choose_pass(data, headline, choice);
+    int pass = choose_pass(data, data->summary->pass, choice);
     if (!same_run || figures->pass != pass) {
         drop_analysis(figures);
         *figures = (struct pass_figures){.pass = pass,
                                          .local_head = figures->local_head,
                                          .local_head_for = figures->local_head_for,
-                                         .headline = headline,
                                          .baseline_pass = NO_PASS,
                                          .filled = true};
         figures->revision = data->revision;

@@ -1,9 +1,8 @@
 /* Which pass a view shows, and the analysis of it, kept until the run changes. The holder zeroes it first, and calls
- * digest_clear. */
+ * pass_figures_clear. */
 #ifndef RFTOP_TUI_VIEWS_PASS_FIGURES_H
 #define RFTOP_TUI_VIEWS_PASS_FIGURES_H
 
-#include "analysis/diagnosis.h"
 #include "analysis/mfu.h"
 #include "analysis/ranks.h"
 #include "analysis/stats.h"
@@ -11,9 +10,8 @@
 #include "tui/views/view.h"
 
 struct pass_figures {
-    int pass;    /* or NO_PASS, when the figures of a pass are all unknown */
-    bool newest; /* it is the one that the probe's ranks belong with */
-    int headline;
+    int pass;     /* or NO_PASS, when the figures of a pass are all unknown */
+    bool newest;  /* it is the one that the probe's ranks belong with */
     bool partial; /* the pass is very long, and the figures are of its newest stats.blocks */
     struct pass_stats stats;
     double compile_ms; /* pass_compile_threshold_ms */
@@ -27,8 +25,6 @@ struct pass_figures {
 
     bool warnings_skipped; /* the run is too long to check between frames */
     warning_list warnings;
-    bool failed;
-    struct diagnosis diagnosis;
 
     char *local_head;           /* report_local_head, which reads files, so it is looked up once ... */
     const char *local_head_for; /* ... for each commit */

@@ -59,7 +59,8 @@ struct roster roster_open(const struct view_data *data, const struct pass_figure
 {
     const struct pass *pass = figures->pass == NO_PASS ? NULL : &data->run->passes.items[figures->pass];
     const struct probe *probe = figures->newest && data->probe && data->probe->ranks.count ? data->probe : NULL;
-    int failed = figures->failed && figures->diagnosis.pass == figures->pass ? figures->diagnosis.rank : NO_RANK;
+    int failed = data->summary->failed && data->summary->diagnosis.pass == figures->pass ? data->summary->diagnosis.rank
+                                                                                         : NO_RANK;
     int count = pass ? MAX_OF(pass_rank_count(data->run, pass), pass->series.count > 0) : data->run->info.spec_ranks;
     count = MAX_OF(count, MAX_OF(failed + 1, probe ? vec_last(&probe->ranks)->rank + 1 : 0));
     struct roster roster = {pass, MIN_OF(count, RUN_MAX_RANKS), .measured = probe};

@@ -3,7 +3,8 @@
 #ifndef RFTOP_TUI_VIEWS_VIEW_H
 #define RFTOP_TUI_VIEWS_VIEW_H
 
-#include "session/session.h"
+#include "analysis/summary.h"
+#include "session/job_facts.h"
 #include "tui/core/canvas.h"
 #include "tui/core/keys.h"
 #include "tui/core/request.h"
@@ -16,12 +17,13 @@ struct focus {
 
 /* Valid during one call: keep no pointer from it. */
 struct view_data {
-    const struct run *run;          /* as of the moment shown; never NULL, but may be empty */
-    struct session *session;        /* NULL while no source is open. Its own run is the present one. */
-    const struct probe *probe;      /* NULL unless the present is shown and the tap is on */
-    const struct run *baseline;     /* or NULL */
-    const char *baseline_name;      /* short: a pod suffix or a file's name */
-    const cJSON *baseline_manifest; /* its identity.manifest, or NULL */
+    const struct run *run;      /* as of the moment shown; never NULL, but may be empty */
+    struct session *session;    /* NULL while no source is open. Its own run is the present one. */
+    const struct probe *probe;  /* NULL unless the present is shown and the tap is on */
+    const struct run *baseline; /* or NULL */
+    const char *baseline_name;  /* short: a pod suffix or a file's name */
+    struct job_facts baseline_job;
+    const struct summary *summary; /* of `run`, without its set-up; never NULL */
     const struct settings *settings;
     struct focus *focus;
     /* The wall clock while a live source's present is shown, else the run's newest stamp; 0 if there is none. Frames

@@ -68,6 +68,15 @@ void view_test_open(struct view_test *test, const struct view *view, const struc
     *test = (struct view_test){view, .focus = {NO_PASS, NO_RANK}, .settings = {.peak_tflops = NAN, .target_fps = 16}};
     test->state = view->create(&test->host);
     test->data = (struct view_data){.run = run, .settings = &test->settings, .focus = &test->focus, .revision = 1};
+    test->data.summary = &test->summary;
+}
+
+/* Tests change the run between calls. */
+static const struct view_data *current_data(struct view_test *test)
+{
+    test->summary = (struct summary){0};
+    summary_update(&test->summary, test->data.run, test->data.run);
+    return &test->data;
 }
 
 const char *view_test_draw(struct view_test *test, int width, int height)
@@ -75,7 +84,7 @@ const char *view_test_draw(struct view_test *test, int width, int height)
     struct canvas *canvas = &test->canvas;
     struct rect area = {MARGIN, MARGIN, width, height};
     canvas_reset(canvas, width + 2 * MARGIN, height + 2 * MARGIN, test->glyphs);
-    test->view->draw(test->state, &test->data, canvas, area);
+    test->view->draw(test->state, current_data(test), canvas, area);
     buf_truncate(&test->text, 0);
     canvas_dump(canvas, &test->text);
     for (int y = 0; y < canvas->height; y++)
@@ -89,12 +98,12 @@ const char *view_test_draw(struct view_test *test, int width, int height)
 bool view_test_act(struct view_test *test, enum action action)
 {
     test->request = (struct request){0};
-    return test->view->act(test->state, &test->data, action, &test->request);
+    return test->view->act(test->state, current_data(test), action, &test->request);
 }
 
 void view_test_filter(struct view_test *test, const char *text)
 {
-    test->view->typed(test->state, &test->data, TYPING_ACCEPTED, text, &test->request);
+    test->view->typed(test->state, current_data(test), TYPING_ACCEPTED, text, &test->request);
 }
 
 void view_test_close(struct view_test *test)

@@ -31,6 +31,7 @@ struct view_test {
     const struct view *view;
     void *state;
     struct view_data data;
+    struct summary summary;
     struct view_host host; /* give it a loop before drawing a view that loads */
     struct focus focus;
     struct settings settings;
