@@ -213,6 +213,12 @@ bool pod_ending(const cJSON *pod, const char *name, struct ending *ending)
     return pod_attempt_ending(pod, name, pod_attempt(pod, name), ending);
 }
 
+bool pod_may_restart(const cJSON *pod, const char *name)
+{
+    return !text_equal(json_text(pod, "spec.restartPolicy"), "Never") ||
+           json_text(pod_container(pod, name, &(struct error){0}), "restartPolicy");
+}
+
 bool pod_will_restart(const cJSON *pod, const struct ending *ending)
 {
     const char *policy = json_text(pod, "spec.restartPolicy");

@@ -33,6 +33,8 @@ int pod_attempt(const cJSON *pod, const char *name);
 /* An attempt's state, which holds `waiting`, `running` or `terminated`; NULL if the pod does not say. */
 const cJSON *pod_attempt_state(const cJSON *pod, const char *name, int attempt);
 bool pod_attempt_ending(const cJSON *pod, const char *name, int attempt, struct ending *ending);
+/* By the pod's policy, or by the container's own, as a sidecar among the init containers has. */
+bool pod_may_restart(const cJSON *pod, const char *name);
 bool pod_will_restart(const cJSON *pod, const struct ending *ending);
 
 /* The item with this `name` in a list, as containers, volumes and variables are kept; or NULL. */

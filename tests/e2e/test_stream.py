@@ -1,9 +1,13 @@
 """The log stream, through faults that users have reported of other clients. Each test names its report."""
+import fcntl
 import json
 import os
 import random
 import signal
 import subprocess
+import time
+
+import pytest
 
 from support.attached import (GAP, assert_exactly, assert_same, ending, follow, numbered, printed, recorded,
                               recordings, wait_printed, wait_said)
@@ -280,3 +284,42 @@ def test_a_stopped_rftop_catches_up_with_one_that_went_on(rftop, api):
     api.finish()
     for process in (first, second):
         assert_exactly(rftop, process, lines)
+
+
+@pytest.mark.parametrize("rotated", [True, False])
+def test_a_reader_that_fell_behind_says_so_if_the_log_was_rotated_meanwhile(rftop, api, rotated):
+    """A kubelet two rotations behind goes from the end of its open file to the newest, in one unbroken reply."""
+    api.write("prompt")
+    process = follow(rftop, JOB)
+    wait_printed(process, "prompt")
+    os.kill(process.pid, signal.SIGSTOP)
+    stopped = time.monotonic()
+    with api.change():
+        api.write("late")
+        api.write("after the jump", step=30 * SECOND)
+        if rotated:
+            api.records = api.records[-1:]
+    wait_for(lambda: time.monotonic() > stopped + 2.5, "it to be behind")
+    os.kill(process.pid, signal.SIGCONT)
+    wait_printed(process, "after the jump")
+    api.finish()
+    marker = f"{GAP}from 2026-03-04T05:00:00Z to 2026-03-04T05:00:30Z: rftop fell behind while the node rotated the log"
+    assert_exactly(rftop, process, ["prompt", "late", *[marker] * rotated, "after the jump"])
+
+
+def test_a_locked_log_holds_up_nothing_else_and_loses_no_line(rftop, api):
+    lines = api.write("first")
+    process = follow(rftop, JOB)
+    wait_printed(process, "first")
+    api.wait_for_stream()
+    with open(recordings(rftop)[0] / "log.txt") as log:
+        fcntl.flock(log, fcntl.LOCK_EX)
+        lines += api.write("while locked")
+        for _ in range(2):  # each is noticed only by a loop that is turning
+            wait_for(lambda: api.watches, "a watch")
+            api.end_watches()
+        wait_for(lambda: api.watches, "a watch")
+        assert recorded(rftop) == ["first"]
+    api.finish()
+    assert_exactly(rftop, process, lines)
+    assert "not recording" not in process.errors()

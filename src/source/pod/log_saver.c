@@ -67,7 +67,7 @@ static void on_log_done(void *context, const struct error *error)
     struct log_saver *saver = context;
     struct error unsaved = {0};
     struct ending ending;
-    if (!error && saver->log && pod_log_state(saver->log)->detached) {
+    if (!error && saver->log && pod_log_status(saver->log)->detached) {
         error_format(&unsaved, STATUS_FAILED, "another rftop has stopped while writing %s. Resume it or quit it.",
                      saver->recorder.directory);
         error = &unsaved;
@@ -77,14 +77,14 @@ static void on_log_done(void *context, const struct error *error)
         error = &unsaved;
     }
     if (!error && saver->log && pod_ending(saver->pod, saver->container, &ending))
-        recorder_save_ending(&saver->recorder, &ending, pod_log_state(saver->log)->whole);
+        recorder_save_ending(&saver->recorder, &ending, pod_log_status(saver->log)->whole);
     if (error || !recorder_flush(&saver->recorder)) {
         finish(saver, error ? error : &saver->recorder.error);
         return;
     }
-    if (saver->log && pod_log_state(saver->log)->lost)
+    if (saver->log && pod_log_status(saver->log)->lost)
         buf_printf(&saver->lost, "%spod %s (%s)", saver->lost.length ? ", " : "",
-                   json_text_or(saver->pod, "metadata.name", ""), pod_log_state(saver->log)->lost);
+                   json_text_or(saver->pod, "metadata.name", ""), pod_log_status(saver->log)->lost);
     if (saver->pod == job_newest_pod(saver->job, saver->pods))
         mem_replace(&saver->newest, saver->recorder.id);
     release_pod(saver);
@@ -105,7 +105,7 @@ static void on_volumes(void *context, cJSON *mapping)
                                 .stream = saver->stream,
                                 .container = saver->container,
                                 .attempt = pod_attempt(saver->pod, saver->container),
-                                .last_chance = true,
+                                .mode = POD_LOG_LAST_CHANCE,
                                 .done = on_log_done,
                                 .context = saver};
     saver->log = pod_log_start(&spec, saver->pod);

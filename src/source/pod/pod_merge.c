@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/map.h"
@@ -83,23 +82,36 @@ static off_t whole_size(int fd, off_t size)
     return 0;
 }
 
-/* A process that was stopped while holding the lock must not stop this one. */
-static bool take_lock(int fd)
+static bool try_lock(const struct pod_merge *merge)
 {
-    nanos deadline = clock_steady() + LOCK_PATIENCE;
-    while (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        if (clock_steady() > deadline)
-            return false;
-        nanosleep(&(struct timespec){.tv_nsec = MILLISECOND}, NULL);
-    }
-    return true;
+    return flock(merge->stream->fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
+/* A process that was stopped while holding the lock must not stop this one for good. */
+bool pod_merge_lock(struct pod_merge *merge)
+{
+    if (merge->detached || try_lock(merge)) {
+        merge->locked_out_at = 0;
+        return true;
+    }
+    if (!merge->locked_out_at)
+        merge->locked_out_at = clock_steady();
+    merge->detached = clock_steady() - merge->locked_out_at > LOCK_PATIENCE;
+    return merge->detached;
+}
+
+void pod_merge_open(struct pod_merge *merge)
+{
+    merge->stream->stored = (uint64_t)whole_size(merge->stream->fd, (off_t)merge->stream->stored);
+    find_last(merge);
+}
+
+/* Takes in what other processes have added. Taking a lock that is already held costs nothing. */
 static void lock(struct pod_merge *merge)
 {
     struct stream *stream = merge->stream;
     struct stat file;
-    merge->detached = merge->detached || !take_lock(stream->fd);
+    merge->detached = merge->detached || !try_lock(merge);
     if (!merge->detached && fstat(stream->fd, &file) == 0 && S_ISREG(file.st_mode)) {
         off_t whole = whole_size(stream->fd, file.st_size);
         bool repaired = whole == file.st_size || ftruncate(stream->fd, whole) == 0;
@@ -148,6 +160,7 @@ nanos pod_merge_begin(struct pod_merge *merge)
     store_and_unlock(merge, &(struct buf){0});
     forget_doubts(merge);
     merge->added = 0;
+    merge->gap_why = NULL;
     merge->matched = merge->overtaken = false;
     nanos from = merge->suspect ? MIN_OF(merge->suspect, merge->last) : merge->last;
     return from > OVERLAP ? from - OVERLAP : 0;
@@ -207,7 +220,8 @@ static bool seems_replayed(struct pod_merge *merge, uint64_t hash, nanos stamp)
 
 static void add_marker(struct pod_merge *merge, nanos from, nanos to, const char *why, struct buf *fresh)
 {
-    if (merge->anchor == merge->known) { /* or one is there already */
+    merge->gap_why = NULL;
+    if (merge->anchor >= merge->known) { /* or one is there already */
         buf_printf(fresh, "%s " SESSION_GAP_MARKER "from %s to %s: ", timestamp_format(from).text,
                    timestamp_format_seconds(from).text, to ? timestamp_format_seconds(to).text : "the end");
         text_add_safe(fresh, why, strlen(why));
@@ -232,6 +246,8 @@ static enum merge_result take_line(struct pod_merge *merge, struct slice line, s
         return MERGE_REPLAYED;
     if (!pod_merge_joined(merge))
         add_marker(merge, merge->last, stamp, "the node rotated the log before rftop could read on", fresh);
+    else if (merge->gap_why && stamp == merge->gap_before)
+        add_marker(merge, merge->last, stamp, merge->gap_why, fresh);
     else if (!merge->last && merge->started && stamp > merge->started + LATE_START)
         add_marker(merge, merge->started, stamp, "the log begins late, so the node may have rotated its start", fresh);
     buf_add(fresh, line.data, line.length);
@@ -255,6 +271,12 @@ enum merge_result pod_merge_take(struct pod_merge *merge, struct slice lines)
     }
     store_and_unlock(merge, &fresh);
     return result;
+}
+
+void pod_merge_expect_gap(struct pod_merge *merge, nanos before, const char *why)
+{
+    merge->gap_before = before;
+    merge->gap_why = why;
 }
 
 void pod_merge_mark_gap(struct pod_merge *merge, const char *why)

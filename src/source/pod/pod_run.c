@@ -25,7 +25,7 @@ char *pod_run_warning(const struct pod_run *run)
 {
     if (run->recorder.error.status)
         return mem_printf("not recording: %s", run->recorder.error.message);
-    if (run->log && pod_log_state(run->log)->detached)
+    if (run->log && pod_log_status(run->log)->detached)
         return mem_strdup("not recording: another rftop holds this run's recording. Attach again to continue it.");
     if (run->stream && run->stream->write_error)
         return mem_printf("not recording: %s in %s. Lines are kept in memory, and saved once there is room.",
@@ -41,7 +41,7 @@ static void save(struct pod_run *run)
     struct ending ending;
     bool stored = !run->stream->unsaved.length;
     if (run->log && run->log_done && stored && !run->ending_saved && pod_run_ending(run, &ending)) {
-        recorder_save_ending(&run->recorder, &ending, pod_log_state(run->log)->whole);
+        recorder_save_ending(&run->recorder, &ending, pod_log_status(run->log)->whole);
         run->ending_saved = true;
     }
     bool behind = run->stream->write_error || run->recorder.pending.count;
@@ -192,7 +192,7 @@ bool pod_run_start(struct pod_run *run, const cJSON *job, const cJSON *pod, int 
                                 .stream = run->stream,
                                 .container = run->container,
                                 .attempt = attempt,
-                                .follow = session->flags & SESSION_FOLLOW,
+                                .mode = session->flags & SESSION_FOLLOW ? POD_LOG_FOLLOW : POD_LOG_SNAPSHOT,
                                 .changed = on_log_changed,
                                 .doubt = on_doubt,
                                 .done = on_log_done,

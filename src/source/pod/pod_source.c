@@ -83,7 +83,7 @@ static void add_waiting_reason(const struct pod_source *source, struct buf *out)
 
 static enum link_state link_state(const struct pod_source *source, const struct listing *failing, struct buf *detail)
 {
-    const struct pod_log_state *log = source->run.log ? pod_log_state(source->run.log) : NULL;
+    const struct pod_log_status *log = source->run.log ? pod_log_status(source->run.log) : NULL;
     if (log && log->trouble) {
         buf_add_text(detail, log->trouble);
         source->session->status.retry_at = log->retry_at;
@@ -104,7 +104,7 @@ static enum link_state link_state(const struct pod_source *source, const struct 
 
 static char *warning(const struct pod_source *source, const struct listing *failing, enum link_state state)
 {
-    const struct pod_log_state *log = source->run.log ? pod_log_state(source->run.log) : NULL;
+    const struct pod_log_status *log = source->run.log ? pod_log_status(source->run.log) : NULL;
     char *text = pod_run_warning(&source->run);
     if (text || state != LINK_LIVE)
         return text;
@@ -135,7 +135,7 @@ static void show(void *context)
     mem_replace(&status->detail, detail.length ? detail.data : NULL);
     free(status->warning);
     status->warning = warning(source, failing, status->state);
-    nanos last = source->run.log ? pod_log_state(source->run.log)->last_line_at : 0;
+    nanos last = source->run.log ? pod_log_status(source->run.log)->last_line_at : 0;
     if (last && (!status->last_line_at || last > status->last_line_at))
         status->last_line_at = last;
     buf_free(&detail);
