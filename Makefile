@@ -10,8 +10,9 @@ LIBRARIES := ncursesw libcurl libcjson yaml-0.1 libpcre2-8 libcrypto expat zlib
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wundef -Wvla -Wwrite-strings -Wpointer-arith -Wimplicit-fallthrough -Wno-missing-field-initializers \
 	-Wno-overlength-strings $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-Wno-format-truncation)
-WERROR ?= -Werror
-CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
+# CI sets this to -Werror. A newer compiler's new warning must not stop a user's build.
+WERROR ?=
+CFLAGS ?= -O2 -g -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
 HARDENING := -fstack-protector-strong -fPIE $(if $(filter Linux,$(shell uname)),-fstack-clash-protection)
 LINK_HARDENING := $(if $(filter Linux,$(shell uname)),-pie -Wl$(shell echo ,-z,relro,-z,now,--as-needed))
 PREPROCESS := -std=c11 -D_GNU_SOURCE -D_DARWIN_C_SOURCE -D_FILE_OFFSET_BITS=64 -DRFTOP_VERSION='"$(VERSION)"' \
@@ -22,7 +23,7 @@ COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) $(WERROR) $(HARDENING) -pthread $(CFLA
 LINK = $(CC) $(CFLAGS) -pthread $(LINK_HARDENING) $(LDFLAGS)
 LIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -ldl
 
-SOURCES := $(sort $(shell find src $(wildcard tui) -name '*.c' ! -name main.c))
+SOURCES := $(sort $(shell find src $(wildcard tui) -name '*.c' ! -name main.c ! -path 'src/packaging/*'))
 EMBEDDED := $(sort $(shell find src $(wildcard themes) -name '*.yaml' -o -name '*.in'))
 COMMANDS := $(patsubst src/cli/cmd_%.c,%,$(filter src/cli/cmd_%.c,$(SOURCES)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/generated/embedded_files.o
@@ -33,7 +34,7 @@ UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
 update = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
 
 .PHONY: all help run test unit e2e test-sanitized test-cluster test-packages fuzz fuzzers bench lint format install \
-	uninstall deb dist clean packages print-flags FORCE
+	uninstall deb dist portable clean packages print-flags FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -106,12 +107,12 @@ test-sanitized:
 	+@$(AGAIN) $(SANITIZED) test
 
 ## make test-cluster    the tests on a real Kubernetes node, which they start; needs root
-test-cluster: $(BUILD)/rftop
+test-cluster: $(BUILD)/rftop portable
 	tests/cluster/local-cluster install
 	$(PYTEST) -n $$(($(JOBS) * 2)) tests/cluster
 
-## make test-packages   install the .deb, build the tarball, and use both; needs root
-test-packages: deb dist
+## make test-packages   use the .deb, the source tarball and the portable folder; needs root
+test-packages: deb dist portable
 	$(PYTEST) tests/packages
 
 ## make fuzz            run each fuzzer for FUZZ_SECONDS, or without that a short seeded run
@@ -165,6 +166,21 @@ deb: $(BUILD)/rftop
 	rm -rf $(BUILD)/deb
 	@$(MAKE) -s install DESTDIR=$(BUILD)/deb PREFIX=/usr ZSH_FUNCTIONS=vendor-completions
 	sh src/packaging/deb.sh $(BUILD)/deb $(VERSION) $(BUILD)
+
+## make portable        make build/rftop-VERSION-linux-ARCH.tar.gz, which runs on any Linux with nothing installed
+PORTABLE := $(BUILD)/rftop-$(VERSION)-linux-$(shell uname -m)
+portable: $(PORTABLE).tar.gz
+
+$(PORTABLE).tar.gz: $(BUILD)/portable-launcher $(BUILD)/portable-program src/packaging/portable/pack.sh $(MANUALS)
+	rm -rf $(PORTABLE)
+	@$(MAKE) -s install DESTDIR=$(PORTABLE) PREFIX=
+	CC='$(CC)' sh src/packaging/portable/pack.sh $(PORTABLE) $(BUILD)/portable-launcher $(BUILD)/portable-program
+
+$(BUILD)/portable-launcher: $(BUILD)/src/packaging/portable/launcher.o
+	@echo "  LD $@" && $(CC) $(CFLAGS) -static-pie -o $@ $^
+
+$(BUILD)/portable-program: $(BUILD)/src/main.o $(BUILD)/src/packaging/portable/host.o $(BUILD)/librftop.a
+	@echo "  LD $@" && $(LINK) -o $@ $^ $(LIBS)
 
 ## make dist            make build/rftop-VERSION.tar.gz from the last commit
 dist:

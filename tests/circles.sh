@@ -3,7 +3,7 @@
 # objects under BUILD, so it also sees a call that an include does not show. A callback given at run time is no circle.
 set -eu
 # shellcheck disable=SC2046 # no path here has a space
-symbols=$(cd "$1" && nm -A -g -P $(cd "$OLDPWD" && find src tui -name '*.c' | sed 's/c$/o/'))
+symbols=$(cd "$1" && nm -A -g -P $(cd "$OLDPWD" && find src tui -name '*.c' ! -path 'src/packaging/*' | sed 's/c$/o/'))
 echo "$symbols" | awk '
 { sub(/\.o:$/, ".c", $1) }
 $3 == "T" { home[$2] = $1 }

@@ -25,7 +25,7 @@ tui/widgets tui/terminal
 tui/views
 tui/dialogs
 tui/app
-src/cli
+src/cli src/packaging/portable
 src
 '
 find src tui -name '*.[ch]' -exec grep -n '^#include "' /dev/null {} + | LAYERS=$layers awk -F '[:"]' '

@@ -1,10 +1,15 @@
 #include "kube/endpoint.h"
 
 #include <arpa/inet.h>
+#include <stdio.h>
 #include <strings.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
+#include "base/file.h"
 #include "base/text.h"
+
+#define HAS_CAINFO_BLOB CURL_AT_LEAST_VERSION(7, 77, 0)
 
 static const char *either_variable(const char *upper, const char *lower)
 {
@@ -90,6 +95,10 @@ static void plan(struct endpoint *endpoint, const struct kubeconfig *config, con
     endpoint->shown = mem_printf("%s://%s%s", scheme, endpoint->host, endpoint->prefix);
     endpoint->origin = mem_printf("%s://%s:%s", scheme, renamed ? config->tls_server_name : host, port);
     endpoint->proxy = choose_proxy(config, secure, host, port);
+    if (!HAS_CAINFO_BLOB && config->authority.text.length) { /* if this fails, nobody is trusted */
+        endpoint->authority_fd = file_temporary();
+        file_write_all(endpoint->authority_fd, config->authority.text.data, config->authority.text.length);
+    }
     if (renamed) {
         char *rule = mem_printf("::%s:%s", host, port);
         endpoint->connect_to = curl_slist_append(NULL, rule);
@@ -125,9 +134,16 @@ void endpoint_apply(const struct endpoint *endpoint, const struct kubeconfig *co
         curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
         curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
     }
-    if (authority->length)
+    if (authority->length) {
+#if HAS_CAINFO_BLOB
         curl_easy_setopt(easy, CURLOPT_CAINFO_BLOB,
                          (&(struct curl_blob){authority->data, authority->length, CURL_BLOB_COPY}));
+#else
+        char path[32];
+        snprintf(path, sizeof path, "/dev/fd/%d", endpoint->authority_fd);
+        curl_easy_setopt(easy, CURLOPT_CAINFO, path);
+#endif
+    }
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, config->insecure ? 0L : 1L);
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, config->insecure ? 0L : 2L);
 }
@@ -140,4 +156,6 @@ void endpoint_free(struct endpoint *endpoint)
     free(endpoint->shown);
     free(endpoint->proxy);
     curl_slist_free_all(endpoint->connect_to);
+    if (endpoint->authority_fd > 0)
+        close(endpoint->authority_fd);
 }

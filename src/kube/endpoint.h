@@ -14,11 +14,12 @@ struct endpoint {
     char *shown;  /* the server's URL with no password in it */
     char *proxy;  /* "" for none */
     struct curl_slist *connect_to;
+    int authority_fd; /* libcurl before 7.77 takes the certificate authority only from a file; else 0 */
 };
 
 /* Free it even after a failure. */
 bool endpoint_plan(struct endpoint *endpoint, const struct kubeconfig *config, struct error *error);
-/* The route and the config must outlast the transfer. */
+/* The endpoint and the config must outlast the transfer. */
 void endpoint_apply(const struct endpoint *endpoint, const struct kubeconfig *config, CURL *easy);
 void endpoint_free(struct endpoint *endpoint);
 

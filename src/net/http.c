@@ -305,8 +305,19 @@ static int on_new_socket(void *context, curl_socket_t socket, curlsocktype purpo
     return CURL_SOCKOPT_OK;
 }
 
+static const char *authorities;
+
+void http_set_authorities(const char *path)
+{
+    authorities = path;
+}
+
 static void set_connection_options(CURL *easy)
 {
+    if (authorities) {
+        curl_easy_setopt(easy, CURLOPT_CAINFO, authorities);
+        curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, authorities);
+    }
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)(HTTP_CONNECT_TIMEOUT / MILLISECOND));

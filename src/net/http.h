@@ -17,6 +17,8 @@
 struct http;
 struct http *http_new(struct loop *loop);
 void http_free(struct http *http);
+/* Names the file of certificate authorities to trust, in place of the one that libcurl was built with. Borrows it. */
+void http_set_authorities(const char *path);
 
 /* Valid during a callback. Everything in it is the server's, and untrusted. */
 struct http_response {
