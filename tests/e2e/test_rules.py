@@ -48,9 +48,11 @@ def test_a_log_of_metrics_alone_gives_its_points_as_csv(rftop):
 
 
 def test_the_manual_has_every_event_with_its_fields():
+    section = re.search(r"(?ms)^\.Sh EVENTS$(.*?)^\.Sh ", MANUAL)[1]
+    internal = " ".join(re.findall(r"(?m)^\.Cm (.*)", section.rsplit("\n.El\n", 1)[1])).split()
     for event, fields in re.findall(r'X\((\w+), "(.*)"\)', (ROOT / "src/parse/event_kinds.h").read_text()):
         entry = f".It Cm {event}" + (f" Ar {fields}" if fields.strip("*") else "") + "\n"
-        assert entry in MANUAL or re.search(rf"\b{event}\b", MANUAL.split("\nThe events\n")[1].split("serve")[0]), entry
+        assert entry in section or event in internal, entry
 
 
 def test_passes_and_blocks_of_ones_own(rftop):

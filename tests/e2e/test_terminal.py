@@ -241,10 +241,12 @@ def test_nothing_spins_after_piped_input_ends(rftop, pty, log):
         term = pty("-", stdin=cat.stdout)
         term.wait(b"succeeded")
 
+    first_seen = {}
+
     def rests():
-        before = cpu_seconds(term.process.pid), len(term.read())
-        time.sleep(0.3)
-        return (cpu_seconds(term.process.pid), len(term.read())) == before
+        """For longer than the slowest of its clocks, which ticks every 3 s, so that any timer left running shows."""
+        state = cpu_seconds(term.process.pid), len(term.read())
+        return time.monotonic() - first_seen.setdefault(state, time.monotonic()) > 3.5
     wait_for(rests, "it to use no CPU and write nothing")
 
 

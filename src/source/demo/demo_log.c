@@ -7,7 +7,7 @@
 #include "source/demo/demo.h"
 
 enum { RANKS = 8, SLOW_RANK = 6, PROMPTS = 16, BLOCKS = 7, NEFFS = 48 };
-#define PEAK_TFLOPS (190.0 * RANKS)
+#define PEAK_TFLOPS (190.0 * (double)RANKS)
 #define T5_TERAFLOP 4.8447
 #define VIDEO_TERAFLOP 2268.9
 
