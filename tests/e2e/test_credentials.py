@@ -10,7 +10,6 @@ import yaml
 
 from support.attached import assert_exactly, follow, wait_printed, wait_said
 from support.fake_api import JOB, make_certificate
-from support.program import wait_for
 
 API_TLS = True
 V1 = "client.authentication.k8s.io/v1"
