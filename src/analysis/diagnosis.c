@@ -3,10 +3,8 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "analysis/cause.h"
 #include "analysis/faults.h"
-
-/* A pass that printed this many blocks after an error caught it and went on. */
-#define BLOCKS_THAT_SHOW_RECOVERY 8
 
 const char *const outcome_names[] = {"running", "succeeded", "failed", "incomplete", NULL};
 
@@ -38,40 +36,12 @@ static const char *const advice_by_kind[] = {
                                  "from one SDK release, and clear the compile cache.",
 };
 
-/* For a fault within a pass. */
-static bool outlived_by_blocks(const struct run *run, const struct fault *fault)
-{
-    const struct series *series = pass_series(&run->passes.items[fault->pass], 0);
-    return series &&
-           series->blocks.count - RUN_COUNT_UNTIL(&series->blocks, fault->moment) >= BLOCKS_THAT_SHOW_RECOVERY;
-}
-
-/* Whether the run went on unharmed after the error. */
-static bool survived(const struct run *run, const struct fault *fault)
-{
-    if (fault->pass == NO_PASS) {
-        /* An error between passes is the script's own. It was fatal only if nothing came of the run afterwards. */
-        const struct pass *last = vec_last(&run->passes);
-        const struct phase *phase = vec_last(&run->phases);
-        if (run->info.done || (last && last->moment > fault->moment) || (phase && phase->moment > fault->moment))
-            return true;
-        return run->info.ending.known ? run->info.ending.exit_code == 0 : !run->info.closed;
-    }
-    return run->passes.items[fault->pass].info.summarized || outlived_by_blocks(run, fault);
-}
-
-static bool proves_failure(const struct run *run, const struct fault *fault)
-{
-    return fault->role == FAULT_EXIT || fault->role == FAULT_MARKER ||
-           (fault->role != FAULT_HINT && !survived(run, fault));
-}
-
 static const struct fault *first_proof(const struct run *run)
 {
     const struct fault *first = NULL;
     /* A pass file may be read after the log, so the earliest pass goes before the earliest line. */
     vec_each (fault, &run->faults)
-        if ((!first || (fault->pass != NO_PASS && fault->pass < first->pass)) && proves_failure(run, fault))
+        if ((!first || (fault->pass != NO_PASS && fault->pass < first->pass)) && fault_proves_failure(run, fault))
             first = fault;
     return first;
 }
@@ -79,7 +49,7 @@ static const struct fault *first_proof(const struct run *run)
 bool pass_crashed(const struct run *run, int pass)
 {
     vec_each (fault, &run->faults)
-        if (fault->pass == pass && proves_failure(run, fault))
+        if (fault->pass == pass && fault_proves_failure(run, fault))
             return true;
     return false;
 }
@@ -88,6 +58,8 @@ bool pass_crashed(const struct run *run, int pass)
 static bool reached_summaries(const struct run *run)
 {
     bool any = run->neff_rows.count > 0;
+    if (run->passes.count == RUN_MAX_PASSES) /* later ones were not followed */
+        return false;
     vec_each (pass, &run->passes) {
         if (pass->info.kind != PASS_WARMUP && !pass->info.summarized)
             return false;
@@ -131,87 +103,6 @@ enum outcome run_outcome(const struct run *run)
     if (info->done || (info->ending.known && info->ending.exit_code == 0))
         return OUTCOME_SUCCEEDED;
     return !info->job_script && reached_summaries(run) ? OUTCOME_SUCCEEDED : OUTCOME_INCOMPLETE;
-}
-
-/* Whether the launcher itself ended this process, after another had failed. */
-static bool was_stopped(const struct run *run, const struct fault *exit)
-{
-    if (exit->exit_code == -SIGTERM)
-        return true;
-    vec_each (fault, &run->faults)
-        if (exit->pid && fault->pid == exit->pid && fault->role == FAULT_HINT && fault->exit_code == -SIGTERM)
-            return fault->pass == exit->pass;
-    return false;
-}
-
-/* How well a line explains the failure; of equals the first is taken. */
-static int weight_of(const struct run *run, const struct fault *fault)
-{
-    enum { NONE, MARKER, VICTIM_EXIT, EXIT, ABORT, SYMPTOM, SIGNAL, CAUSE };
-    switch (fault->role) {
-    case FAULT_CAUSE:
-        return CAUSE;
-    case FAULT_SYMPTOM:
-        /* "Connection closed by peer" says less than the abort of that peer; a watchdog's timeout says more. */
-        return fault->kind == FAILURE_EXCEPTION ? EXIT : SYMPTOM;
-    case FAULT_EXIT:
-        if (fault->exit_code == -SIGABRT)
-            return ABORT;
-        if (fault->exit_code >= 0)
-            return fault->kind == FAILURE_OTHER ? EXIT : SIGNAL;
-        return was_stopped(run, fault) ? VICTIM_EXIT : SIGNAL;
-    case FAULT_MARKER:
-        return MARKER;
-    default:
-        return NONE;
-    }
-}
-
-/* An error that the pass outlived by many blocks does not explain a later death. */
-static bool is_stale(const struct run *run, const struct fault *fault)
-{
-    return fault->pass != NO_PASS && (fault->role == FAULT_CAUSE || fault->role == FAULT_SYMPTOM) &&
-           outlived_by_blocks(run, fault);
-}
-
-static bool in_log(const struct run *run, const struct fault *fault)
-{
-    return run_locate(run, fault->moment).stream == 0;
-}
-
-static bool explains_better(const struct run *run, const struct fault *fault, const struct fault *best)
-{
-    int weight = weight_of(run, fault), best_weight = best ? weight_of(run, best) : 0;
-    if (weight != best_weight || !best)
-        return weight > best_weight;
-    if (fault->role == FAULT_EXIT && best->role == FAULT_SYMPTOM)
-        return false;
-    /* A bare exception is often only Python's word for what the runtime or the compiler goes on to name. */
-    if (fault->role == FAULT_CAUSE && best->kind == FAILURE_EXCEPTION && fault->kind != FAILURE_EXCEPTION)
-        return best->rank == NO_RANK || fault_rank(run, fault) == NO_RANK || fault_rank(run, fault) == best->rank;
-    /* The log's copy of a line is the one that `kubectl logs` can show. */
-    return fault->message == best->message && !in_log(run, best) && in_log(run, fault);
-}
-
-static const struct fault *first_cause(const struct run *run, const struct fault *proof)
-{
-    enum { MOST_WEIGHED = 512 }; /* the cause is near the start, and weighing is quadratic */
-    const struct fault *best = NULL;
-    int weighed = 0;
-    vec_each (fault, &run->faults) {
-        bool related = fault->pass == proof->pass && (fault->pass != NO_PASS || fault_same_phase(run, fault, proof));
-        if (related && !is_stale(run, fault) && weighed++ < MOST_WEIGHED && explains_better(run, fault, best))
-            best = fault;
-    }
-    return best ? best : proof;
-}
-
-static enum failure_kind kind_of(const struct fault *fault)
-{
-    if (fault->kind != FAILURE_OTHER || fault->role != FAULT_EXIT || fault->exit_code >= 0)
-        return fault->kind;
-    int number = -fault->exit_code;
-    return number == SIGKILL || number == SIGTERM || number == SIGINT ? FAILURE_KILLED : FAILURE_CRASHED;
 }
 
 static void describe_pod(const struct ending *ending, char *text, size_t size)
@@ -268,7 +159,7 @@ static void diagnose_ending(const struct run *run, struct diagnosis *diagnosis)
 static void diagnose_fault(const struct run *run, const struct fault *cause, struct diagnosis *diagnosis)
 {
     enum failure_kind of_pod = pod_failed(run) ? kind_of_ending(&run->info.ending) : FAILURE_OTHER;
-    diagnosis->kind = kind_of(cause);
+    diagnosis->kind = fault_kind(cause);
     diagnosis->rank = fault_rank(run, cause);
     diagnosis->pass = cause->pass;
     diagnosis->moment = cause->moment;
@@ -292,7 +183,7 @@ bool run_diagnose(const struct run *run, struct diagnosis *diagnosis)
     if (!proof && !pod_failed(run))
         return false;
     if (proof)
-        diagnose_fault(run, first_cause(run, proof), diagnosis);
+        diagnose_fault(run, fault_first_cause(run, proof), diagnosis);
     else
         diagnose_ending(run, diagnosis);
     if (!diagnosis->advice)

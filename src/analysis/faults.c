@@ -149,7 +149,8 @@ void fault_describe_victims(const struct run *run, const struct fault *cause, in
     struct rank_set culprits = {0}, victims = {0};
     set_add(&culprits, rank);
     vec_each (fault, &run->faults)
-        if (alike(fault, cause) || (fault->pass == cause->pass && fault->role == FAULT_CAUSE))
+        if (alike(fault, cause) ||
+            (fault->pass == cause->pass && (fault->role == FAULT_CAUSE || fault->role == FAULT_ECHO)))
             set_add(&culprits, stated_rank(run, fault));
     vec_each (fault, &run->faults) {
         bool followed = fault->role == FAULT_SYMPTOM || (fault->role == FAULT_EXIT && fault->exit_code < 0);
@@ -162,10 +163,11 @@ void fault_describe_victims(const struct run *run, const struct fault *cause, in
 
 fault_groups run_fault_groups(const struct run *run)
 {
-    enum { MOST_GROUPS = 200 };
+    enum { MOST_GROUPS = 200, MORE_EXITS = 20 };
     fault_groups groups = {0};
     vec_each (fault, &run->faults) {
-        bool known = fault->role == FAULT_HINT || fault->role == FAULT_MARKER || groups.count == MOST_GROUPS;
+        bool known = fault->role == FAULT_HINT || fault->role == FAULT_MARKER ||
+                     groups.count >= (fault->role == FAULT_EXIT ? MOST_GROUPS + MORE_EXITS : MOST_GROUPS);
         vec_each (group, &groups)
             known = known || alike(group->first, fault);
         if (known)

@@ -163,11 +163,40 @@ static bool count_steps(const struct run *run, size_t index, struct phase_progre
     return true;
 }
 
+/* For a phase that is no pass. The Job often goes on after such a step, so the run may succeed all the same. */
+static bool step_failed(const struct run *run, size_t index)
+{
+    const struct phase *phase = &run->phases.items[index];
+    bool over = index + 1 < run->phases.count || run->info.done;
+    moment start = phase->moment - 1, end = index + 1 < run->phases.count ? phase[1].moment - 1 : run->now;
+    for (size_t at = RUN_COUNT_UNTIL(&run->faults, start);
+         at < run->faults.count && run->faults.items[at].moment <= end; at++) {
+        const struct fault *fault = &run->faults.items[at];
+        bool fatal = fault->role == FAULT_EXIT || fault->role == FAULT_MARKER || text_equal(fault->rule, "step-failed");
+        /* A step that counts on after an error has skipped one item, and only a numbered step is one command. */
+        bool unanswered = over && (fault->role == FAULT_CAUSE || fault->role == FAULT_ECHO) && phase->tag &&
+                          RUN_COUNT_UNTIL(&run->progress, fault->moment) == RUN_COUNT_UNTIL(&run->progress, end);
+        if (fault->pass == NO_PASS && (fatal || unanswered))
+            return true;
+    }
+    return text_equal(phase->label, "bundle") && text_equal(run->info.bundle, "MISSING");
+}
+
+static bool gate_failed(const struct run *run, size_t index)
+{
+    const struct phase *phase = &run->phases.items[index];
+    size_t end = index + 1 < run->phases.count ? RUN_COUNT_UNTIL(&run->notes, phase[1].moment - 1) : run->notes.count;
+    for (size_t at = RUN_COUNT_UNTIL(&run->notes, phase->moment); at < end; at++)
+        if (run->notes.items[at].kind == NOTE_GATE)
+            return true;
+    return false;
+}
+
 static enum phase_state phase_state(const struct run *run, size_t index)
 {
     const struct phase *phase = &run->phases.items[index];
     struct diagnosis diagnosis;
-    if (phase->pass != NO_PASS && pass_crashed(run, phase->pass))
+    if ((phase->pass != NO_PASS ? pass_crashed(run, phase->pass) : step_failed(run, index)) || gate_failed(run, index))
         return PHASE_FAILED;
     if (index + 1 < run->phases.count || run->info.done)
         return PHASE_DONE;

@@ -60,9 +60,9 @@ int pass_rank_count(const struct run *run, const struct pass *pass)
 struct pass_label pass_label(const struct pass *pass)
 {
     struct pass_label label;
-    const char *side = pass->info.side;
+    const char *side = pass->info.side, *other = pass->info.label ? pass->info.label : "pass";
     snprintf(label.text, sizeof label.text, "%s%s%s", side ? side : "", side ? " " : "",
-             pass->info.kind == PASS_OTHER ? "pass" : pass_kind_names[pass->info.kind]);
+             pass->info.kind == PASS_OTHER ? other : pass_kind_names[pass->info.kind]);
     return label;
 }
 

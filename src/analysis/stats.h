@@ -18,7 +18,7 @@ int pass_rank_count(const struct run *run, const struct pass *pass);
 struct pass_label {
     char text[48];
 };
-/* "clean", "baseline clean", "profiled"; "pass" when no banner says. */
+/* "clean", "baseline clean", "profiled", "iter2"; "pass" when no banner says. */
 struct pass_label pass_label(const struct pass *pass);
 
 double block_measure(const struct block *block, enum measure measure);

@@ -55,7 +55,7 @@ static struct pass_label pass_name(const struct pass *pass)
 {
     struct pass_label name = pass_label(pass);
     size_t length = strlen(name.text);
-    if (pass->info.kind != PASS_OTHER)
+    if (pass->info.kind != PASS_OTHER || pass->info.label)
         snprintf(name.text + length, sizeof name.text - length, " pass");
     return name;
 }
@@ -167,6 +167,9 @@ static void check_notes(warning_list *list, const struct run *run)
             warnings_add(list, "limit", NO_PASS, "Some input was left out: %s", note->text);
         } else if (note->kind == NOTE_GATE) {
             warnings_add(list, "gate-failed", NO_PASS, "The output is wrong, however fast it came: %s", note->text);
+        } else if (note->kind == NOTE_MISSING) {
+            warnings_add(list, "output-missing", NO_PASS, "The Job did not make an output that it was asked for: %s",
+                         note->text);
         }
         if (list->count > before)
             list->items[before].moment = note->moment;

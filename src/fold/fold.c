@@ -55,10 +55,10 @@ static void take_event(void *context, const struct event *event)
     enum event_kind kind = event->rule->event;
     if (fold->observer)
         fold->observer(fold->observer_context, event->line, event->rule);
-    if (kind != EVENT_ignore)
+    if (kind != EVENT_ignore && kind != EVENT_chatter)
         fold_place_lines(fold, fold->stored_in);
     fold->events++;
-    if (kind != EVENT_ignore && kind != EVENT_command && kind != EVENT_xla) {
+    if (kind != EVENT_ignore && kind != EVENT_command && kind != EVENT_xla && kind != EVENT_chatter) {
         if (!fold->run->info.recognized)
             fold_edit_run(fold)->recognized = true;
         if (kind != EVENT_block) /* a block keeps its own time */
@@ -101,6 +101,15 @@ void fold_on_ignore(struct fold *fold, const struct event *event)
 {
     (void)fold;
     (void)event;
+}
+
+void fold_on_chatter(struct fold *fold, const struct event *event)
+{
+    (void)event;
+    if (fold->run->info.recognized)
+        return;
+    fold_place_lines(fold, fold->stored_in);
+    fold_edit_run(fold)->recognized = true;
 }
 
 static void take_line(void *context, struct line *line)

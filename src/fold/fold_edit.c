@@ -80,7 +80,9 @@ void fold_add_note(struct fold *fold, enum note_kind kind, struct slice text)
 {
     enum { LOOK_BACK = 16 };
     struct run *run = fold->run;
-    if (!fold_has_room(fold, LIMIT_NOTES, run->notes.count))
+    /* Remarks must not crowd out a verdict on the run. */
+    bool is_remark = kind == NOTE_QUALITY || kind == NOTE_WAITING || kind == NOTE_COMPILE;
+    if (!fold_has_room(fold, LIMIT_NOTES, run->notes.count) && (is_remark || run->notes.count >= 2 * MAX_NOTES))
         return;
     const char *kept = fold_text(fold, text);
     /* A pass file and the log both carry the line, and what was left out need be said only once. */

@@ -57,26 +57,23 @@ static void begin_run(struct fold *fold, struct mllog_state *state, bool timed, 
         info->job_script |= run->passes.count > 0;
         state->ends_log = true;
     }
+    /* A traced launch alone does not make this a Job with an end marker of its own. */
+    state->ends_log |= !run->phases.count;
     begin_phase(fold, timed ? "run" : "init", timed ? "run" : "init");
 }
 
 static void add_abort(struct fold *fold, const char *status)
 {
-    struct run *run = fold->run;
     char message[120];
     snprintf(message, sizeof message, "run_stop has the status \"%.60s\"", status);
-    if (fold_has_room(fold, LIMIT_FAULTS, run->faults.count))
-        vec_push(&run->faults, (struct fault){.moment = run->now,
-                                              .pass = NO_PASS,
-                                              .time = fold->time,
-                                              .kind = FAILURE_OTHER,
-                                              .role = FAULT_EXIT,
-                                              .rank = NO_RANK,
-                                              .signature = map_hash(slice_of(message)),
-                                              .rule = "mllog-record",
-                                              .message = fold_text(fold, slice_of(message)),
-                                              .advice = "The run stopped without reaching its quality target. Look at "
-                                                        "eval_accuracy, and at its limit on epochs or steps."});
+    fold_add_fault(fold,
+                   (struct fault){.pass = NO_PASS,
+                                  .role = FAULT_EXIT,
+                                  .rank = NO_RANK,
+                                  .rule = "mllog-record",
+                                  .advice = "The run stopped without reaching its quality target. Look at "
+                                            "eval_accuracy, and at its limit on epochs or steps."},
+                   slice_of(message));
 }
 
 static void stop_run(struct fold *fold, struct mllog_state *state, const cJSON *record, double ms)

@@ -160,6 +160,7 @@ void fold_on_pass(struct fold *fold, const struct event *event)
         return;
     struct pass_info *info = fold_edit_pass(fold, pass);
     info->announced = true;
+    info->label = label;
     info->side = fold_field(fold, event, FIELD_side);
     apply_topology(fold, info);
     if (!fold->run->info.job_script)

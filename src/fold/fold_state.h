@@ -55,6 +55,11 @@ struct fold_stream {
         int rank;      /* that a heading gave it, or NO_RANK */
         size_t margin; /* where the text of its first line began, as that of its last will */
     } traceback;
+    struct excuse {
+        int count;      /* tracebacks that Python has said it ignores, and that have not ended */
+        uint32_t until; /* the last line at which one may */
+        uint64_t ranks; /* a bit for each label that said so */
+    } excuse;
     int quoted_lines; /* how many more may belong to a command that `set -x` is printing */
 };
 
@@ -110,6 +115,7 @@ struct fold {
     size_t blocks, points;
     struct map metric_names;
     bool limit_noted[LIMITS];
+    size_t late_texts; /* messages kept of faults past the limit */
     struct buf scratch;
     void *extensions[EXTENSIONS]; /* see fold_extension */
     fold_observer *observer;
@@ -177,8 +183,10 @@ void fold_lose_place(struct fold *fold);
 /* Moves a rank on to a prompt whose number is given, or with -1 to its next, and returns the number. */
 int fold_begin_prompt(struct fold *fold, int rank, int prompt);
 
-/* fold_facts.c */
+/* fold_failures.c */
 
+/* Fills in the fault's place, time and message. Past the limit the newest are kept, and those that end something. */
+void fold_add_fault(struct fold *fold, struct fault fault, struct slice message);
 /* For a line of an open traceback that no rule knows: an exception of any name ends it. */
 void fold_traceback_line(struct fold *fold, const struct line *line);
 

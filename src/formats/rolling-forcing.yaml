@@ -96,8 +96,13 @@ rules:
     pattern: '^(?:=+ FULL TRACEBACK \(rank (?<rank>\d+))?'
   - name: traceback-frame
     event: ignore
-    starts: ['===== END TRACEBACK', '--- Logging error']
+    starts: '===== END TRACEBACK'
     pattern: '^'
+  - name: logging-error
+    event: traceback
+    starts: '--- Logging error'
+    pattern: '^'
+    set: {state: ignored}
 
   # ---- What `set -x` prints, and rftop's own markers ----
   - name: traced-launch

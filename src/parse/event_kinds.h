@@ -6,6 +6,7 @@
 /* clang-format off */
 #define EACH_EVENT(X) \
     X(ignore, "*") \
+    X(chatter, "") \
     X(command, "ranks tp") \
     X(provenance, "branch requested commit subject") \
     X(setup, "") \
@@ -26,7 +27,7 @@
     X(artifacts, "path state") \
     X(done, "") \
     X(failure, "kind role rank pid code message advice") \
-    X(traceback, "rank") \
+    X(traceback, "rank state") \
     X(note, "kind text") \
     X(progress, "done total") \
     X(metric, "*") \
