@@ -47,7 +47,8 @@ CHOICES = {
                            "runtime-error", "no descriptor"),
     "not the dump": ([DUMP + "NRT version: 2", UNKNOWN, DUMP + "Failure: NRT_INVALID in nrt_init()", *torchrun_exit()],
                      "runtime-error", "no descriptor"),
-    "known over unknown": ([UNKNOWN, NRT + "Failed to alloc DEVICE memory: 9", *torchrun_exit()], "device-oom", "alloc"),
+    "known over unknown": ([UNKNOWN, NRT + "Failed to alloc DEVICE memory: 9", *torchrun_exit()],
+                           "device-oom", "alloc"),
     "not a later runtime line": ([*raised("ValueError: shapes"), UNKNOWN, *torchrun_exit()], "exception", "shapes"),
     "not an outlived line": ([UNKNOWN, *[BLOCK] * 9, *raised("ValueError: shapes"), *torchrun_exit()],
                              "exception", "shapes"),
@@ -122,7 +123,8 @@ SRUN = "srun: error: node2: task 0: Exited with exit code 2"
 @pytest.mark.parametrize("lines, outcome", [
     ([SRUN, *MLPERF], "succeeded"), (["+ torchrun --nproc-per-node=8 train.py", *MLPERF], "succeeded"),
     (["+ torchrun --nproc-per-node=8 train.py", *MLPERF[:2]], "incomplete"),
-    ([SRUN], "failed"), ([*MLPERF[:2], SRUN], "failed")], ids=["helper", "traced", "traced, cut", "alone", "in the run"])
+    ([SRUN], "failed"), ([*MLPERF[:2], SRUN], "failed")],
+    ids=["helper", "traced", "traced, cut", "alone", "in the run"])
 def test_launchers_around_an_mlperf_run(rftop, lines, outcome):
     assert rftop.report(text_of(lines))["outcome"] == outcome
 
@@ -133,7 +135,8 @@ def test_a_helper_that_failed_before_the_passes_is_no_failure(rftop):
 
 @pytest.mark.parametrize("noise", [
     lambda n: "OSError: retrying", lambda n: NRT + f"queue {n} is slow",
-    lambda n: "OSError: no " + "".join("ghijklmnop"[int(digit)] for digit in str(n))], ids=["same", "runtime", "distinct"])
+    lambda n: "OSError: no " + "".join("ghijklmnop"[int(digit)] for digit in str(n))],
+    ids=["same", "runtime", "distinct"])
 def test_a_crash_after_too_many_error_lines_is_still_the_failure(rftop, noise):
     crash = ["[rank5]: IndexError: index 9", *torchrun_exit()]
     lines = [genlog.BANNERS["clean"], *map(noise, range(23000)), *[BLOCK] * 9, *crash,
@@ -170,7 +173,8 @@ def test_a_sweep_that_skipped_every_render_says_so(rftop):
 def test_a_render_with_no_video_is_named(rftop):
     report = rftop.report(sweep("──── RENDER iter4 ────", "  saved -> /m/out/4.mp4", "──── RENDER iter8 ────",
                                 "  NO mp4 for iter8"))
-    assert "output-missing" in codes(report) and (states(report)["iter4"], states(report)["iter8"]) == ("done", "failed")
+    assert "output-missing" in codes(report)
+    assert (states(report)["iter4"], states(report)["iter8"]) == ("done", "failed")
 
 
 def test_renders_are_listed_by_their_names(rftop):
