@@ -17,7 +17,7 @@ from support.program import Program  # noqa: E402
 from support.terminal import Pty  # noqa: E402
 
 MOST_MS = 50
-TABS = {"Live": b"1", "Ranks": b"2", "NEFFs": b"3", "Compare": b"6"}
+TABS = {"Live": b"1", "Ranks": b"2", "NEFFs": b"3", "Compare": b"7"}
 
 
 def write_run(path, blocks, ranks, blocks_per_pass):

@@ -50,7 +50,7 @@ def test_bare_rftop_finds_the_running_job_and_runs_gives_the_others(rftop, scree
     assert "exactly one running" in rftop.run(status=2).stderr
     assert f"{old.clean.median_fps:.2f} fps" in rftop.run(past).stdout  # with no terminal it follows, and records
     view = screen(size=(120, 30))
-    view.wait("1 Runs", re.compile(rf"rolling-forcing-old .* older .* succeeded +{old.clean.median_fps:.2f}"))
+    view.wait("5 Runs", re.compile(rf"rolling-forcing-old .* older .* succeeded +{old.clean.median_fps:.2f}"))
     assert view.quit() == 0
 
     start_printing(cluster, "rolling-forcing", new, gated=True)

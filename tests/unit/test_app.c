@@ -7,6 +7,8 @@
 #include "base/file.h"
 #include "model/probe.h"
 
+#define FLAGS (SESSION_FOLLOW | SESSION_KEEP_LINES)
+
 struct bench {
     struct loop *loop;
     struct settings settings;
@@ -19,6 +21,14 @@ struct bench {
 static void no_source(void *source)
 {
     (void)source;
+}
+
+static struct session *open_fed(struct loop *loop, const struct settings *settings, const char *source, unsigned flags,
+                                struct error *error)
+{
+    struct session *session = session_new(loop, settings, flags, error);
+    session_set_source(session, SOURCE_POD, source, no_source, NULL);
+    return session;
 }
 
 static void settle(struct bench *bench)
@@ -45,10 +55,9 @@ static void bench_open(struct bench *bench, int ranks, int prompts)
     struct error error = {0};
     *bench = (struct bench){loop_new(), {.peak_tflops = NAN, .target_fps = 16, .config = cJSON_CreateObject()}};
     bench->app = app_new(bench->loop, &bench->settings);
-    bench->app->current = mem_alloc(sizeof *bench->app->current);
-    struct session *session = bench->session = bench->app->current->session =
-        session_new(bench->loop, &bench->settings, SESSION_FOLLOW | SESSION_KEEP_LINES, &error);
-    session_set_source(session, SOURCE_POD, "job/rolling-forcing", no_source, NULL);
+    assert_true(
+        app_show(bench->app, &(struct session_request){"job/rolling-forcing", .flags = FLAGS, open_fed}, &error));
+    struct session *session = bench->session = bench->app->current->session;
     mem_replace(&session->identity.pod, "rolling-forcing-7rmn6");
     session_set_spec_ranks(session, ranks);
     session->status.state = LINK_LIVE;
@@ -98,8 +107,8 @@ static void sweep(struct bench *bench, bool has_median)
                 continue;
             assert_contains(text, "job/rolling-forcing 7rmn6");
             assert_contains(text, "live");
-            assert_contains(text, bench->app->dialog ? "Esc" : "q quit");
-            if (has_median && !bench->app->dialog)
+            assert_contains(text, bench->app->host.dialog ? "Esc" : "q quit");
+            if (has_median && !bench->app->host.dialog)
                 assert_contains(text, "8.00 fps median of");
         }
 }
@@ -114,7 +123,7 @@ TEST(every_size_is_drawn_with_0_1_and_8_ranks)
         for (size_t i = 0; i < COUNT_OF(steps); i++) {
             press(&bench, steps[i]);
             /* The Runs view would read the user's own recordings and cluster. */
-            if (!text_equal(app_tab(bench.app)->view->name, "Runs"))
+            if (!text_equal(view_set_page(app_views(bench.app), 0).view->name, "Runs"))
                 sweep(&bench, ranks[r] > 0);
         }
         bench_close(&bench);
@@ -181,9 +190,117 @@ TEST(a_very_long_pass_is_counted_the_same_after_any_seek)
     for (size_t i = 0; i < COUNT_OF(prompts); i++) {
         char expected[64];
         snprintf(expected, sizeof expected, "8.00 fps median of %d blocks", 6 * prompts[i]);
-        app_seek(bench.app, (moment)(3 + 7 * prompts[i]));
+        open_run_seek(bench.app->current, (moment)(3 + 7 * prompts[i]));
         assert_contains(draw(&bench, 80, 24), expected);
     }
+    bench_close(&bench);
+}
+
+TEST(a_view_keeps_its_digit_whatever_the_run_holds)
+{
+    struct bench bench;
+    bench_open(&bench, 1, 1);
+    say(&bench, ":::MLLOG {\"time_ms\": 1, \"key\": \"eval_accuracy\", \"value\": 0.5}\n");
+    settle(&bench);
+    assert_contains(draw(&bench, 100, 24), "4 Log  5 Runs  8 Metrics");
+    press(&bench, "7");
+    assert_contains(draw(&bench, 100, 24), "Compare needs a baseline");
+    say(&bench, "[rank0]: RuntimeError: broken\n");
+    settle(&bench);
+    assert_contains(draw(&bench, 100, 24), "5 Runs  6 Errors  8 Metrics");
+    bench_close(&bench);
+}
+
+static const char *showing(struct bench *bench)
+{
+    draw(bench, 80, 24);
+    return view_set_page(app_views(bench->app), 0).view->name;
+}
+
+static void *create_child(const struct view_host *host)
+{
+    (void)host;
+    return mem_alloc(16);
+}
+
+static void enter_child(void *state, const char *argument)
+{
+    snprintf(state, 16, "%s", argument);
+}
+
+static void draw_child(void *state, const struct view_data *data, struct canvas *canvas, struct rect area)
+{
+    (void)data;
+    canvas_printf(canvas, area, ALIGN_LEFT, ROLE_TEXT, "inside %s", (char *)state);
+}
+
+static bool act_in_child(void *state, const struct view_data *data, enum action action, struct request *request);
+static const struct view child_view = {"Child", NULL,       create_child, free,
+                                       NULL,    draw_child, act_in_child, .enter = enter_child};
+
+static bool act_in_child(void *state, const struct view_data *data, enum action action, struct request *request)
+{
+    (void)state;
+    if (action == ACTION_SELECT)
+        *request = (struct request){.push = &child_view, .argument = "deeper", .title = "row\033[2J"};
+    else if (action == ACTION_FOLLOW)
+        request->show_line = data->run->now;
+    return action != ACTION_BACK;
+}
+
+TEST(esc_retraces_each_enter_and_a_digit_starts_afresh)
+{
+    struct bench bench;
+    bench_open(&bench, 8, 2);
+    press(&bench, "2\r");
+    assert_string_equal(showing(&bench), "Live");
+    assert_contains(draw(&bench, 80, 24), "Esc Ranks");
+    press(&bench, "\033");
+    assert_string_equal(showing(&bench), "Ranks");
+
+    view_set_push(app_views(bench.app), &child_view, "first", NULL);
+    press(&bench, "\r");
+    assert_contains(draw(&bench, 80, 24), "inside deeper");
+    assert_contains(buf_text(&bench.text), "2 Ranks » row ");
+    press(&bench, "f");
+    assert_string_equal(showing(&bench), "Log");
+    press(&bench, "\033\033");
+    assert_contains(draw(&bench, 80, 24), "inside first");
+    press(&bench, "\r3\033");
+    assert_string_equal(showing(&bench), "NEFFs");
+    bench_close(&bench);
+}
+
+static void show(struct bench *bench, const char *source)
+{
+    assert_true(app_show(bench->app, &(struct session_request){source, .flags = FLAGS, open_fed}, &(struct error){0}));
+}
+
+TEST(a_live_run_goes_on_off_screen_and_comes_back_as_it_was_left)
+{
+    struct bench bench;
+    bench_open(&bench, 8, 1);
+    press(&bench, "2");
+    for (int other = 0; other < 10; other++) {
+        char name[16];
+        snprintf(name, sizeof name, "job/other-%d", other);
+        show(&bench, name);
+        assert_string_equal(showing(&bench), "Live");
+        struct session *session = bench.app->current->session;
+        session_end(session, NULL, NULL);
+        while (!session->finished)
+            loop_turn(bench.loop);
+    }
+    assert_int_equal(sessions_count(bench.app->sessions), 6); /* the live one, the one shown and four finished */
+    say(&bench, "[rank0]   block  1: DiT  1160.0 ms  VAE  340.0 ms  12 frames   8.00 fps\n[rank0]: RuntimeError: no\n");
+    session_end(bench.session, &(struct ending){.known = true, .exit_code = 1}, NULL);
+    settle(&bench);
+    assert_contains(draw(&bench, 80, 24), "job/rolling-forcing has ended: failed");
+    assert_true(bench.app->bell);
+    show(&bench, "job/rolling-forcing");
+    assert_ptr_equal(bench.app->current->session, bench.session);
+    assert_string_equal(showing(&bench), "Ranks");
+    assert_contains(draw(&bench, 80, 24), "median of 7 blocks");
     bench_close(&bench);
 }
 
@@ -206,14 +323,14 @@ TEST(quitting_asks_first_while_a_task_runs)
     struct bench bench;
     struct task task = {"pull", describe_task, cancel_task};
     bench_open(&bench, 1, 1);
-    app_add_task(bench.app, &task);
+    host_add_task(&bench.app->host, &task);
     press(&bench, "q");
     assert_contains(draw(&bench, 80, 24), "The pull is not finished");
     assert_contains(buf_text(&bench.text), "half of the pull");
     press(&bench, "\r");
-    assert_false(bench.app->quitting);
+    assert_false(bench.app->host.quitting);
     press(&bench, "q\t\r");
-    assert_true(bench.app->quitting);
+    assert_true(bench.app->host.quitting);
     assert_int_equal(cancels, 1);
     bench_close(&bench);
 }
@@ -273,6 +390,9 @@ int main(void)
         cmocka_unit_test(the_header_says_how_the_link_is_doing),
         cmocka_unit_test(a_hang_rings_once_until_output_comes_again),
         cmocka_unit_test(a_very_long_pass_is_counted_the_same_after_any_seek),
+        cmocka_unit_test(a_view_keeps_its_digit_whatever_the_run_holds),
+        cmocka_unit_test(esc_retraces_each_enter_and_a_digit_starts_afresh),
+        cmocka_unit_test(a_live_run_goes_on_off_screen_and_comes_back_as_it_was_left),
         cmocka_unit_test(quitting_asks_first_while_a_task_runs),
         cmocka_unit_test(each_key_has_one_action_and_is_in_the_manual),
         cmocka_unit_test(keys_are_decoded_in_either_cursor_mode_and_in_pieces),

@@ -1,8 +1,9 @@
-/* The monitor: it owns the terminal, the open session and the views. This is what commands see of it. */
+/* The monitor: it owns the terminal, the open sessions and the views. This is what commands see of it. */
 #ifndef RFTOP_TUI_APP_APP_H
 #define RFTOP_TUI_APP_APP_H
 
-#include "tui/dialogs/host.h"
+#include "base/loop.h"
+#include "base/settings.h"
 
 struct app_options {
     const char *source; /* NULL: the namespace's one running benchmark Job, or else the Runs view */

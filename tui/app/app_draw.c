@@ -2,60 +2,31 @@
 #include "tui/app/footer.h"
 #include "tui/app/header.h"
 #include "tui/core/strip.h"
-#include "tui/views/log.h"
-#include "tui/views/runs.h"
 
 #define ROOMY_HEIGHT 30
 #define LEAST_VIEW_HEIGHT 6
 #define MOST_CLOCK_LAG HOUR
 
-static void on_view_changed(void *context)
+struct view_set *app_views(struct app *app)
 {
-    app_redraw(context);
+    return app->views.stack.count || !app->current->session ? &app->views : &app->current->views;
 }
 
-static void add_tabs(struct app *app, const struct view *const *views)
+struct tab *app_tab_of(const struct app *app, const struct registered_view *entry)
 {
-    for (; *views; views++)
-        vec_push(&app->tabs, (struct tab){*views, (*views)->create(&app->host)});
-}
-
-void app_free_views(struct app *app)
-{
-    vec_each (tab, &app->tabs)
-        tab->view->destroy(tab->state);
-    vec_free(&app->tabs);
-}
-
-void app_reset_views(struct app *app)
-{
-    static const struct view *const own_views[] = {&log_view, &runs_view, NULL};
-    app_free_views(app);
-    app->host = (struct view_host){app->loop, app->settings, on_view_changed, app};
-    app->focus = (struct focus){NO_PASS, NO_RANK};
-    add_tabs(app, leading_views);
-    add_tabs(app, own_views);
-    add_tabs(app, trailing_views);
-}
-
-struct tab *app_tab(const struct app *app)
-{
-    struct tab *first = NULL;
-    vec_each (tab, &app->tabs) {
-        if (tab->number && tab->view == app->chosen)
-            return tab;
-        if (tab->number == 1)
-            first = tab;
-    }
-    return first;
-}
-
-struct tab *app_find_tab(const struct app *app, const char *name)
-{
-    vec_each (tab, &app->tabs)
-        if (tab->number && text_equal(tab->view->name, name))
+    const struct view_set *views = entry->scope == VIEW_OF_APP ? &app->views : &app->current->views;
+    vec_each (tab, &views->tabs)
+        if (tab->entry == entry)
             return tab;
     return NULL;
+}
+
+bool app_read_only(const struct app *app)
+{
+    const struct session *session = app->current->session;
+    const struct settings *settings = app->host.settings;
+    return settings_read_only(settings,
+                              session && session->identity.context ? session->identity.context : settings->context);
 }
 
 /* A file may be followed long after it was written, and the demo keeps a time of its own. */
@@ -69,74 +40,97 @@ static nanos shown_time(const struct view_data *data)
     return current ? now : data->run->last_time;
 }
 
-static void number_tabs(struct app *app, const struct view_data *data)
+/* Tabs are those of the whole run, so that they stay while the user travels in time. */
+static void update_tabs(struct app *app, const struct view_data *data)
 {
-    /* Tabs are those of the whole run, so that their keys stay the same while the user travels in time. */
     struct view_data present = *data;
-    int count = 0;
     if (data->session)
         present.run = data->session->run;
-    vec_each (tab, &app->tabs) {
-        bool shown = data->session ? !tab->view->available || tab->view->available(&present) : tab->view == &runs_view;
-        tab->number = shown ? ++count : 0;
-    }
+    view_set_update(&app->current->views, &present);
+    view_set_update(&app->views, &present);
 }
 
 struct screen_state app_screen_state(struct app *app)
 {
-    struct session *session = app_session(app);
-    const struct source_slot *baseline = app->baseline;
-    bool present = app->playhead.mode == PLAYHEAD_PRESENT;
+    struct open_run *shown = app->current;
+    struct session *session = shown->session;
+    const struct baseline *baseline = &app->baseline;
+    bool present = shown->playhead.mode == PLAYHEAD_PRESENT;
     struct run *made = !session  ? run_new()
                        : present ? NULL
-                                 : run_as_of(session->run, playhead_moment(&app->playhead, session->run));
+                                 : run_as_of(session->run, playhead_moment(&shown->playhead, session->run));
     struct view_data data = {
         .run = session && present ? session->run : made,
         .session = session,
         .probe = session && present ? session->probe : NULL,
-        .baseline = baseline && baseline->name ? baseline->session->run : NULL,
-        .baseline_name = baseline ? baseline->name : NULL,
-        .baseline_source = baseline ? baseline->source : NULL,
-        .baseline_job =
-            baseline && baseline->name ? identity_job_facts(&baseline->session->identity) : (struct job_facts){0},
-        .summary = &app->summary,
-        .settings = app->settings,
-        .focus = &app->focus,
+        .baseline = baseline->name ? baseline->session->run : NULL,
+        .baseline_name = baseline->name,
+        .baseline_source = baseline->source,
+        .baseline_job = baseline->name ? identity_job_facts(&baseline->session->identity) : (struct job_facts){0},
+        .summary = &shown->summary,
+        .settings = app->host.settings,
+        .focus = &shown->focus,
         .live = session && present && !session->finished && session->status.state != LINK_ENDED &&
                 !run_is_over(session->run),
-        .revision = app->revision + 1,
+        .revision = app->revision + shown->revision + 1,
     };
     data.time = shown_time(&data);
-    if (app->summary_revision != data.revision)
-        summary_update(&app->summary, data.run, session ? session->run : data.run);
-    app->summary_revision = data.revision;
-    number_tabs(app, &data);
-    struct screen_state screen = {data, &app->summary, &app->playhead, .made = made};
+    if (shown->summary_revision != data.revision)
+        summary_update(&shown->summary, data.run, session ? session->run : data.run);
+    shown->summary_revision = data.revision;
+    update_tabs(app, &data);
+    data.entered = app_views(app)->stack.count > 1;
+    struct screen_state screen = {data, &shown->summary, &shown->playhead, .made = made};
     if (session && session->identity.kind == SOURCE_POD && session->status.state == LINK_LIVE &&
         session->status.last_line_at)
         screen.silence = silence_judge(session->run, session->probe, clock_steady() - session->status.last_line_at);
     return screen;
 }
 
+static int named_tabs_width(const struct app *app)
+{
+    int width = 0;
+    for (const struct registered_view *entry = view_registry; entry->view; entry++) {
+        const struct tab *tab = app_tab_of(app, entry);
+        width += tab && tab->available ? (int)strlen(entry->view->name) + 4 : 0;
+    }
+    return width;
+}
+
 /* Returns what is left of the line. When the names do not all fit, only the open view's is shown. */
 static struct rect draw_tabs(struct app *app, struct rect line)
 {
-    const struct tab *showing = app_tab(app);
-    int width = 0;
-    vec_each (tab, &app->tabs)
-        width += tab->number ? (int)strlen(tab->view->name) + 4 : 0;
-    bool named = width <= line.width;
-    vec_each (tab, &app->tabs) {
+    struct canvas *canvas = &app->canvas;
+    struct page showing = view_set_page(app_views(app), 0);
+    int title_width = showing.title ? canvas_measure(canvas, showing.title) + 3 : 0;
+    bool named = named_tabs_width(app) + title_width <= line.width;
+    for (const struct registered_view *entry = view_registry; entry->view; entry++) {
+        struct tab *tab = app_tab_of(app, entry);
+        if (!tab || !tab->available)
+            continue;
         tab->place = line;
-        if (tab == showing) {
-            canvas_add(&app->canvas, &line, ROLE_TAB, " %d %s ", tab->number, tab->view->name);
-        } else if (tab->number) {
-            canvas_add(&app->canvas, &line, ROLE_KEY, " %d ", tab->number);
-            canvas_add(&app->canvas, &line, ROLE_TEXT, "%s%s", named ? tab->view->name : "", named ? " " : "");
+        if (tab == showing.tab) {
+            canvas_add(canvas, &line, ROLE_TAB, " %c %s ", entry->key, entry->view->name);
+            if (showing.title)
+                canvas_add(canvas, &line, ROLE_TAB, "» %s ", showing.title);
+        } else {
+            canvas_add(canvas, &line, ROLE_KEY, " %c ", entry->key);
+            canvas_add(canvas, &line, ROLE_TEXT, "%s%s", named ? entry->view->name : "", named ? " " : "");
         }
         tab->place.width = line.x - tab->place.x;
     }
     return line;
+}
+
+/* The name of the view that Esc comes back to, or NULL. */
+static const char *way_back(struct app *app)
+{
+    const struct view_set *views = app_views(app);
+    if (views->stack.count > 1)
+        return view_set_page(views, 1).view->name;
+    if (views == &app->views)
+        return app->covering ? view_set_page(&app->current->views, 0).view->name : NULL;
+    return app->current->opened_from ? app->current->opened_from->entry->view->name : NULL;
 }
 
 /* Messages may take what the view can spare. */
@@ -150,7 +144,8 @@ static void draw_top(struct app *app, const struct screen_state *screen, struct 
 {
     struct canvas *canvas = &app->canvas;
     header_draw_identity(screen, app_read_only(app), canvas, rect_take_top(area, 1));
-    rect_take_top(area, header_draw_failure(screen, app_tab(app)->number == 1, canvas, spare(*area)));
+    rect_take_top(area, header_draw_failure(screen, view_set_page(app_views(app), 0).tab->entry->key == '1', canvas,
+                                            spare(*area)));
     struct rect beside_tabs = draw_tabs(app, rect_take_top(area, 1));
     rect_take_top(area, header_draw_headline(screen, canvas, *area));
     rect_take_top(area, header_draw_alerts(screen, canvas, beside_tabs, spare(*area)));
@@ -160,15 +155,16 @@ static void draw_top(struct app *app, const struct screen_state *screen, struct 
 
 static void draw_keys(struct app *app, const struct screen_state *screen, struct rect line)
 {
-    if (app->quitting) {
+    if (app->host.quitting) {
         canvas_text(&app->canvas, line, ALIGN_LEFT, ROLE_WARN, "Winding up…");
-    } else if (app->dialog) {
-        footer_draw_listed(app->dialog->keys, &app->canvas, line);
+    } else if (app->host.dialog) {
+        footer_draw_listed(app->host.dialog->keys, &app->canvas, line);
     } else if (app->question) {
         canvas_add(&app->canvas, &line, ROLE_KEY, "%s: ", app->question);
         field_draw(&app->answer, &app->canvas, line, true);
     } else {
-        footer_draw_keys(screen, app_tab(app)->view->hints, app_read_only(app), &app->canvas, line);
+        footer_draw_keys(screen, view_set_page(app_views(app), 0).view->hints, way_back(app), app_read_only(app),
+                         &app->canvas, line);
     }
 }
 
@@ -178,24 +174,24 @@ static void draw_notice(struct app *app, struct rect *area)
         unsigned style;
         const char *mark;
     } looks[] = {{ROLE_ACCENT, "»"}, {ROLE_GOOD, "✓"}, {ROLE_BAD, "✗"}};
-    unsigned style = looks[app->notice_level].style;
-    int rows = canvas_wrap(&app->canvas, (struct rect){0, 0, area->width - 2, 0}, style, app->notice);
+    unsigned style = looks[app->host.notice_level].style;
+    int rows = canvas_wrap(&app->canvas, (struct rect){0, 0, area->width - 2, 0}, style, app->host.notice);
     struct rect place = rect_take_bottom(area, MIN_OF(rows, area->height / 2));
-    canvas_text(&app->canvas, rect_take_left(&place, 2), ALIGN_LEFT, style, looks[app->notice_level].mark);
-    canvas_wrap(&app->canvas, place, style, app->notice);
+    canvas_text(&app->canvas, rect_take_left(&place, 2), ALIGN_LEFT, style, looks[app->host.notice_level].mark);
+    canvas_wrap(&app->canvas, place, style, app->host.notice);
 }
 
 static void draw_bottom(struct app *app, const struct screen_state *screen, struct rect *area)
 {
     draw_keys(app, screen, rect_take_bottom(area, area->height > 1 ? 1 : 0));
-    if (app->notice)
+    if (app->host.notice)
         draw_notice(app, area);
     app->scrub = (struct rect){0};
     if (area->height <= LEAST_VIEW_HEIGHT)
         return;
-    if (screen->data.session && (app->replay || app->playhead.mode != PLAYHEAD_PRESENT))
+    if (screen->data.session && (app->current->replay || app->current->playhead.mode != PLAYHEAD_PRESENT))
         app->scrub = footer_draw_scrub(screen, &app->canvas, rect_take_bottom(area, 1));
-    vec_each (task, &app->tasks)
+    vec_each (task, &app->host.tasks)
         footer_draw_task(*task, &app->canvas, rect_take_bottom(area, 1));
 }
 
@@ -208,15 +204,18 @@ static void fade(struct canvas *canvas, struct rect area)
 void app_compose(struct app *app, const struct screen_state *screen)
 {
     struct rect area = canvas_area(&app->canvas);
-    const struct tab *tab = app_tab(app);
+    struct page page = view_set_page(app_views(app), 0);
+    vec_each (tab, &app->views.tabs)
+        if (tab->entry->view->set_shown)
+            tab->entry->view->set_shown(tab->state, tab == page.tab);
     draw_bottom(app, screen, &area);
     struct rect below_identity = area;
     rect_take_top(&below_identity, 1);
     draw_top(app, screen, &area);
     if (!rect_empty(area))
-        tab->view->draw(tab->state, &screen->data, &app->canvas, area);
-    if (app->dialog) {
+        page.view->draw(page.state, &screen->data, &app->canvas, area);
+    if (app->host.dialog) {
         fade(&app->canvas, area);
-        app->dialog->draw(app->dialog, &app->canvas, below_identity);
+        app->host.dialog->draw(app->host.dialog, &app->canvas, below_identity);
     }
 }

@@ -1,81 +1,130 @@
 #include "tui/app/app_state.h"
 #include "tui/app/export_dialog.h"
 #include "tui/app/footer.h"
-#include "tui/app/help_dialog.h"
-#include "tui/app/quit_dialog.h"
+#include "tui/dialogs/help.h"
 #include "tui/dialogs/launch.h"
 #include "tui/dialogs/pull.h"
+#include "tui/dialogs/quit.h"
 #include "tui/views/log.h"
 #include "tui/views/runs.h"
 
 #define BUSY_TIME (10 * SECOND)
 
-bool app_read_only(const struct app *app)
+/* ---- Going from view to view ---- */
+
+static struct tab *find_tab(const struct app *app, const char *name)
 {
-    const struct session *session = app_session(app);
-    return settings_read_only(app->settings, session && session->identity.context ? session->identity.context
-                                                                                  : app->settings->context);
+    struct tab *tab = view_set_find(&app->current->views, name);
+    return tab ? tab : view_set_find(&app->views, name);
 }
 
-void app_close_question(struct app *app)
+/* With `jump`, Esc comes back to where the user is now. */
+static void go_to_tab(struct app *app, struct tab *tab, bool jump)
 {
-    mem_replace(&app->question, NULL);
-    field_free(&app->answer);
+    bool own = tab->entry->scope == VIEW_OF_APP;
+    view_set_choose(&app->views, own ? tab : NULL);
+    app->covering = own && jump && app->current->session;
+    if (own)
+        return;
+    if (jump)
+        view_set_jump(&app->current->views, tab);
+    else
+        view_set_choose(&app->current->views, tab);
+}
+
+static void go_back(struct app *app)
+{
+    struct view_set *views = app_views(app);
+    if (view_set_back(views))
+        return;
+    if (views == &app->views && app->covering)
+        view_set_choose(views, NULL);
+    else if (views != &app->views && app->current->opened_from)
+        go_to_tab(app, app->current->opened_from, false);
+}
+
+static void choose_tab(struct app *app, int key)
+{
+    const char *absent = NULL;
+    for (const struct registered_view *entry = view_registry; entry->view; entry++) {
+        if (entry->key != key || entry->scope == VIEW_PUSHED)
+            continue;
+        struct tab *tab = find_tab(app, entry->view->name);
+        if (tab) {
+            go_to_tab(app, tab, false);
+            return;
+        }
+        absent = app->current->session ? entry->when_absent : "Open a run first.";
+    }
+    if (absent)
+        host_notice(&app->host, NOTICE_INFO, "%s", absent);
+}
+
+static void step_tab(struct app *app, int step)
+{
+    int count = 0, at = (int)(view_set_page(app_views(app), 0).tab->entry - view_registry);
+    struct tab *tab;
+    while (view_registry[count].view)
+        count++;
+    do {
+        at = (at + step + count) % count;
+        tab = app_tab_of(app, &view_registry[at]);
+    } while (!tab || !tab->available);
+    go_to_tab(app, tab, false);
 }
 
 static void show_line(struct app *app, const struct view_data *data, moment when)
 {
-    struct tab *tab = app_find_tab(app, log_view.name);
+    struct tab *tab = find_tab(app, log_view.name);
     if (!tab)
         return;
     log_show(tab->state, run_locate(data->run, when));
-    app->chosen = tab->view;
+    go_to_tab(app, tab, true);
 }
 
-/* A row of Runs is where it was listed, though the kubeconfig's current context may have changed since. */
-static struct settings place_of(const struct app *app, const char *source)
-{
-    return catalog_place(runs_catalog(app_find_tab(app, runs_view.name)->state), source);
-}
+/* ---- What a view asks for ---- */
 
-static void choose_baseline(struct app *app, const char *source)
+static void choose_baseline(struct app *app, const struct request *request)
 {
     struct error error = {0};
-    bool drop = !source || (app->baseline && text_equal(app->baseline->source, source));
-    struct settings place = drop ? (struct settings){0} : place_of(app, source);
-    if (!app_set_baseline(app, drop ? NULL : source, &place, &error))
-        app_notice(app, NOTICE_BAD, "%s", error.message);
+    bool drop = !request->baseline || text_equal(app->baseline.source, request->baseline);
+    if (!app_set_baseline(app, drop ? NULL : request->baseline, request->context, request->namespace, &error))
+        host_notice(&app->host, NOTICE_BAD, "%s", error.message);
     else if (drop)
-        app_notice(app, NOTICE_INFO, "The baseline is dropped.");
+        host_notice(&app->host, NOTICE_INFO, "The baseline is dropped.");
     else
-        app_notice(app, NOTICE_INFO, "The baseline is %s.", source);
+        host_notice(&app->host, NOTICE_INFO, "The baseline is %s.", request->baseline);
 }
 
 static void grant(struct app *app, const struct view_data *data, const struct request *request)
 {
-    const struct tab *tab = request->show ? app_find_tab(app, request->show) : NULL;
+    struct view_set *views = app_views(app);
+    struct tab *showing = view_set_page(views, 0).tab, *tab = request->show ? find_tab(app, request->show) : NULL;
     if (request->ask) {
         mem_replace(&app->question, request->ask);
         field_set(&app->answer, request->ask_text);
-        app->chosen = app_tab(app)->view;
+        if (!views->stack.count) /* so that the answer goes to this view, whatever comes first by then */
+            view_set_choose(views, showing);
     }
     if (request->notice)
-        app_notice(app, NOTICE_INFO, "%s", request->notice);
-    if (tab)
-        app->chosen = tab->view;
-    if (request->show_line)
-        show_line(app, data, request->show_line);
+        host_notice(&app->host, NOTICE_INFO, "%s", request->notice);
     if (request->open) {
-        struct settings place = place_of(app, request->open);
-        app_open(app, request->open, &place);
+        app_open_soon(app, request->open, request->context, request->namespace);
+        app->next.from = views == &app->views ? showing : NULL;
     }
     if (request->baseline)
-        choose_baseline(app, request->baseline);
+        choose_baseline(app, request);
+    if (request->push)
+        view_set_push(views, request->push, request->argument, request->title);
+    if (tab)
+        go_to_tab(app, tab, true);
+    if (request->show_line)
+        show_line(app, data, request->show_line);
 }
 
 static void answer(struct app *app, const struct view_data *data, int key)
 {
-    const struct tab *tab = app_tab(app);
+    struct page page = view_set_page(app_views(app), 0);
     struct request request = {0};
     enum typing typing = key == PRESS_ENTER ? TYPING_ACCEPTED : key == PRESS_ESCAPE ? TYPING_CANCELLED : TYPING_CHANGED;
     if (typing == TYPING_CHANGED && !field_key(&app->answer, key))
@@ -83,51 +132,40 @@ static void answer(struct app *app, const struct view_data *data, int key)
     char *text = mem_strdup(buf_text(&app->answer.text));
     if (typing != TYPING_CHANGED)
         app_close_question(app);
-    if (tab->view->typed)
-        tab->view->typed(tab->state, data, typing, text, &request);
+    if (page.view->typed)
+        page.view->typed(page.state, data, typing, text, &request);
     grant(app, data, &request);
     free(text);
 }
 
 static void offer_to_view(struct app *app, const struct screen_state *screen, enum action action)
 {
-    const struct tab *tab = app_tab(app);
+    struct page page = view_set_page(app_views(app), 0);
     struct request request = {0};
-    if (tab->view->act(tab->state, &screen->data, action, &request)) {
+    if (page.view->act(page.state, &screen->data, action, &request)) {
         grant(app, &screen->data, &request);
+    } else if (action == ACTION_BACK) {
+        go_back(app);
     } else if (action == ACTION_SELECT && screen->summary->failed) {
         moment when = screen->summary->diagnosis.moment;
         show_line(app, &screen->data, when ? when : screen->data.run->now);
     } else if (action == ACTION_BASELINE && screen->data.baseline_source) {
-        choose_baseline(app, NULL);
+        choose_baseline(app, &(struct request){0});
     } else if (action == ACTION_BASELINE) {
-        app->chosen = &runs_view;
-        app_notice(app, NOTICE_INFO, "Choose a run and press %s again. For a file, start with --baseline FILE.",
-                   keys_name(ACTION_BASELINE, true).text);
+        go_to_tab(app, find_tab(app, runs_view.name), true);
+        host_notice(&app->host, NOTICE_INFO, "Choose a run and press %s again. For a file, start with --baseline FILE.",
+                    keys_name(ACTION_BASELINE, true).text);
     }
 }
 
-static void choose_tab(struct app *app, int number)
-{
-    vec_each (tab, &app->tabs)
-        if (tab->number == number)
-            app->chosen = tab->view;
-}
-
-static void step_tab(struct app *app, int step)
-{
-    int count = 1;
-    vec_each (tab, &app->tabs)
-        count = MAX_OF(count, tab->number);
-    choose_tab(app, (app_tab(app)->number - 1 + step + count) % count + 1);
-}
+/* ---- Keys ---- */
 
 static void next_theme(struct app *app)
 {
     app->theme = (app->theme + 1) % (int)app->themes.count;
-    app_notice(app, NOTICE_INFO, "Theme: %s%s", app->themes.items[app->theme].name,
-               terminal_traits(app->terminal)->depth == DEPTH_NONE ? " (colour is off, or this terminal has none)"
-                                                                   : "");
+    host_notice(&app->host, NOTICE_INFO, "Theme: %s%s", app->themes.items[app->theme].name,
+                terminal_traits(app->terminal)->depth == DEPTH_NONE ? " (colour is off, or this terminal has none)"
+                                                                    : "");
 }
 
 static void next_glyphs(struct app *app)
@@ -135,15 +173,15 @@ static void next_glyphs(struct app *app)
     static const char *const names[] = {"braille", "blocks", "ascii"};
     if (app->unicode)
         app->glyphs = (enum glyphs)((app->glyphs + 1) % COUNT_OF(names));
-    app_notice(app, NOTICE_INFO, "Glyphs: %s%s", names[app->glyphs],
-               app->unicode ? "" : " (the others need a UTF-8 locale, such as LANG=C.UTF-8)");
+    host_notice(&app->host, NOTICE_INFO, "Glyphs: %s%s", names[app->glyphs],
+                app->unicode ? "" : " (the others need a UTF-8 locale, such as LANG=C.UTF-8)");
 }
 
 static void act(struct app *app, enum action action, int key)
 {
     switch (action) {
     case ACTION_VIEW:
-        choose_tab(app, key - '0');
+        choose_tab(app, key);
         break;
     case ACTION_NEXT_VIEW:
     case ACTION_PREVIOUS_VIEW:
@@ -153,10 +191,10 @@ static void act(struct app *app, enum action action, int key)
         export_dialog_open(app);
         break;
     case ACTION_PULL:
-        pull_dialog_open(app);
+        pull_dialog_open(&app->host);
         break;
     case ACTION_RELAUNCH:
-        launch_dialog_open(app);
+        launch_dialog_open(&app->host);
         break;
     case ACTION_THEME:
         next_theme(app);
@@ -165,13 +203,13 @@ static void act(struct app *app, enum action action, int key)
         next_glyphs(app);
         break;
     case ACTION_HELP:
-        help_dialog_open(app);
+        help_dialog_open(&app->host);
         break;
     case ACTION_QUIT:
-        if (app->tasks.count)
-            quit_dialog_open(app);
+        if (app->host.tasks.count)
+            quit_dialog_open(&app->host);
         else
-            app_quit(app);
+            host_quit(&app->host);
         break;
     default:
         break;
@@ -185,52 +223,49 @@ static void press(struct app *app, const struct screen_state *screen, int key)
     int typed = key == PRESS_CONTROL('c') ? PRESS_ESCAPE : key;
     if (!travels)
         app->busy_until = clock_steady() + BUSY_TIME;
-    if (app->dialog)
-        app->dialog->key(app->dialog, typed);
+    if (app->host.dialog)
+        app->host.dialog->key(app->host.dialog, typed);
     else if (app->question)
         answer(app, &screen->data, typed);
     else if (bindings[action].writes && app_read_only(app))
-        app_notice(app, NOTICE_BAD, "Cannot %s: rftop is read-only here, by --read-only or the config file.",
-                   bindings[action].label);
+        host_notice(&app->host, NOTICE_BAD, "Cannot %s: rftop is read-only here, by --read-only or the config file.",
+                    bindings[action].label);
     else if (travels)
-        app_travel(app, action);
+        open_run_travel(app->current, action, &app->host);
     else if (action >= ACTION_FIRST_OF_APP)
         act(app, action, key);
     else if (action != ACTION_NONE)
         offer_to_view(app, screen, action);
+    else
+        choose_tab(app, key);
 }
 
 static void click(struct app *app, const struct view_data *data, int x, int y)
 {
-    const struct tab *showing = app_tab(app);
-    if (app->dialog || app->question)
+    struct page page = view_set_page(app_views(app), 0);
+    if (app->host.dialog || app->question)
         return;
     app->busy_until = clock_steady() + BUSY_TIME;
-    vec_each (tab, &app->tabs)
-        if (tab->number && rect_holds(tab->place, x, y))
-            app->chosen = tab->view;
+    for (const struct registered_view *entry = view_registry; entry->view; entry++) {
+        struct tab *tab = app_tab_of(app, entry);
+        if (tab && tab->available && rect_holds(tab->place, x, y)) {
+            go_to_tab(app, tab, false);
+            return;
+        }
+    }
     if (data->session && rect_holds(app->scrub, x, y))
-        app_seek(app, footer_scrub_moment(data->session->run, app->scrub, x));
-    else if (showing->view->click)
-        showing->view->click(showing->state, data, x, y);
+        open_run_seek(app->current, footer_scrub_moment(data->session->run, app->scrub, x));
+    else if (page.view->click)
+        page.view->click(page.state, data, x, y);
 }
 
-void app_input(void *context, const struct input *input)
+void app_take_input(struct app *app, const struct input *input)
 {
-    struct app *app = context;
-    enum action action = keys_action(input->key);
-    if (action == ACTION_SUSPEND) {
-        terminal_suspend(app->terminal);
-    } else if (action == ACTION_REPAINT) {
-        app->afresh = true;
-    } else if (!app->quitting) {
-        struct screen_state screen = app_screen_state(app);
-        app_drop_notice(app);
-        if (input->click)
-            click(app, &screen.data, input->x, input->y);
-        else
-            press(app, &screen, input->key);
-        screen_state_close(&screen);
-    }
-    app_draw_now(app);
+    struct screen_state screen = app_screen_state(app);
+    host_drop_notice(&app->host);
+    if (input->click)
+        click(app, &screen.data, input->x, input->y);
+    else
+        press(app, &screen, input->key);
+    screen_state_close(&screen);
 }

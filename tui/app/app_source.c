@@ -1,130 +1,73 @@
-#include <math.h>
-
 #include "base/file.h"
 #include "base/redact.h"
+#include "source/baseline.h"
 #include "source/demo/demo.h"
 #include "source/open.h"
 #include "tui/app/app_state.h"
-#include "tui/views/runs.h"
 
 #define REPLAY_SPEED 4
-#define LEAST_WATCH SECOND
 #define MONITOR_FLAGS (SESSION_FOLLOW | SESSION_KEEP_LINES)
+#define MOST_FINISHED_RUNS 4 /* that are kept open off screen */
 
-/* Of `place`, which may be NULL, only the context and namespace count: the rest stays as the user gave it. */
-static struct source_slot *source_slot_new(const struct app *app, const char *source, const struct settings *place)
+void app_close_question(struct app *app)
 {
-    const struct settings *settings = app->settings;
-    struct source_slot *slot = mem_alloc(sizeof *slot);
-    slot->source = mem_strdup(source);
-    slot->settings = *settings;
-    slot->settings.context = slot->context = mem_strdup((place && place->context ? place : settings)->context);
-    slot->settings.namespace = slot->namespace = mem_strdup((place && place->namespace ? place : settings)->namespace);
-    return slot;
-}
-
-static void source_slot_drop(struct source_slot **holder)
-{
-    struct source_slot *slot = *holder;
-    *holder = NULL;
-    if (!slot)
-        return;
-    if (slot->session)
-        session_close(slot->session);
-    free(slot->source);
-    free(slot->context);
-    free(slot->namespace);
-    free(slot->name);
-    free(slot);
-}
-
-void app_close_sources(struct app *app)
-{
-    source_slot_drop(&app->current);
-    source_slot_drop(&app->next);
-    source_slot_drop(&app->baseline);
-}
-
-static void begin_run(struct app *app)
-{
-    app_close_question(app);
-    app_reset_views(app);
-    app->news = (struct news){0};
-    app->summary = (struct summary){0};
-    app->playhead = (struct playhead){.speed = app->playhead.speed};
-    app->replay = false;
-    app->session_revision = 0;
-    app->revision++;
+    mem_replace(&app->question, NULL);
+    field_free(&app->answer);
 }
 
 /* A SOURCE on the command line that gives nothing to look at is an error of the command, unless the user has begun to
  * look all the same. Returns whether that ended the program. */
-static bool give_up(struct app *app, const struct source_slot *slot)
+static bool give_up(struct app *app, bool from_command_line, const struct session *session)
 {
-    if (!slot->from_command_line || app->busy_until)
+    if (!from_command_line || app->busy_until)
         return false;
-    app->failure = slot->session->error;
-    app_quit(app);
+    app->failure = session->error;
+    host_quit(&app->host);
     return true;
 }
 
-static void on_session(void *context, struct session *session, enum session_event event)
+/* ---- The baseline ---- */
+
+static void drop_baseline(struct app *app)
 {
-    struct app *app = context;
-    if (event == SESSION_RESTARTED) {
-        begin_run(app);
-        app->chosen = NULL;
-        app->current->from_command_line = false;
-    }
-    bool unread = !session->run->info.recognized && (!session->run->now || session->error.status == STATUS_USAGE);
-    if (session->finished && session->error.status != STATUS_OK && unread)
-        give_up(app, app->current);
-    /* Even while paused: the arrays that a past moment borrows may have moved. */
-    app->revision += app->session_revision != session->revision;
-    app->session_revision = session->revision;
-    if (!timer_waiting(&app->play_timer))
-        app_play(app);
-    app_redraw(app);
+    sessions_release(app->sessions, app->baseline.session);
+    free(app->baseline.source);
+    free(app->baseline.name);
+    app->baseline = (struct baseline){0};
+    app->revision++;
 }
 
-static void adopt(struct app *app, struct source_slot *slot)
+bool app_set_baseline(struct app *app, const char *source, const char *context, const char *namespace,
+                      struct error *error)
 {
-    begin_run(app);
-    source_slot_drop(&app->current);
-    app->current = slot;
-    app->chosen = NULL;
-    app->busy_until = 0;
-    session_listen(slot->session, on_session, app);
-    app_redraw(app);
+    struct session_request request = {source, context, namespace, 0, session_open};
+    struct session *session = source ? sessions_open(app->sessions, &request, error) : NULL;
+    if (source && !session)
+        return error_wrap(error, "cannot load the baseline");
+    drop_baseline(app);
+    app->baseline = (struct baseline){mem_strdup(source), session};
+    return true;
 }
 
-static void on_open(void *context)
+/* A Job's recording is known only once it is attached, and may be the one that run/last named at the start. */
+static void replace_baseline(void *context)
 {
     struct app *app = context;
-    struct source_slot *slot = app->next;
     struct error error = {0};
-    app->next = NULL;
-    /* A recording has one writer, so a Job that is opened again must be let go first. */
-    if (app->current && app->current->session->identity.kind == SOURCE_POD) {
-        begin_run(app);
-        source_slot_drop(&app->current);
-    }
-    slot->session = session_open(app->loop, &slot->settings, slot->source, MONITOR_FLAGS, &error);
-    if (slot->session) {
-        adopt(app, slot);
-    } else {
-        app_notice(app, NOTICE_BAD, "%s", error.message);
-        source_slot_drop(&slot);
-    }
+    const char *recording = app->current->session->identity.recording;
+    char *source = baseline_source(BASELINE_LAST, &recording, 1, &error);
+    drop_baseline(app);
+    if (!source || !app_set_baseline(app, source, NULL, NULL, &error))
+        host_notice(&app->host, NOTICE_BAD, "%s", error.message);
+    free(source);
+    host_redraw(&app->host);
 }
 
-void app_open(struct app *app, const char *source, const struct settings *settings)
+static void check_baseline(struct app *app)
 {
-    struct source_slot *next = source_slot_new(app, source, settings);
-    source_slot_drop(&app->next);
-    app->next = next;
-    app->seeking = false;
-    timer_start(&app->open_timer, app->loop, 0, on_open, app);
+    const struct baseline *baseline = &app->baseline;
+    if (baseline->session && baseline_is_the_run(baseline->source, baseline->session, app->current->session))
+        timer_start(&app->baseline_timer, app->host.loop, 0, replace_baseline, app);
 }
 
 static char *short_name(const struct session_identity *identity)
@@ -135,11 +78,9 @@ static char *short_name(const struct session_identity *identity)
     return buf_take(&name);
 }
 
-static void on_baseline(void *context, struct session *session, enum session_event event)
+static void on_baseline(struct app *app, struct session *session)
 {
-    struct app *app = context;
-    struct source_slot *baseline = app->baseline;
-    (void)event;
+    struct baseline *baseline = &app->baseline;
     if (!session->finished || !baseline->source)
         return;
     if (session->error.status == STATUS_OK) {
@@ -147,115 +88,202 @@ static void on_baseline(void *context, struct session *session, enum session_eve
         baseline->name = short_name(&session->identity);
     } else {
         error_prefix(&session->error, "cannot load the baseline");
-        if (!give_up(app, baseline))
-            app_notice(app, NOTICE_BAD, "%s", session->error.message);
+        if (!give_up(app, baseline->from_command_line, session))
+            host_notice(&app->host, NOTICE_BAD, "%s", session->error.message);
         mem_replace(&baseline->source, NULL);
     }
     app->revision++;
-    app_redraw(app);
+    host_redraw(&app->host);
 }
 
-bool app_set_baseline(struct app *app, const char *source, const struct settings *place, struct error *error)
+/* ---- Runs ---- */
+
+/* Its place among the runs, or their count. */
+static size_t find_run(const struct app *app, const struct session *session)
 {
-    struct source_slot *slot = source ? source_slot_new(app, source, place) : NULL;
-    if (slot && !(slot->session = session_open(app->loop, &slot->settings, source, 0, error))) {
-        source_slot_drop(&slot);
-        return error_wrap(error, "cannot load the baseline");
+    size_t at = 0;
+    while (at < app->runs.count && app->runs.items[at]->session != session)
+        at++;
+    return at;
+}
+
+static void close_run(struct app *app, size_t at)
+{
+    struct session *session = app->runs.items[at]->session;
+    open_run_free(app->runs.items[at]);
+    vec_remove(&app->runs, at);
+    sessions_release(app->sessions, session);
+}
+
+static void on_current(struct app *app, const struct session *session)
+{
+    struct open_run *shown = app->current;
+    bool unread = !session->run->info.recognized && (!session->run->now || session->error.status == STATUS_USAGE);
+    if (session->finished && session->error.status != STATUS_OK && unread)
+        give_up(app, shown->from_command_line, session);
+    check_baseline(app);
+    if (!timer_waiting(&shown->play_timer))
+        open_run_play(shown);
+    host_redraw(&app->host);
+}
+
+/* A Job that goes on being recorded off screen says when it has ended. */
+static void on_hidden(struct app *app, struct open_run *hidden)
+{
+    const struct session *session = hidden->session;
+    if (session->identity.kind != SOURCE_POD || !session->finished || hidden->news.end)
+        return;
+    enum outcome outcome = run_outcome(session->run);
+    hidden->news.end = true;
+    hidden->news.failure = outcome == OUTCOME_FAILED;
+    app->bell = true;
+    if (session->error.status != STATUS_OK)
+        host_notice(&app->host, NOTICE_BAD, "%s: %s", session->identity.name, session->error.message);
+    else
+        host_notice(&app->host, outcome == OUTCOME_SUCCEEDED ? NOTICE_GOOD : NOTICE_BAD, "%s has ended: %s.",
+                    session->identity.name, outcome_names[outcome]);
+}
+
+void app_on_session(void *context, struct session *session, enum session_event event)
+{
+    struct app *app = context;
+    size_t at = find_run(app, session);
+    if (session == app->baseline.session)
+        on_baseline(app, session);
+    if (at == app->runs.count)
+        return;
+    struct open_run *changed = app->runs.items[at];
+    if (event == SESSION_RESTARTED) {
+        if (changed == app->current && !app->views.stack.count)
+            app_close_question(app);
+        open_run_restart(changed);
     }
-    source_slot_drop(&app->baseline);
-    app->baseline = slot;
-    app->revision++;
-    if (slot)
-        session_listen(slot->session, on_baseline, app);
+    /* Even while paused: the arrays that a past moment borrows may have moved. */
+    changed->revision += changed->session_revision != session->revision;
+    changed->session_revision = session->revision;
+    if (changed == app->current)
+        on_current(app, session);
+    else
+        on_hidden(app, changed);
+}
+
+/* Whether two sessions follow one Job, as job/NAME and pod/NAME of its pod do. A recording has one writer. */
+static bool follow_one_job(const struct session_identity *a, const struct session_identity *b)
+{
+    return a->kind == SOURCE_POD && b->kind == SOURCE_POD && a->job && text_equal(a->job, b->job) &&
+           text_equal(a->namespace, b->namespace) && text_equal(a->server, b->server);
+}
+
+/* A Job that may still print stays open, however many there are. */
+static void close_spare_runs(struct app *app)
+{
+    size_t finished = 0;
+    for (size_t at = app->runs.count - 1; at-- > 0;) {
+        const struct session *session = app->runs.items[at]->session;
+        bool listed = session && (session->identity.kind == SOURCE_POD || session->identity.kind == SOURCE_RECORDING);
+        bool live = listed && session->identity.kind == SOURCE_POD && (!session->finished || session->status.retry_due);
+        if (!listed || follow_one_job(&session->identity, &app->current->session->identity) ||
+            (!live && (session->error.status != STATUS_OK || ++finished > MOST_FINISHED_RUNS)))
+            close_run(app, at);
+    }
+}
+
+bool app_show(struct app *app, const struct session_request *request, struct error *error)
+{
+    struct session *session = sessions_find(app->sessions, request);
+    size_t at = session ? find_run(app, session) : app->runs.count;
+    struct open_run *shown;
+    if (at < app->runs.count) {
+        shown = app->runs.items[at];
+        vec_remove(&app->runs, at);
+    } else if ((session = sessions_open(app->sessions, request, error))) {
+        shown = open_run_new(&app->view_host, session);
+    } else {
+        return false;
+    }
+    open_run_hold(app->current);
+    app_close_question(app);
+    view_set_choose(&app->views, NULL);
+    app->revision += app->current->revision + 1; /* so that no frame of one run has the revision of another's */
+    app->current->from_command_line = false;
+    app->current = shown;
+    app->busy_until = 0;
+    vec_push(&app->runs, shown);
+    close_spare_runs(app);
+    timer_stop(&app->baseline_timer);
+    check_baseline(app);
+    open_run_play(shown);
+    app->draw_after = 0;
+    host_redraw(&app->host);
     return true;
+}
+
+static void open_next(void *context)
+{
+    struct app *app = context;
+    struct error error = {0};
+    struct session_request request = {app->next.source, app->next.context, app->next.namespace, MONITOR_FLAGS,
+                                      session_open};
+    if (!app_show(app, &request, &error)) {
+        host_notice(&app->host, NOTICE_BAD, "%s", error.message);
+        return;
+    }
+    app->current->opened_from = app->next.from;
+    if (app->next.unasked) { /* the user has not looked at the list of Jobs, so nothing need go on watching them all */
+        view_set_close(&app->views);
+        view_set_open(&app->views, &app->view_host, VIEW_OF_APP);
+    }
+}
+
+void app_open_soon(void *context, const char *source, const char *kube_context, const char *namespace)
+{
+    struct app *app = context;
+    mem_replace(&app->next.source, source);
+    mem_replace(&app->next.context, kube_context);
+    mem_replace(&app->next.namespace, namespace);
+    app->next.from = NULL;
+    app->next.unasked = false;
+    app->seeking = false;
+    timer_start(&app->next.timer, app->host.loop, 0, open_next, app);
+}
+
+static struct session *open_demo(struct loop *loop, const struct settings *settings, const char *source, unsigned flags,
+                                 struct error *error)
+{
+    (void)source;
+    return session_open_demo(loop, settings, flags, error);
 }
 
 bool app_start(struct app *app, const struct app_options *options, struct error *error)
 {
-    if (!app_set_baseline(app, app->settings->baseline, NULL, error))
+    struct session_request request = {options->demo ? "demo" : options->source, options->context, options->namespace,
+                                      MONITOR_FLAGS, options->demo ? open_demo : session_open};
+    if (!app_set_baseline(app, app->host.settings->baseline, NULL, NULL, error))
         return false;
-    if (app->baseline)
-        app->baseline->from_command_line = true;
-    app->seeking = !options->source && !options->demo;
+    app->baseline.from_command_line = true;
+    app->seeking = !request.source;
     if (app->seeking)
         return true;
-    struct settings place = {.context = options->context, .namespace = options->namespace};
-    struct source_slot *slot = source_slot_new(app, options->source, &place);
-    slot->from_command_line = true;
-    slot->session = options->demo ? session_open_demo(app->loop, &slot->settings, MONITOR_FLAGS, error)
-                                  : session_open(app->loop, &slot->settings, options->source, MONITOR_FLAGS, error);
-    if (!slot->session) {
-        source_slot_drop(&slot);
+    if (!app_show(app, &request, error))
         return false;
-    }
-    adopt(app, slot);
+    app->current->from_command_line = true;
     if (options->replay) {
-        app->replay = true;
-        app->playhead = (struct playhead){PLAYHEAD_PLAYING, 0, options->speed > 0 ? options->speed : REPLAY_SPEED};
+        app->current->replay = true;
+        app->current->playhead =
+            (struct playhead){PLAYHEAD_PLAYING, 0, options->speed > 0 ? options->speed : REPLAY_SPEED};
     }
     return true;
 }
 
-static void seek_job(struct app *app)
+void app_close_sources(struct app *app)
 {
-    const struct catalog *catalog = runs_catalog(app_find_tab(app, runs_view.name)->state);
-    if (!catalog->listed)
-        return;
-    const struct catalog_entry *entry = catalog_only_running(catalog);
-    app->seeking = false;
-    if (!entry || app->busy_until)
-        return;
-    struct settings place = catalog_place(catalog, entry->source);
-    app_open(app, entry->source, &place);
-}
-
-/* Whether the run was under way on screen, rather than just loaded. */
-static bool was_watched(const struct news *news)
-{
-    return news->seen_running && clock_steady() - news->seen_running >= LEAST_WATCH;
-}
-
-static void offer_neffs(struct app *app, const struct screen_state *screen)
-{
-    const struct tab *tab = app_find_tab(app, "NEFFs"), *showing = app_tab(app);
-    if (app->news.neffs || !run_is_over(screen->data.run) || !screen->data.run->neff_rows.count || !tab)
-        return;
-    app->news.neffs = true;
-    if (screen->summary->failed || tab == showing || app->playhead.mode == PLAYHEAD_PAUSED)
-        return;
-    if (showing->number == 1 && !app->dialog && !app->question && clock_steady() >= app->busy_until)
-        app->chosen = tab->view;
-    else if (was_watched(&app->news))
-        app_notice(app, NOTICE_GOOD, "The run has finished. %d shows its NEFFs and what to optimize first.",
-                   tab->number);
-}
-
-/* Returns whether it has just begun to hold. */
-static bool begins(bool *held, bool holds)
-{
-    bool fresh = holds && !*held;
-    *held = holds;
-    return fresh;
-}
-
-void app_tell_news(struct app *app, const struct screen_state *screen)
-{
-    const struct session *session = screen->data.session;
-    struct news *news = &app->news;
-    if (app->seeking)
-        seek_job(app);
-    if (!session || session_backlog(session, NULL))
-        return;
-    /* The bell is for the present, whatever moment is on screen. */
-    const struct run *run = session->run;
-    enum link_state state = session->status.state;
-    bool fresh = begins(&news->failure, (screen->made ? run_outcome(run) : screen->summary->outcome) == OUTCOME_FAILED);
-    fresh |= begins(&news->end, run_is_over(run));
-    app->bell |= fresh && was_watched(news);
-    /* A hang is over when output comes again, not when the evidence wavers or the link is cut. */
-    bool still_silent = screen->silence.verdict != SILENCE_NORMAL || state != LINK_LIVE;
-    app->bell |= begins(&news->hang, screen->silence.verdict == SILENCE_HUNG || (news->hang && still_silent));
-    if (!news->seen_running && !news->end && (state == LINK_WAITING || (state == LINK_LIVE && run->now)))
-        news->seen_running = clock_steady();
-    offer_neffs(app, screen);
+    while (app->runs.count)
+        close_run(app, app->runs.count - 1);
+    vec_free(&app->runs);
+    drop_baseline(app);
+    timer_stop(&app->next.timer);
+    timer_stop(&app->baseline_timer);
+    free(app->next.source);
+    free(app->next.context);
+    free(app->next.namespace);
 }

@@ -1,38 +1,23 @@
-/* The monitor's state, for the files that make it up: app.c runs it, app_source.c opens what it shows, app_keys.c and
- * app_time.c act on keys, and app_draw.c lays a frame out. */
+/* The monitor's own state; a run's is in open_run.h. Its files, each calling only those after it: app.c runs it,
+ * app_keys.c acts on keys, app_news.c tells of what has happened, app_source.c opens runs, and app_draw.c lays a frame
+ * out. */
 #ifndef RFTOP_TUI_APP_APP_STATE_H
 #define RFTOP_TUI_APP_APP_STATE_H
 
 #include "tui/app/app.h"
+#include "tui/app/open_run.h"
 #include "tui/app/screen_state.h"
-#include "tui/dialogs/dialog.h"
 #include "tui/terminal/terminal.h"
 
-/* A SOURCE, with the settings that its session points to. */
-struct source_slot {
-    char *source, *context, *namespace;
-    struct settings settings;
-    struct session *session; /* NULL until it is opened */
-    char *name;              /* a baseline's short one */
+struct baseline {
+    char *source;            /* NULL if there is none, or it could not be read */
+    struct session *session; /* or NULL */
+    char *name;              /* short; NULL until it is loaded */
     bool from_command_line;  /* so failing to read it ends the program */
 };
 
-struct tab {
-    const struct view *view;
-    void *state;
-    int number;        /* its key; 0 while it has nothing to show */
-    struct rect place; /* where it was last drawn */
-};
-
-/* What the user has been told of this run, so that each thing is told once. */
-struct news {
-    nanos seen_running; /* when it was first seen under way, or 0 */
-    bool failure, end, hang, neffs;
-};
-
 struct app {
-    struct loop *loop;
-    const struct settings *settings;
+    struct dialog_host host;
     struct terminal *terminal; /* NULL in tests */
     struct canvas canvas;
     themes themes;
@@ -40,36 +25,31 @@ struct app {
     enum glyphs glyphs;
     bool unicode; /* the locale allows more than ASCII */
 
-    struct source_slot *current, *next, *baseline; /* each may be NULL */
-    bool seeking;                                  /* the one running Job, as no SOURCE was given */
-    struct news news;
-    struct summary summary;         /* of the run as shown, without its set-up */
-    unsigned long summary_revision; /* the frame's, when that was worked out */
-    unsigned long revision;
-    unsigned long session_revision; /* the newest that `revision` has allowed for */
+    struct sessions *sessions;
+    VEC(struct open_run *) runs; /* in the order in which they were last on screen */
+    struct open_run *current;    /* the last of them; never NULL */
+    struct baseline baseline;
+    unsigned long revision; /* with the current run's, it makes a frame's */
+    bool seeking;           /* the one running Job, as no SOURCE was given */
+    struct {
+        char *source, *context, *namespace;
+        struct tab *from;
+        bool unasked; /* it is the Job that was sought */
+        struct timer timer;
+    } next; /* what is to be opened on the loop's next turn */
+    struct timer baseline_timer;
 
-    struct view_host host;
-    VEC(struct tab) tabs;
-    const struct view *chosen; /* NULL for the first that has something to show */
-    struct focus focus;
-    nanos busy_until; /* the user pressed a key a moment ago */
-
-    struct playhead playhead;
-    bool replay;
-    nanos played_at;
-    struct rect scrub; /* where the bar was last drawn */
-
-    struct dialog *dialog;
-    char *question; /* the input line's label, while it is open */
+    struct view_host view_host;
+    struct view_set views; /* its own, which cover the run's while their stack is not empty */
+    bool covering;         /* a run's view sent the user to one of those, so Esc uncovers it */
+    nanos busy_until;      /* the user pressed a key a moment ago */
+    struct rect scrub;     /* where the bar was last drawn */
+    char *question;        /* the input line's label, while it is open */
     struct field answer;
-    char *notice;
-    enum notice_level notice_level;
-    VEC(struct task *) tasks;
-    strings farewells;
 
-    struct timer draw_timer, open_timer, play_timer, notice_timer, quit_timer;
+    struct timer draw_timer;
     nanos draw_after; /* the earliest that a frame not asked for by a key may come */
-    bool afresh, bell, quitting;
+    bool afresh, bell;
     int signal_number;    /* that ended it */
     struct error failure; /* that ended it */
 };
@@ -78,40 +58,37 @@ struct app {
 /* An app with no terminal and no source. */
 NEVER_NULL struct app *app_new(struct loop *loop, const struct settings *settings);
 void app_free(struct app *app);
-void app_draw_now(struct app *app);
-void app_drop_notice(struct app *app);
-void app_quit(struct app *app);
+void app_input(void *context, const struct input *input);
 
-/* app_source.c */
-bool app_start(struct app *app, const struct app_options *options, struct error *error);
-/* Loads a baseline, or with NULL drops it. `place` is as for app_open. */
-bool app_set_baseline(struct app *app, const char *source, const struct settings *place, struct error *error);
-void app_close_sources(struct app *app);
+/* app_keys.c */
+void app_take_input(struct app *app, const struct input *input);
+
+/* app_news.c */
 /* Rings the bell and opens the NEFFs when the time has come. */
 void app_tell_news(struct app *app, const struct screen_state *screen);
 
+/* app_source.c */
+bool app_start(struct app *app, const struct app_options *options, struct error *error);
+/* Puts a run on screen, opening it unless it is open. No frame may be in use. */
+bool app_show(struct app *app, const struct session_request *request, struct error *error);
+/* The same from the loop's next turn, with any error as a notice. */
+void app_open_soon(void *context, const char *source, const char *kube_context, const char *namespace);
+/* Loads a baseline, or with a NULL source drops it. */
+bool app_set_baseline(struct app *app, const char *source, const char *context, const char *namespace,
+                      struct error *error);
+void app_on_session(void *context, struct session *session, enum session_event event);
+void app_close_sources(struct app *app);
+void app_close_question(struct app *app);
+
 /* app_draw.c */
-/* Gives every view new state. */
-void app_reset_views(struct app *app);
-void app_free_views(struct app *app);
-/* What is on screen now. Give it to scene_close before the loop turns. */
+/* What is on screen now. Give it to screen_state_close before the loop turns. */
 struct screen_state app_screen_state(struct app *app);
-/* The tab that is showing, as of the last app_scene. */
-struct tab *app_tab(const struct app *app);
-/* NULL if no view of that name has anything to show. */
-struct tab *app_find_tab(const struct app *app, const char *name);
+/* The application's views or the run's, whichever are showing. */
+struct view_set *app_views(struct app *app);
+/* The tab of that row of the registry, whether or not it has anything to show; or NULL. */
+struct tab *app_tab_of(const struct app *app, const struct registered_view *entry);
+bool app_read_only(const struct app *app);
 /* Draws everything on app->canvas, which must be blank. */
 void app_compose(struct app *app, const struct screen_state *screen);
-
-/* app_keys.c */
-void app_input(void *context, const struct input *input);
-void app_close_question(struct app *app);
-bool app_read_only(const struct app *app);
-
-/* app_time.c */
-void app_travel(struct app *app, enum action action);
-void app_seek(struct app *app, moment when);
-/* Plays on, if the playhead is playing. Call when it or the run has changed. */
-void app_play(struct app *app);
 
 #endif

@@ -66,7 +66,7 @@ static void suggest_path(struct export_dialog *export)
 static void draw(struct dialog *dialog, struct canvas *canvas, struct rect area)
 {
     const struct export_dialog *export = (struct export_dialog *)dialog;
-    bool past = export->app->playhead.mode != PLAYHEAD_PRESENT;
+    bool past = export->app->current->playhead.mode != PLAYHEAD_PRESENT;
     int rows = canvas_wrap(canvas, (struct rect){0, 0, MIN_OF(WIDTH, area.width - 4), 0}, 0, export->error.message);
     struct rect inside = dialog_box(canvas, area, past ? "Export, as of the moment shown" : "Export", WIDTH,
                                     (int)COUNT_OF(choices) + 2 + rows);
@@ -93,8 +93,8 @@ static char *render(struct app *app, enum report_format format, size_t *length)
     struct screen_state screen = app_screen_state(app);
     struct report_subject subject = {screen.data.run, &screen.data.session->identity}, baseline = {0};
     if (screen.data.baseline)
-        baseline = report_subject_of(app->baseline->session);
-    report_write(out, format, &subject, 1, baseline.run ? &baseline : NULL, app->settings);
+        baseline = report_subject_of(app->baseline.session);
+    report_write(out, format, &subject, 1, baseline.run ? &baseline : NULL, app->host.settings);
     screen_state_close(&screen);
     bool failed = ferror(out);
     if (fclose(out) == 0 && !failed)
@@ -106,7 +106,7 @@ static char *render(struct app *app, enum report_format format, size_t *length)
 static bool may_write(struct export_dialog *export, const char *path, struct error *error)
 {
     struct stat found;
-    if (!app_session(export->app))
+    if (!export->app->current->session)
         return error_set(error, STATUS_USAGE, "The run is no longer open.");
     if (!*path)
         return error_set(error, STATUS_USAGE, "Type a name for the file.");
@@ -129,9 +129,9 @@ static bool write_file(struct export_dialog *export, const char *path, struct er
         return error_set(error, STATUS_FAILED, "Cannot make the report: %s.", strerror(errno));
     bool written = file_write(path, text, length, 0666, error);
     if (written && format == REPORT_LINE)
-        app_notice(export->app, NOTICE_GOOD, "Wrote %s: %.*s", path, (int)strcspn(text, "\n"), text);
+        host_notice(&export->app->host, NOTICE_GOOD, "Wrote %s: %.*s", path, (int)strcspn(text, "\n"), text);
     else if (written)
-        app_notice(export->app, NOTICE_GOOD, "Wrote %s", path);
+        host_notice(&export->app->host, NOTICE_GOOD, "Wrote %s", path);
     free(text);
     return written;
 }
@@ -140,7 +140,7 @@ static void save(struct export_dialog *export)
 {
     char *path = file_expand_home(buf_text(&export->path.text));
     if (may_write(export, path, &export->error) && write_file(export, path, &export->error))
-        app_close_dialog(export->app, &export->dialog);
+        host_close_dialog(&export->app->host, &export->dialog);
     free(path);
 }
 
@@ -150,7 +150,7 @@ static void key(struct dialog *dialog, int pressed)
     export->error = (struct error){0};
     export->warned &= pressed == PRESS_ENTER;
     if (pressed == PRESS_ESCAPE)
-        app_close_dialog(export->app, dialog);
+        host_close_dialog(&export->app->host, dialog);
     else if (pressed == PRESS_ENTER)
         save(export);
     else if (dialog_move_focus(&export->choice, (int)COUNT_OF(choices), pressed))
@@ -169,9 +169,9 @@ static void closed(struct dialog *dialog)
 
 void export_dialog_open(struct app *app)
 {
-    const struct session *session = app_session(app);
+    const struct session *session = app->current->session;
     if (!session) {
-        app_notice(app, NOTICE_INFO, "Open a run first.");
+        host_notice(&app->host, NOTICE_INFO, "Open a run first.");
         return;
     }
     struct export_dialog *export = mem_alloc(sizeof *export);
@@ -179,5 +179,5 @@ void export_dialog_open(struct app *app)
     export->app = app;
     export->stem = make_stem(&session->identity);
     suggest_path(export);
-    app_show_dialog(app, &export->dialog);
+    host_show_dialog(&app->host, &export->dialog);
 }

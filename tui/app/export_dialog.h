@@ -2,7 +2,7 @@
 #ifndef RFTOP_TUI_APP_EXPORT_DIALOG_H
 #define RFTOP_TUI_APP_EXPORT_DIALOG_H
 
-#include "tui/dialogs/host.h"
+struct app;
 
 void export_dialog_open(struct app *app);
 

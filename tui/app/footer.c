@@ -38,7 +38,7 @@ static void add_time_hints(struct strip *strip, const struct canvas *canvas, con
              (struct hint){ACTION_NOW, ACTION_NONE, run_is_over(screen->data.session->run) ? "end" : NULL});
 }
 
-void footer_draw_keys(const struct screen_state *screen, const struct hint *hints, bool read_only,
+void footer_draw_keys(const struct screen_state *screen, const struct hint *hints, const char *way_back, bool read_only,
                       struct canvas *canvas, struct rect line)
 {
     const struct session *session = screen->data.session;
@@ -46,6 +46,8 @@ void footer_draw_keys(const struct screen_state *screen, const struct hint *hint
     add_hint(&strip, canvas, STRIP_ESSENTIAL, (struct hint){ACTION_HELP});
     if (session)
         add_time_hints(&strip, canvas, screen);
+    if (way_back)
+        add_hint(&strip, canvas, 85, (struct hint){ACTION_BACK, ACTION_NONE, way_back});
     for (int priority = 80; hints && hints->action; priority -= 8, hints++)
         add_hint(&strip, canvas, priority, *hints);
     if (session) {

@@ -2,11 +2,12 @@
 #ifndef RFTOP_TUI_APP_FOOTER_H
 #define RFTOP_TUI_APP_FOOTER_H
 
-#include "tui/app/app.h"
 #include "tui/app/screen_state.h"
+#include "tui/dialogs/host.h"
 
-/* The view's hints and the app's own, as many as fit. */
-void footer_draw_keys(const struct screen_state *screen, const struct hint *hints, bool read_only,
+/* The view's hints and the app's own, as many as fit. `way_back` is the name of the view that Esc returns to, or NULL.
+ */
+void footer_draw_keys(const struct screen_state *screen, const struct hint *hints, const char *way_back, bool read_only,
                       struct canvas *canvas, struct rect line);
 /* Keys as a dialog lists them. */
 void footer_draw_listed(const char *keys, struct canvas *canvas, struct rect line);

@@ -15,7 +15,7 @@ const struct binding bindings[ACTION_COUNT] = {
     [ACTION_FIRST] = {{PRESS_HOME, 'g'}, "first", "first, last"},
     [ACTION_LAST] = {{PRESS_END, 'G'}, "last"},
     [ACTION_SELECT] = {{PRESS_ENTER}, "open", "open; a failure's line"},
-    [ACTION_BACK] = {{PRESS_ESCAPE}, "back", "drop the cursor or filter"},
+    [ACTION_BACK] = {{PRESS_ESCAPE}, "back", "drop a filter; go back"},
     [ACTION_ZOOM_IN] = {{'z', '+', '='}, "zoom", "zoom in, out"},
     [ACTION_ZOOM_OUT] = {{'Z', '-'}, "zoom"},
     [ACTION_LOG_SCALE] = {{'y'}, "log scale", "log scale, every block"},

@@ -4,14 +4,21 @@
 
 #include "model/run.h"
 
+struct view;
+
 /* What a view wants done. It comes zeroed; strings must outlive the call, and are copied. */
 struct request {
     const char *ask, *ask_text; /* open the input line with this label and text; `typed` hears of it */
     const char *notice;
-    const char *show;     /* open the view of this name */
-    moment show_line;     /* open the Log view at this moment's line */
-    const char *open;     /* monitor this SOURCE instead */
-    const char *baseline; /* load this SOURCE as the baseline, or drop it if it is that already */
+    /* Esc comes back from each of these four. */
+    const char *show;        /* go to the tab of this name */
+    moment show_line;        /* go to the Log view at this moment's line */
+    const struct view *push; /* go into a row: a view with new state, whose `enter` is given `argument` */
+    const char *open;        /* show this SOURCE; the run on screen stays open */
+    const char *argument;
+    const char *title;               /* of the pushed view, beside the tabs; NULL for its name */
+    const char *baseline;            /* load this SOURCE as the baseline, or drop it if it is that already */
+    const char *context, *namespace; /* of `open` or `baseline`; NULL for the user's own */
 };
 
 enum typing { TYPING_CHANGED, TYPING_ACCEPTED, TYPING_CANCELLED };

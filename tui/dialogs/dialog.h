@@ -4,7 +4,6 @@
 
 #include "tui/core/canvas.h"
 #include "tui/core/keys.h"
-#include "tui/dialogs/host.h"
 
 /* Lives in its owner, usually as the first member. */
 struct dialog {
@@ -12,14 +11,11 @@ struct dialog {
     void (*draw)(struct dialog *dialog, struct canvas *canvas, struct rect area);
     /* Gets every key (keys.h) but Ctrl-L and Ctrl-Z; Ctrl-C comes as PRESS_ESCAPE. It may close the dialog. */
     void (*key)(struct dialog *dialog, int key);
-    /* It has left the screen, by app_close_dialog, another dialog or quitting: free it unless a task still needs it. */
+    /* It has left the screen, by host_close_dialog, another dialog or quitting: free it unless a task still needs it.
+     */
     void (*closed)(struct dialog *dialog);
     const char *keys; /* for the footer, as key and label parted by one space, entries by two: "Tab next  Esc cancel" */
 };
-
-void app_show_dialog(struct app *app, struct dialog *dialog);
-/* Calls `closed` before it returns. Does nothing unless that dialog is showing. */
-void app_close_dialog(struct app *app, struct dialog *dialog);
 
 /* Draws a box in the middle with room for that much inside, or as much as fits, and returns the inside. */
 struct rect dialog_box(struct canvas *canvas, struct rect area, const char *title, int width, int height);

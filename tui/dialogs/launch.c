@@ -14,7 +14,7 @@
 struct relaunch {
     struct dialog dialog;
     struct task task;
-    struct app *app;
+    struct dialog_host *host;
     char *context, *server, *namespace; /* of what was being monitored; or NULL */
     struct launch_form form;
     bool running; /* it is a task, and no longer a dialog */
@@ -62,20 +62,20 @@ static double describe(struct task *task, struct buf *text)
 
 static void finish(struct relaunch *relaunch)
 {
-    struct app *app = relaunch->app;
+    struct dialog_host *host = relaunch->host;
     const struct launch *launch = relaunch->form.launch;
-    app_remove_task(app, &relaunch->task);
+    host_remove_task(host, &relaunch->task);
     if (launch->stage == LAUNCH_DONE) {
-        struct settings there = {.context = kube_context(launch->kube), .namespace = kube_namespace(launch->kube)};
         char *source = mem_printf("job/%s", launch->name);
-        app_open(app, source, &there);
-        app_notice(app, NOTICE_GOOD, "Created %s.%s", source, launch->replaces ? " The old run is kept in Runs." : "");
+        host_open(host, source, kube_context(launch->kube), kube_namespace(launch->kube));
+        host_notice(host, NOTICE_GOOD, "Created %s.%s", source,
+                    launch->replaces ? " The old run is kept in Runs." : "");
         free(source);
     } else if (launch->recovery) {
-        app_notice(app, NOTICE_BAD, "Relaunch: %s %s", launch->error.message, launch->recovery);
-        app_farewell(app, "%s\n%s", launch->error.message, launch->recovery);
+        host_notice(host, NOTICE_BAD, "Relaunch: %s %s", launch->error.message, launch->recovery);
+        host_farewell(host, "%s\n%s", launch->error.message, launch->recovery);
     } else {
-        app_notice(app, NOTICE_BAD, "Relaunch: %s", launch->error.message);
+        host_notice(host, NOTICE_BAD, "Relaunch: %s", launch->error.message);
     }
     destroy(relaunch);
 }
@@ -91,8 +91,8 @@ static void start(struct relaunch *relaunch)
     relaunch->running = true;
     relaunch->task = (struct task){.name = TASK_NAME, .describe = describe, .cancel = cancel};
     launch_proceed(relaunch->form.launch);
-    app_add_task(relaunch->app, &relaunch->task);
-    app_close_dialog(relaunch->app, &relaunch->dialog);
+    host_add_task(relaunch->host, &relaunch->task);
+    host_close_dialog(relaunch->host, &relaunch->dialog);
 }
 
 /* ---- The dialog ---- */
@@ -127,7 +127,7 @@ static void on_change(void *context)
 {
     struct relaunch *relaunch = context;
     struct launch_form *form = &relaunch->form;
-    app_redraw(relaunch->app);
+    host_redraw(relaunch->host);
     if (!form->filled && form->launch->container)
         fill(form);
     if (form->focus == CONTROL_FORCE && !launch_form_offers_force(form))
@@ -183,7 +183,7 @@ static void open_launch(struct relaunch *relaunch)
         mem_replace(&form->problem, "There is no such file.");
     if (origin.file || origin.source)
         form->launch =
-            launch_open(app_loop(relaunch->app), app_settings(relaunch->app), &origin, &choices, on_change, relaunch);
+            launch_open(relaunch->host->loop, relaunch->host->settings, &origin, &choices, on_change, relaunch);
     strings_free(&choices.env);
     free(path);
 }
@@ -219,7 +219,7 @@ static void press(struct relaunch *relaunch)
 {
     struct launch_form *form = &relaunch->form;
     if (form->focus == CONTROL_CANCEL) {
-        app_close_dialog(relaunch->app, &relaunch->dialog);
+        host_close_dialog(relaunch->host, &relaunch->dialog);
     } else if (form->focus != CONTROL_LAUNCH) {
         bool *ticked = form->focus == CONTROL_FORCE ? &form->force : &form->instrument;
         *ticked = !*ticked;
@@ -237,7 +237,7 @@ static void on_key(struct dialog *dialog, int key)
     struct launch_form *form = &relaunch->form;
     int focus = form->focus;
     if (key == PRESS_ESCAPE) {
-        app_close_dialog(relaunch->app, dialog);
+        host_close_dialog(relaunch->host, dialog);
     } else if (key == PRESS_PAGE_UP || key == PRESS_PAGE_DOWN) {
         form->scroll += key == PRESS_PAGE_UP ? -PAGE_ROWS : PAGE_ROWS;
     } else if (move_focus(form, key)) {
@@ -277,24 +277,24 @@ static char *source_of(const struct session_identity *identity)
     return NULL;
 }
 
-void launch_dialog_open(struct app *app)
+void launch_dialog_open(struct dialog_host *host)
 {
-    const struct session *session = app_session(app);
-    if (app_find_task(app, TASK_NAME)) {
-        app_notice(app, NOTICE_INFO, "A relaunch is already under way.");
+    const struct session *session = host_session(host);
+    if (host_find_task(host, TASK_NAME)) {
+        host_notice(host, NOTICE_INFO, "A relaunch is already under way.");
         return;
     }
     struct relaunch *relaunch = mem_alloc(sizeof *relaunch);
     char *source = session ? source_of(&session->identity) : NULL;
     *relaunch = (struct relaunch){
         .dialog = {draw, on_key, on_closed, "Tab next  Space tick  Enter press  PgDn scroll  Esc cancel"},
-        .app = app,
+        .host = host,
         .context = source ? mem_strdup(session->identity.context) : NULL,
         .server = source ? mem_strdup(session->identity.server) : NULL,
         .namespace = source ? mem_strdup(session->identity.namespace) : NULL,
         .form = {.instrument = true, .focus = source ? CONTROL_CANCEL : CONTROL_FROM}};
     field_set(&relaunch->form.from, source);
     open_launch(relaunch);
-    app_show_dialog(app, &relaunch->dialog);
+    host_show_dialog(host, &relaunch->dialog);
     free(source);
 }

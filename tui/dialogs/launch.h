@@ -5,6 +5,6 @@
 #include "tui/dialogs/host.h"
 
 /* Opens it on the Job that is being monitored. A saved log names none, so there the user must type one. */
-void launch_dialog_open(struct app *app);
+void launch_dialog_open(struct dialog_host *host);
 
 #endif

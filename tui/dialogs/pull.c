@@ -11,7 +11,7 @@
 struct pull_dialog {
     struct dialog dialog;
     struct task task;
-    struct app *app;
+    struct dialog_host *host;
     struct pull_options options;
     struct pull *pull;
     struct pull_form form;
@@ -36,7 +36,7 @@ static void refresh(struct pull_dialog *self)
     self->dialog.keys = self->form_ready                    ? pull_form_keys(&self->form, self->pull)
                         : self->pull->state == PULL_COPYING ? "Esc hide  s stop"
                                                             : "Esc cancel";
-    app_redraw(self->app);
+    host_redraw(self->host);
 }
 
 static void draw(struct dialog *dialog, struct canvas *canvas, struct rect area)
@@ -79,7 +79,7 @@ static void on_key(struct dialog *dialog, int key)
     }
     refresh(self);
     if (close)
-        app_close_dialog(self->app, dialog);
+        host_close_dialog(self->host, dialog);
 }
 
 static void on_closed(struct dialog *dialog)
@@ -99,19 +99,19 @@ static void tell_result(struct pull_dialog *self)
     if (text_ends(buf_text(&text), "\n"))
         buf_truncate(&text, text.length - 1);
     if (text.length)
-        app_notice(self->app, pull->error.status ? NOTICE_BAD : NOTICE_GOOD, "%s", text.data);
+        host_notice(self->host, pull->error.status ? NOTICE_BAD : NOTICE_GOOD, "%s", text.data);
     if (text.length && (self->quitting || pull->copy_start))
-        app_farewell(self->app, "%s", text.data);
+        host_farewell(self->host, "%s", text.data);
     buf_truncate(&text, 0);
     if (pull_describe_leftover(pull, &text))
-        app_farewell(self->app, "%s", text.data);
+        host_farewell(self->host, "%s", text.data);
     buf_free(&text);
 }
 
 static void finish(struct task *task)
 {
     struct pull_dialog *self = of_task(task);
-    app_close_dialog(self->app, &self->dialog);
+    host_close_dialog(self->host, &self->dialog);
     tell_result(self);
     pull_free(self->pull);
     pull_form_free(&self->form);
@@ -124,7 +124,7 @@ static void on_changed(void *context)
     struct pull_dialog *self = context;
     refresh(self);
     if (self->pull->state == PULL_ENDED) {
-        app_remove_task(self->app, &self->task);
+        host_remove_task(self->host, &self->task);
         finish(&self->task);
     }
 }
@@ -140,13 +140,13 @@ static void cancel(struct task *task)
     stop(of_task(task));
 }
 
-static struct pull_dialog *start(struct app *app, const struct session *session)
+static struct pull_dialog *start(struct dialog_host *host, const struct session *session)
 {
     struct pull_dialog *self = mem_alloc(sizeof *self);
     struct error error;
-    *self = (struct pull_dialog){{draw, on_key, on_closed}, {TASK_NAME, describe, cancel, finish}, app};
-    if (!pull_options_load(&self->options, app_settings(app), &error)) {
-        app_notice(app, NOTICE_BAD, "%s", error.message);
+    *self = (struct pull_dialog){{draw, on_key, on_closed}, {TASK_NAME, describe, cancel, finish}, host};
+    if (!pull_options_load(&self->options, host->settings, &error)) {
+        host_notice(host, NOTICE_BAD, "%s", error.message);
         pull_options_free(&self->options);
         free(self);
         return NULL;
@@ -156,25 +156,25 @@ static struct pull_dialog *start(struct app *app, const struct session *session)
         pull_list_files(self->pull, self->pull->named);
     else
         pull_list_runs(self->pull);
-    app_add_task(app, &self->task);
+    host_add_task(host, &self->task);
     return self;
 }
 
-void pull_dialog_open(struct app *app)
+void pull_dialog_open(struct dialog_host *host)
 {
-    const struct session *session = app_session(app);
-    struct task *task = app_find_task(app, TASK_NAME);
+    const struct session *session = host_session(host);
+    struct task *task = host_find_task(host, TASK_NAME);
     struct pull_dialog *self = task ? of_task(task) : NULL;
     if (!self && !session)
-        app_notice(app, NOTICE_INFO, "Open a run first, then pull its artifacts.");
+        host_notice(host, NOTICE_INFO, "Open a run first, then pull its artifacts.");
     else if (!self && session->identity.kind == SOURCE_DEMO)
-        app_notice(app, NOTICE_INFO, "The demo is generated, so it has no artifacts to pull.");
+        host_notice(host, NOTICE_INFO, "The demo is generated, so it has no artifacts to pull.");
     else if (!self && !session->run->info.run_dir && session_backlog(session, NULL))
-        app_notice(app, NOTICE_INFO, "The log is still loading; its end names the run directory.");
+        host_notice(host, NOTICE_INFO, "The log is still loading; its end names the run directory.");
     else if (!self)
-        self = start(app, session);
+        self = start(host, session);
     if (self) {
         refresh(self);
-        app_show_dialog(app, &self->dialog);
+        host_show_dialog(host, &self->dialog);
     }
 }

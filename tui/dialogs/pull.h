@@ -6,6 +6,6 @@
 #include "tui/dialogs/host.h"
 
 /* Starts a pull, or shows the one that is under way, or says why there can be none. */
-void pull_dialog_open(struct app *app);
+void pull_dialog_open(struct dialog_host *host);
 
 #endif

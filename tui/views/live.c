@@ -235,7 +235,7 @@ static bool act(void *state, const struct view_data *data, enum action action, s
     }
     if (action == ACTION_BACK && (data->focus->pass != NO_PASS || data->focus->rank != NO_RANK)) {
         *data->focus = (struct focus){NO_PASS, NO_RANK};
-        return true;
+        return !data->entered; /* the rank that Enter chose in Ranks goes with the way back there */
     }
     return pass_figures_switch_pass(&live->figures, data, action, request) || sheet_scroll(&live->details_top, action);
 }

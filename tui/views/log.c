@@ -335,6 +335,8 @@ static bool act(void *state, const struct view_data *data, enum action action, s
         request->notice = log->search.pattern ? NULL : "Press / to search first.";
         return true;
     case ACTION_BACK:
+        if (!log->search.pattern && !log->left)
+            return false;
         log_search_clear(&log->search);
         log->left = 0;
         return true;

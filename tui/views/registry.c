@@ -1,4 +1,19 @@
+#include "tui/views/registry.h"
+
+#include "tui/views/log.h"
+#include "tui/views/runs.h"
 #include "tui/views/views.h"
 
-const struct view *const leading_views[] = {&live_view, &ranks_view, &neffs_view, &metrics_first_view, NULL};
-const struct view *const trailing_views[] = {&errors_view, &compare_view, &metrics_view, &trace_view, NULL};
+const struct registered_view view_registry[] = {
+    {'1', &live_view},
+    {'1', &metrics_first_view},
+    {'2', &ranks_view, .when_absent = "This log has only metrics, and no ranks to show."},
+    {'3', &neffs_view, .when_absent = "This log has only metrics, and no NEFFs to show."},
+    {'4', &log_view},
+    {'5', &runs_view, VIEW_OF_APP},
+    {'6', &errors_view, .when_absent = "No error has been recognized in this run."},
+    {'7', &compare_view, .when_absent = "Compare needs a baseline: press b to choose one."},
+    {'8', &metrics_view, .when_absent = "No metrics have been recognized in this run."},
+    {'9', &trace_view, .when_absent = "Trace needs a run directory that holds a Chrome trace."},
+    {0},
+};

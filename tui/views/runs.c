@@ -35,6 +35,7 @@ struct runs {
 struct rows {
     const struct catalog *catalog;
     const struct view_data *data;
+    const struct sessions *sessions;
     struct table_column columns[COLUMNS];
 };
 
@@ -69,7 +70,7 @@ const struct catalog *runs_catalog(void *state)
     return runs->catalog;
 }
 
-void runs_set_shown(void *state, bool shown)
+static void set_shown(void *state, bool shown)
 {
     const struct runs *runs = state;
     if (runs->catalog)
@@ -79,6 +80,16 @@ void runs_set_shown(void *state, bool shown)
 static bool is_open(const struct catalog_entry *entry, const struct session *session)
 {
     return session && entry->recording && text_equal(entry->recording, session->identity.recording);
+}
+
+static bool is_recording(const struct catalog_entry *entry, const struct sessions *sessions)
+{
+    for (size_t at = 0; sessions && at < sessions_count(sessions); at++) {
+        const struct session *session = sessions_at(sessions, at);
+        if (session->identity.kind == SOURCE_POD && !session->finished && is_open(entry, session))
+            return true;
+    }
+    return false;
 }
 
 static void outcome_cell(const char *outcome, struct table_cell *cell)
@@ -119,7 +130,10 @@ static void read_cell(const void *context, size_t row, int column, struct table_
     cell->text = texts[column];
     if (column == MARK) {
         bool baseline = text_equal(entry->source, rows->data->baseline_source);
-        cell->text = baseline ? "b" : is_open(entry, rows->data->session) ? "▶" : "";
+        cell->text = baseline                              ? "b"
+                     : is_open(entry, rows->data->session) ? "▶"
+                     : is_recording(entry, rows->sessions) ? "●"
+                                                           : "";
         cell->style = ROLE_KEY;
     } else if (column == STARTED) {
         started_cell(entry->started, cell);
@@ -145,7 +159,7 @@ static void widen(struct table_column *column, const char *text)
 
 static struct table_source source_of(struct runs *runs, struct rows *rows, const struct view_data *data)
 {
-    *rows = (struct rows){runs_catalog(runs), data};
+    *rows = (struct rows){runs_catalog(runs), data, runs->host->sessions};
     memcpy(rows->columns, columns, sizeof columns);
     vec_each (entry, &rows->catalog->entries) {
         widen(&rows->columns[JOB], entry->job);
@@ -213,6 +227,10 @@ static bool act(void *state, const struct view_data *data, enum action action, s
     bool handled = table_act(&runs->table, &source, action, request);
     if (!remember_selected(runs, &source))
         return handled;
+    /* A row is where it was listed, though the kubeconfig's current context may have changed since. */
+    struct settings place = catalog_place(runs->catalog, runs->selected);
+    request->context = place.context;
+    request->namespace = place.namespace;
     if (action == ACTION_SELECT)
         request->open = runs->selected;
     else if (action == ACTION_BASELINE)
@@ -243,4 +261,4 @@ static const struct hint hints[] = {
     {ACTION_SELECT}, {ACTION_BASELINE}, {ACTION_UP, ACTION_DOWN}, {ACTION_FILTER}, {ACTION_SORT}, {0},
 };
 
-const struct view runs_view = {"Runs", hints, create, destroy, NULL, draw, act, typed, click};
+const struct view runs_view = {"Runs", hints, create, destroy, NULL, draw, act, typed, click, .set_shown = set_shown};

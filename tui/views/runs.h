@@ -9,7 +9,5 @@ extern const struct view runs_view;
 
 /* The view's own catalog, opened if need be. */
 const struct catalog *runs_catalog(void *state);
-/* The recordings are kept up to date only while it is shown. */
-void runs_set_shown(void *state, bool shown);
 
 #endif

@@ -1,10 +1,14 @@
 /* A view is a small struct of operations over state of its own. It draws what a frame gives it, and asks the app for
- * anything else through a request, so it can be tested with a canvas alone. */
+ * anything else through a request, so it can be tested with a canvas alone. Each is a row of registry.c.
+ *
+ * Views form a stack. To go into a row, answer Enter with `request->push = &child_view` and `request->argument`. Esc
+ * is offered to the view on top, and if that returns false the one below comes back, as it was left. */
 #ifndef RFTOP_TUI_VIEWS_VIEW_H
 #define RFTOP_TUI_VIEWS_VIEW_H
 
 #include "analysis/summary.h"
 #include "session/job_facts.h"
+#include "session/sessions.h"
 #include "tui/core/canvas.h"
 #include "tui/core/keys.h"
 #include "tui/core/request.h"
@@ -32,6 +36,7 @@ struct view_data {
     bool live;                   /* the present of a source that may still grow */
     unsigned long revision;      /* differs whenever `run` or `baseline` does: a key for whatever a view caches */
     const char *baseline_source; /* the SOURCE chosen as the baseline, also while it loads; or NULL */
+    bool entered;                /* the view was reached from another, which Esc goes back to */
 };
 
 /* For a view with work of its own on the loop. It outlives the view's state. */
@@ -40,6 +45,7 @@ struct view_host {
     const struct settings *settings;
     loop_callback *redraw; /* call with `context` when there is something new to draw */
     void *context;
+    const struct sessions *sessions; /* all that are open; may be NULL */
 };
 
 /* One entry of the footer: {ACTION_LEFT, ACTION_RIGHT, "inspect"} or {ACTION_SORT}. */
@@ -61,16 +67,17 @@ struct view {
     /* The area is blank, and may be of any size but empty. */
     void (*draw)(void *state, const struct view_data *data, struct canvas *canvas, struct rect area);
     /* Returns false for an action that means nothing here and now: the app then has a turn (Enter goes to a failure's
-     * line). */
+     * line, and Esc back). */
     bool (*act)(void *state, const struct view_data *data, enum action action, struct request *request);
     /* The input line changed or closed. Needed only by a view that asks. */
     void (*typed)(void *state, const struct view_data *data, enum typing typing, const char *text,
                   struct request *request);
     /* A mouse click, in the canvas's coordinates. May be NULL. The wheel comes as ACTION_UP and ACTION_DOWN. */
     void (*click)(void *state, const struct view_data *data, int x, int y);
+    /* Of a pushed view: the request's argument, straight after `create`. Copy it. May be NULL. */
+    void (*enter)(void *state, const char *argument);
+    /* Of a view of the application: whether it is on screen, for each frame. May be NULL. */
+    void (*set_shown)(void *state, bool shown);
 };
-
-/* In views/registry.c, each ended by NULL: the tabs before Log and Runs, and those after. */
-extern const struct view *const leading_views[], *const trailing_views[];
 
 #endif

@@ -1,6 +1,5 @@
-#include "tui/app/help_dialog.h"
+#include "tui/dialogs/help.h"
 
-#include "tui/dialogs/dialog.h"
 #include "tui/widgets/sheet.h"
 
 #define COLUMN_WIDTH 36
@@ -10,7 +9,7 @@
 
 struct help {
     struct dialog dialog;
-    struct app *app;
+    struct dialog_host *host;
     int top;
 };
 
@@ -61,7 +60,7 @@ static void key(struct dialog *dialog, int pressed)
 {
     struct help *help = (struct help *)dialog;
     if (!sheet_scroll(&help->top, pressed == ' ' ? ACTION_PAGE_DOWN : keys_action(pressed)))
-        app_close_dialog(help->app, dialog);
+        host_close_dialog(help->host, dialog);
 }
 
 static void closed(struct dialog *dialog)
@@ -69,9 +68,9 @@ static void closed(struct dialog *dialog)
     free(dialog);
 }
 
-void help_dialog_open(struct app *app)
+void help_dialog_open(struct dialog_host *host)
 {
     struct help *help = mem_alloc(sizeof *help);
-    *help = (struct help){{draw, key, closed, "↑↓ scroll  Esc close"}, app};
-    app_show_dialog(app, &help->dialog);
+    *help = (struct help){{draw, key, closed, "↑↓ scroll  Esc close"}, host};
+    host_show_dialog(host, &help->dialog);
 }
