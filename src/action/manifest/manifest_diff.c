@@ -60,22 +60,27 @@ static size_t list_lines(const struct comparison *jobs, const char *sign, const 
                          strings *listed)
 {
     struct map counts = {0};
+    struct redact_state state = {0};
+    struct buf scratch = {0};
     size_t missing = 0;
     while (*other)
         map_insert(&counts, next_line(&other), 0)->value++;
     while (*text) {
-        struct slice line = next_line(&text);
+        struct slice line = next_line(&text), masked = slice_trim(redact_line(&state, line, &scratch));
         struct map_entry *entry = map_insert(&counts, line, 0);
         if (entry->value) {
             entry->value--;
         } else if (missing++ < MOST_LINES) {
             struct buf shown = {0};
             buf_printf(&shown, "  %s ", sign);
-            add_shown(jobs, &shown, entry->key + strspn(entry->key, " \t"));
+            char *trimmed = mem_strndup(masked.data, masked.length);
+            add_shown(jobs, &shown, trimmed);
+            free(trimmed);
             vec_push(listed, buf_take(&shown));
         }
     }
     map_free(&counts);
+    buf_free(&scratch);
     return missing;
 }
 

@@ -95,8 +95,9 @@ cJSON *helper_manifest(const struct origin *origin, const struct pull_options *o
 
     cJSON *volume = json_append_object(cJSON_AddArrayToObject(spec, "volumes"));
     json_add_text(volume, "name", "volume");
+    /* Only the container's mount is read-only. Mountpoint's CSI driver shares one mount among a node's pods and takes
+     * the claim's readOnly from the first, so a Job that started beside this pod could archive nothing. */
     cJSON *claim = cJSON_AddObjectToObject(volume, "persistentVolumeClaim");
     json_add_text(claim, "claimName", json_text(origin->mount, "claim"));
-    cJSON_AddTrueToObject(claim, "readOnly");
     return pod;
 }
