@@ -42,7 +42,7 @@ struct kube_call {
     struct http_transfer *transfer;
     struct timer timer;
     unsigned generation, throttled;
-    bool needs_credentials, repeated, ending;
+    bool needs_credentials, repeated, ending, metadata_only;
     struct error refusal;
 };
 
@@ -311,7 +311,8 @@ static void transmit(struct kube_call *call)
     strings headers = {0};
     char *url = mem_printf("%s%s", client->endpoint.origin, call->path);
     add_headers(client, &headers);
-    strings_add(&headers, "Accept: application/json, */*");
+    strings_add(&headers, call->metadata_only ? "Accept: application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
+                                              : "Accept: application/json, */*");
     if (call->body)
         strings_add(&headers, "Content-Type: application/json");
     vec_push(&headers, NULL);
@@ -337,8 +338,8 @@ static char *path_of(const struct client *client, const struct kube_request *req
 {
     struct buf path = {0};
     size_t length = strcspn(request->resource, "/");
-    buf_printf(&path, "%s%s", client->endpoint.prefix,
-               text_starts(request->resource, "jobs") ? "/apis/batch/v1" : "/api/v1");
+    const char *api = request->api ? request->api : text_starts(request->resource, "jobs") ? "batch/v1" : NULL;
+    buf_printf(&path, "%s/%s%s", client->endpoint.prefix, api ? "apis/" : "api/v1", api ? api : "");
     if (!text_equal(request->resource, "persistentvolumes") && !text_equal(request->resource, "nodes")) {
         buf_add_text(&path, "/namespaces/");
         http_add_escaped(&path, client->config.namespace, false);
@@ -387,6 +388,7 @@ struct kube_call *kube_send(struct kube *kube, const struct kube_request *reques
 {
     struct kube_call *call = new_call(kube, request);
     const char *name = request->name;
+    call->metadata_only = request->metadata_only;
     /* Such a name would address the whole collection, or the namespace itself. */
     if (name && (!*name || text_equal(name, ".") || text_equal(name, ".."))) {
         error_format(&call->refusal, STATUS_USAGE, "\"%s\" is not a name that Kubernetes allows", name);
@@ -540,6 +542,26 @@ const char *kube_plugin_env(const struct kube *kube, const char *name)
         if (text_equal(json_text(item, "name"), name))
             value = json_text(item, "value");
     return value;
+}
+
+char *kube_aws_region(const struct kube *kube)
+{
+    const cJSON *word;
+    cJSON_ArrayForEach (word, json_at(kube->client->config.plugin, "args")) {
+        const char *text = json_text_or(word, "", "");
+        if (text_starts(text, "--region="))
+            return mem_strdup(text + strlen("--region="));
+        if (text_equal(text, "--region"))
+            return mem_strdup(json_text(word->next, ""));
+    }
+    const char *region = kube_plugin_env(kube, "AWS_REGION");
+    region = region ? region : kube_plugin_env(kube, "AWS_DEFAULT_REGION");
+    const char *server = kube_server(kube), *end = strstr(server, ".eks.amazonaws.com"), *start = end;
+    if (region || !end)
+        return mem_strdup(region);
+    while (start > server && start[-1] != '.')
+        start--;
+    return mem_strndup(start, (size_t)(end - start));
 }
 
 const char *kube_plugin_prompt(const struct kube *kube)

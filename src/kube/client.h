@@ -33,6 +33,8 @@ const char *kube_context(const struct kube *kube);
 const char *kube_namespace(const struct kube *kube);
 const char *kube_server(const struct kube *kube); /* its URL, without credentials */
 bool kube_read_only(const struct kube *kube);
+/* The AWS region that the kubeconfig's credential plugin or EKS address names, for the caller to free; or NULL. */
+char *kube_aws_region(const struct kube *kube);
 /* A variable that the kubeconfig sets for its credential plugin, such as AWS_PROFILE; or NULL. */
 const char *kube_plugin_env(const struct kube *kube, const char *name);
 /* What the credential plugin has said while it is still running, such as where to log in; or NULL. */
@@ -69,6 +71,8 @@ struct kube_request {
     void (*data)(void *context, struct slice bytes);
     kube_callback *done;
     void *context;
+    const char *api;    /* for a resource of another group: "resource.k8s.io/v1" */
+    bool metadata_only; /* of one object; so that a Secret's data never leaves the server */
 };
 
 struct kube_call;

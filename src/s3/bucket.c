@@ -1,9 +1,11 @@
 #include "s3/bucket.h"
 
-#include "base/vec.h"
+#include "base/file.h"
+#include "base/regex.h"
 #include "net/http.h"
 
 #define HOST_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789-"
+#define MAX_CONFIG ((size_t)4 << 20)
 #define MOUNTPOINT_DRIVER "s3.csi.aws.com"
 
 static bool made_of(const char *text, const char *letters)
@@ -16,7 +18,7 @@ static bool set_name(struct s3_bucket *bucket, const char *name, size_t length)
     bucket->name = mem_strndup(name, length);
     if (!s3_bucket_set_region(bucket, getenv("AWS_REGION")) &&
         !s3_bucket_set_region(bucket, getenv("AWS_DEFAULT_REGION")))
-        s3_bucket_set_region(bucket, "us-east-1");
+        bucket->region_assumed = s3_bucket_set_region(bucket, "us-east-1");
     return made_of(bucket->name, HOST_LETTERS "._ABCDEFGHIJKLMNOPQRSTUVWXYZ") && bucket->name[0] != '.';
 }
 
@@ -80,9 +82,43 @@ bool s3_bucket_of_volume(struct s3_bucket *bucket, const cJSON *spec, struct err
 bool s3_bucket_set_region(struct s3_bucket *bucket, const char *region)
 {
     bool valid = made_of(region, HOST_LETTERS);
-    if (valid)
+    if (valid) {
         mem_replace(&bucket->region, region);
+        bucket->region_assumed = false;
+    }
     return valid;
+}
+
+void s3_bucket_guess_region(struct s3_bucket *bucket, const char *region)
+{
+    if (bucket->region_assumed)
+        s3_bucket_set_region(bucket, region);
+    else if (made_of(region, HOST_LETTERS))
+        strings_add(&bucket->guesses, region);
+}
+
+void s3_bucket_guess_from_profile(struct s3_bucket *bucket, const char *profile)
+{
+    const char *file = getenv("AWS_CONFIG_FILE"), *named = getenv("AWS_PROFILE");
+    struct error unimportant;
+    struct buf text = {0};
+    char *path = file_expand_home(file && *file ? file : "~/.aws/config");
+    char *pattern = mem_printf("^\\[(?:profile +)?\\Q%s\\E *\\].*\\n(?:(?!\\[).*\\n)*?region *= *(?<region>\\S+)",
+                               named && *named ? named
+                               : profile       ? profile
+                                               : "default");
+    struct regex *setting = regex_compile(pattern, REGEX_MULTILINE, &unimportant);
+    if (setting && file_read_text(path, MAX_CONFIG, &text, &unimportant) &&
+        regex_matches(setting, slice_of(buf_text(&text)))) {
+        struct slice found = regex_named(setting, "region");
+        char *region = mem_strndup(found.data, found.length);
+        s3_bucket_guess_region(bucket, region);
+        free(region);
+    }
+    regex_free(setting);
+    buf_free(&text);
+    free(pattern);
+    free(path);
 }
 
 void s3_bucket_free(struct s3_bucket *bucket)
@@ -90,6 +126,7 @@ void s3_bucket_free(struct s3_bucket *bucket)
     free(bucket->name);
     free(bucket->prefix);
     free(bucket->region);
+    strings_free(&bucket->guesses);
     *bucket = (struct s3_bucket){0};
 }
 

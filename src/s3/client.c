@@ -4,6 +4,7 @@
 #include "s3/listing.h"
 
 #define STALL (30 * SECOND)
+#define MOST_REGIONS 8
 
 struct s3_call {
     struct s3 *s3;
@@ -22,6 +23,7 @@ struct s3 {
     struct s3_credentials credentials;
     VEC(struct s3_call *) calls;
     struct timer dispatch;
+    strings refused; /* regions */
 };
 
 static void dispatch(void *context);
@@ -39,6 +41,41 @@ static void on_data(void *context, const struct http_response *response, struct 
     call->request.data(call->request.context, response, bytes);
 }
 
+static bool is_wrong_region(const struct http_response *response, const struct s3_listing *body)
+{
+    return response->status == 301 || text_equal(body->code, "IllegalLocationConstraintException") ||
+           text_equal(body->code, "AuthorizationHeaderMalformed");
+}
+
+static bool try_region(struct s3 *s3, const char *region)
+{
+    vec_each (refused, &s3->refused)
+        if (text_equal(*refused, region))
+            return false;
+    return s3_bucket_set_region(s3->bucket, region);
+}
+
+/* For a bucket in an opt-in region, the wrong region may give no more than "The ap-southeast-4 location constraint is
+ * incompatible for the region specific endpoint this request was sent to." */
+static bool guess_region(struct s3_call *call, const char *message)
+{
+    struct s3 *s3 = call->s3;
+    if (!text_equal(call->region, s3->bucket->region))
+        return true; /* another call has moved on already */
+    if (s3->refused.count >= MOST_REGIONS)
+        return false;
+    strings_add(&s3->refused, call->region);
+    vec_each (guess, &s3->bucket->guesses)
+        if (try_region(s3, *guess))
+            return true;
+    if (!message || !text_starts(message, "The "))
+        return false;
+    char *word = mem_strndup(message + strlen("The "), strcspn(message + strlen("The "), " "));
+    bool found = strchr(word, '-') && try_region(s3, word);
+    free(word);
+    return found;
+}
+
 static bool correct_request(struct s3_call *call, const struct http_response *response, const struct s3_listing *body)
 {
     struct s3 *s3 = call->s3;
@@ -47,6 +84,8 @@ static bool correct_request(struct s3_call *call, const struct http_response *re
                    (response->status == 400 && !response->body.length); /* a HEAD's refusal has no words */
     if (!call->redirected && !text_equal(region, call->region) && s3_bucket_set_region(s3->bucket, region))
         return call->redirected = true;
+    if (!region && is_wrong_region(response, body))
+        return guess_region(call, body->message);
     if (call->renewed || !expired || !s3->credentials.exported)
         return false;
     if (!s3->credentials.child)
@@ -62,6 +101,10 @@ static void explain(const struct s3_call *call, const struct s3_listing *body, s
     reply->transient = response->failure || status >= 500 || status == 429 || text_equal(body->code, "RequestTimeout");
     if (response->failure)
         error_format(&reply->error, STATUS_FAILED, "no answer from S3: %s", response->failure);
+    else if (is_wrong_region(response, body))
+        error_format(&reply->error, STATUS_FAILED,
+                     "S3 answered %d %s: bucket %s is not in region %s; set AWS_REGION to the bucket's region", status,
+                     body->code ? body->code : "with a redirect", call->s3->bucket->name, call->region);
     else
         error_format(&reply->error, STATUS_FAILED, "S3 answered %d%s%s%s%s%s", status, body->code ? " " : "",
                      body->code ? body->code : "", body->message ? ": " : "", body->message ? body->message : "",
@@ -160,6 +203,7 @@ void s3_close(struct s3 *s3)
     while (s3->calls.count)
         s3_cancel(s3->calls.items[s3->calls.count - 1]); /* NOLINT(clang-analyzer-unix.Malloc): it leaves the list */
     vec_free(&s3->calls);
+    strings_free(&s3->refused);
     timer_stop(&s3->dispatch);
     s3_credentials_clear(&s3->credentials);
     free(s3->credentials.profile);

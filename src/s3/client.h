@@ -1,6 +1,6 @@
 /* Signed reads from one bucket. The client waits for credentials, and repeats a request once when S3 names another
- * region or says that the credentials have expired. Callbacks come from the loop, and may start requests but not close
- * the client. */
+ * region or says that the credentials have expired. If S3 refuses the region and names none, the guesses are tried.
+ * Callbacks come from the loop, and may start requests but not close the client. */
 #ifndef RFTOP_S3_CLIENT_H
 #define RFTOP_S3_CLIENT_H
 

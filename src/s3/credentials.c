@@ -59,6 +59,10 @@ static void on_exported(void *context, const struct child_result *result)
     credentials->exported = true;
     if (result->exit_code == 0 && !result->timed_out)
         take_export(credentials, &result->out, &error);
+    else if (strstr(buf_text(&result->err), "nvalid choice")) /* followed by its whole usage text */
+        error_format(&error, STATUS_FAILED,
+                     "no AWS credentials: this `aws` is AWS CLI version 1, or older than 2.9, and cannot export them; "
+                     "install version 2, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY");
     else
         error_format(
             &error, STATUS_FAILED,

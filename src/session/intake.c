@@ -45,7 +45,8 @@ struct lane {
     VEC(struct mark) marks;
     struct mark next_mark; /* due at this line or this offset */
     struct line_reader rereader;
-    uint32_t reread_line; /* the line that the rereader is at; 0 for none */
+    uint32_t reread_line;        /* the line that the rereader is at; 0 for none */
+    struct redact_state secrets; /* as of that line */
 };
 
 struct intake {
@@ -280,7 +281,11 @@ static bool reread(struct lane *lane, uint32_t line, struct raw_line *raw)
     if (!marks || line > lane->lines)
         return false;
     const struct mark *mark = &lane->marks.items[marks - 1];
+    /* From far enough back to see the start of a private key that the line is part of. */
+    while (mark > lane->marks.items && line - mark->line <= REDACT_MEMORY)
+        mark--;
     if (lane->reread_line <= mark->line || lane->reread_line > line) {
+        lane->secrets = (struct redact_state){0};
         line_reader_seek(&lane->rereader, mark->offset);
         lane->reread_line = mark->line;
     }
@@ -292,6 +297,7 @@ static bool reread(struct lane *lane, uint32_t line, struct raw_line *raw)
         }
         if (lane->reread_line == line)
             return true;
+        redact_skip_line(&lane->secrets, raw->text);
         line_reader_advance(&lane->rereader);
         lane->reread_line++;
     }
@@ -320,12 +326,18 @@ bool intake_line(struct intake *intake, struct place place, struct buf *out, nan
     bool found = false;
     buf_truncate(out, 0);
     buf_truncate(shown.text, 0);
+    struct redact_state secrets = {0};
     vec_each (lane, &intake->lanes)
-        if (lane->number == place.stream)
+        if (lane->number == place.stream) {
             found = reread(lane, place.line, &raw);
+            secrets = lane->secrets;
+        }
     if (found) {
         unwrap(&intake->unwrapper, raw.text, raw.plain, show_line, &shown);
-        redact_add_safe(out, (struct slice){buf_text(shown.text), shown.text->length});
+        struct slice text = {buf_text(shown.text), shown.text->length};
+        struct buf scratch = {0};
+        redact_add_safe(out, secrets.lines_left ? redact_line(&secrets, text, &scratch) : text);
+        buf_free(&scratch);
         for (char *at = out->data; at && (at = strchr(at, '\n'));) /* a JSON record may hold several lines */
             *at = ' ';
         if (raw.cut)

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "base/redact.h"
-
 #define RECORD_BYTES 16384 /* the runtime stores a longer line in pieces of this size */
 #define MAX_COMPLAINT 500
 #define CUT_MARK " [rftop: the rest of this line was left out]"
@@ -30,24 +28,15 @@ static struct slice join_pieces(struct slice text, struct buf *joined)
 
 struct slice pod_line_mask(struct slice text, struct buf *scratch)
 {
-    if (memchr(text.data, '\033', text.length)) {
-        struct buf plain = {0};
-        text_add_safe(&plain, text.data, text.length);
-        struct slice bare = {buf_text(&plain), plain.length}, masked = redact(bare, scratch);
-        bool found = masked.data != bare.data;
-        buf_free(&plain);
-        if (found)
-            return masked;
-    }
-    return redact(text, scratch);
+    return redact_line(&(struct redact_state){0}, text, scratch);
 }
 
-static void add_line(const struct pod_lines *lines, struct slice text, struct buf *out)
+static void add_line(struct pod_lines *lines, struct slice text, struct buf *out)
 {
     struct buf joined = {0}, masked = {0};
     bool too_long = text.length > POD_MAX_LINE;
     text.length = MIN_OF(text.length, POD_MAX_LINE);
-    text = pod_line_mask(join_pieces(text, &joined), &masked);
+    text = redact_line(&lines->secrets, join_pieces(text, &joined), &masked);
     buf_add(out, lines->stamp.data, lines->stamp.length);
     buf_add(out, text.data, text.length);
     buf_add_text(out, too_long ? CUT_MARK "\n" : "\n");
@@ -133,4 +122,5 @@ void pod_lines_free(struct pod_lines *lines)
     buf_free(&lines->partial);
     buf_free(&lines->unstamped);
     buf_free(&lines->stamp);
+    lines->secrets = (struct redact_state){0};
 }

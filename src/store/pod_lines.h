@@ -4,7 +4,7 @@
 #define RFTOP_STORE_POD_LINES_H
 
 #include "base/clock.h"
-#include "base/text.h"
+#include "base/redact.h"
 
 #define POD_MAX_LINE ((size_t)1 << 20)
 
@@ -13,6 +13,7 @@ struct pod_lines {
     struct buf partial;
     struct buf unstamped; /* lines that are the container's if a stamped one follows, and else the kubelet's */
     struct buf stamp;     /* the latest, as it was written, with its space */
+    struct redact_state secrets;
 };
 
 /* Appends the lines that these bytes complete. */

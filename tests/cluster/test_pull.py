@@ -274,7 +274,7 @@ def test_the_helper_pod_is_modest_and_goes_on_ctrl_c(rftop, cluster):
     container, = helper["spec"]["containers"]
     assert container["image"] == "busybox:stable"
     assert [mount["readOnly"] for mount in container["volumeMounts"]] == [True]
-    assert helper["spec"]["volumes"][0]["persistentVolumeClaim"] == {"claimName": "models", "readOnly": True}
+    assert helper["spec"]["volumes"][0]["persistentVolumeClaim"] == {"claimName": "models"}
     assert set(container["resources"]["limits"]) == {"cpu", "memory"} and "nodeSelector" not in helper["spec"]
     assert helper["spec"]["activeDeadlineSeconds"] == 1800 and len(helper["metadata"]["labels"]) == 1
     process.send_signal(signal.SIGINT)

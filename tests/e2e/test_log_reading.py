@@ -212,6 +212,14 @@ def test_secrets_reach_no_output(rftop, secret, line):
     assert "***" in outputs[0] and "***" in outputs[6]
 
 
+@pytest.mark.parametrize("before", [0, 250])
+def test_a_private_key_is_masked_wherever_it_falls(rftop, before):
+    key = ["-----BEGIN RSA PRIVATE KEY-----", *["Hidden" * 10] * 20, "Hidden==", "-----END RSA PRIVATE KEY-----"]
+    path = rftop.write("a.log", "\n".join(["filler"] * before + key + ["a" * 40, genlog.job().text()]))
+    shown = rftop.run("follow", "--raw", path).stdout
+    assert "Hidden" not in shown and shown.count("***") == 21 and "a" * 40 in shown
+
+
 def test_a_profiled_pass_is_known_even_with_its_banner_lost(rftop):
     log = Log()
     made = log.launch(last_words=["Neuron profiler stopped. Artifacts in: /tmp/p"], grep=GREP["profiled"])

@@ -274,6 +274,33 @@ def test_the_wrong_region_is_corrected(rftop, s3):
     assert pulled(rftop) == {"long.mp4": CONTENT} and len(s3.requests) == 3
 
 
+@pytest.mark.parametrize("told, config, tried", [
+    ("ap-southeast-4", "", ["us-east-1", "ap-southeast-4"]),
+    ("unspecified", "[profile other]\nregion = eu-west-1\n[default]\nregion=ap-southeast-4\n", ["ap-southeast-4"]),
+    ("ap-southeast-4", "[default]\nregion = eu-west-1\n", ["eu-west-1", "ap-southeast-4"]),
+    ("unspecified", "[default]\n[profile other]\nregion = ap-southeast-4\n", ["us-east-1"])])
+def test_an_opt_in_region_is_found_with_no_header(rftop, s3, told, config, tried):
+    def region(request):
+        return request.headers["Authorization"].split("/")[2]
+    refusal = Reply(400, (f"<Error><Code>IllegalLocationConstraintException</Code><Message>The {told} location "
+                          "constraint is incompatible with this endpoint.</Message></Error>").encode())
+    s3.fault = lambda request, _: None if region(request) == "ap-southeast-4" else refusal
+    rftop.env["AWS_CONFIG_FILE"] = str(rftop.write("aws-config", config))
+    found = "ap-southeast-4" in tried
+    said = from_s3(rftop, status=int(not found)).stderr
+    assert list(dict.fromkeys(map(region, s3.requests))) == tried and ("set AWS_REGION" in said) != found
+
+
+def test_version_1_of_the_aws_cli_is_named(rftop, s3):
+    aws = rftop.write("bin/aws", "#!/bin/sh\necho 'usage: aws [options]\naws: error: argument subcommand: "
+                                 "Invalid choice, valid choices are:' >&2; exit 2")
+    aws.chmod(0o755)
+    del rftop.env["AWS_ACCESS_KEY_ID"]
+    rftop.env["PATH"] = f"{aws.parent}:{rftop.env['PATH']}"
+    said = from_s3(rftop, status=1).stderr
+    assert "AWS CLI version 1" in said and "usage:" not in said
+
+
 def test_the_aws_cli_is_asked_again_when_its_keys_expire(rftop, s3):
     keys = json.dumps({"AccessKeyId": "id", "SecretAccessKey": "secret", "SessionToken": "token%s"})
     aws = rftop.write("bin/aws", f"#!/bin/sh\nprintf x >>calls; printf '{keys}' $(cat calls)")

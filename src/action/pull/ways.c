@@ -84,8 +84,12 @@ static bool open_s3(struct loop *loop, const struct origin *origin, const struct
     free(bucket.prefix);
     bucket.prefix = prefix;
     *opened = (struct opened_way){.place = mem_printf("s3://%s/%s", bucket.name, prefix)};
-    opened->route =
-        route_s3(loop, &bucket, origin->kube ? kube_plugin_env(origin->kube, "AWS_PROFILE") : NULL, options->parallel);
+    const char *profile = origin->kube ? kube_plugin_env(origin->kube, "AWS_PROFILE") : NULL;
+    char *region = origin->kube ? kube_aws_region(origin->kube) : NULL;
+    s3_bucket_guess_from_profile(&bucket, profile);
+    s3_bucket_guess_region(&bucket, region);
+    free(region);
+    opened->route = route_s3(loop, &bucket, profile, options->parallel);
     return true;
 }
 
