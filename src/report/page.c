@@ -186,6 +186,7 @@ void grid_change(struct grid *grid, double percent)
 struct column {
     bool right;
     size_t width;
+    int number; /* in the table's description */
 };
 typedef VEC(struct column) columns;
 
@@ -215,6 +216,59 @@ static void put_rule(FILE *out, const columns *layout)
     fputs("|\n", out);
 }
 
+/* `cells` has the titles and then the rows. Frees both. */
+static void put_table(struct page *page, columns *layout, strings *cells)
+{
+    if (layout->count && cells->count > layout->count) {
+        for (size_t at = 0; at < cells->count; at++) {
+            struct column *column = &layout->items[at % layout->count];
+            column->width = MAX_OF(column->width, width_of(cells->items[at], strlen(cells->items[at])));
+        }
+        separate(page, page->markdown || page->last != PAGE_HEADING);
+        for (size_t at = 0; at + layout->count <= cells->count; at += layout->count) {
+            put_row(page, layout, cells->items + at);
+            if (at == 0 && page->markdown)
+                put_rule(page->out, layout);
+        }
+        page->last = PAGE_BLOCK;
+    }
+    strings_free(cells);
+    vec_free(layout);
+}
+
+void page_table(struct page *page, const struct table_source *source)
+{
+    enum table_output output = page->markdown ? TABLE_MARKDOWN : TABLE_TEXT;
+    columns layout = {0};
+    strings cells = {0};
+    for (int at = 0; at < source->column_count; at++)
+        if (table_has_column(&source->columns[at], output)) {
+            vec_push(&layout, (struct column){source->columns[at].numeric, 0, at});
+            vec_push(&cells, prepare(page, table_heading(&source->columns[at], output).text));
+        }
+    for (size_t row = 0; row < source->rows; row++)
+        vec_each (column, &layout) {
+            struct table_cell cell;
+            table_read_cell(source, row, column->number, output, &cell);
+            vec_push(&cells, prepare(page, table_cell_text(&source->columns[column->number], &cell)));
+        }
+    put_table(page, &layout, &cells);
+}
+
+void page_table_head(struct page *page, struct table_source source, size_t most, const char *thing)
+{
+    size_t count = source.rows;
+    source.rows = MIN_OF(count, most);
+    page_table(page, &source);
+    page_rest(page, most, count, thing);
+}
+
+void page_rest(struct page *page, size_t shown, size_t count, const char *thing)
+{
+    if (count > shown)
+        page_note(page, "... and %s, which -o json lists.", words_count(count - shown, thing).text);
+}
+
 void page_grid(struct page *page, struct grid *grid)
 {
     columns layout = {0};
@@ -225,20 +279,6 @@ void page_grid(struct page *page, struct grid *grid)
     }
     vec_each (cell, &grid->cells)
         vec_push(&cells, prepare(page, *cell));
-    if (layout.count && grid->cells.count) {
-        for (size_t at = 0; at < cells.count; at++) {
-            struct column *column = &layout.items[at % layout.count];
-            column->width = MAX_OF(column->width, width_of(cells.items[at], strlen(cells.items[at])));
-        }
-        separate(page, page->markdown || page->last != PAGE_HEADING);
-        for (size_t at = 0; at + layout.count <= cells.count; at += layout.count) {
-            put_row(page, &layout, cells.items + at);
-            if (at == 0 && page->markdown)
-                put_rule(page->out, &layout);
-        }
-        page->last = PAGE_BLOCK;
-    }
-    strings_free(&cells);
     strings_free(&grid->cells);
-    vec_free(&layout);
+    put_table(page, &layout, &cells);
 }

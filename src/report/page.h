@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "base/vec.h"
+#include "report/table.h"
 
 struct page {
     FILE *out;
@@ -23,6 +24,13 @@ void page_fact(struct page *page, const char *label, const char *format, ...) PR
 void page_item(struct page *page, const char *name, const char *text);
 /* A line quoted from the log. */
 void page_quote(struct page *page, const char *text);
+
+/* Writes nothing for a table with no rows. */
+void page_table(struct page *page, const struct table_source *source);
+/* The same for its first `most` rows, and then page_rest. */
+void page_table_head(struct page *page, struct table_source source, size_t most, const char *thing);
+/* Says how many rows are left to the JSON report, if any. */
+void page_rest(struct page *page, size_t shown, size_t count, const char *thing);
 
 /* A table, filled cell by cell along its rows. */
 struct grid {

@@ -1,25 +1,16 @@
 #include "tui/widgets/table.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #include "tui/widgets/bar.h"
 #include "tui/widgets/table_order.h"
 
 #define LEAST_BAR 3
 
-void table_cell_printf(struct table_cell *cell, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cell->buffer, sizeof cell->buffer, format, arguments);
-    va_end(arguments);
-    cell->text = cell->buffer;
-}
-
 void table_free(struct table *table)
 {
     vec_free(&table->order);
+    vec_free(&table->widths);
     free(table->filter);
     *table = (struct table){0};
 }
@@ -35,7 +26,7 @@ static int width_of(const int *widths, int count)
 void table_layout(const struct table_column *columns, int count, int width, int *widths)
 {
     for (int i = 0; i < count; i++)
-        widths[i] = columns[i].width;
+        widths[i] = table_has_column(&columns[i], TABLE_SCREEN) ? columns[i].width : 0;
     while (width_of(widths, count) > width) {
         int dropped = -1;
         for (int i = 0; i < count; i++)
@@ -67,6 +58,8 @@ static void find_row(struct table *table, size_t row)
 /* New data leaves the selection on its row, unless that was the top one: then the top is what is being watched. */
 static void refresh(struct table *table, const struct table_source *source)
 {
+    while (table->widths.count < (size_t)source->column_count)
+        vec_push(&table->widths, 0);
     if (table->current && table->revision == source->revision && table->rows == source->rows)
         return;
     size_t row =
@@ -119,26 +112,26 @@ static void draw_titles(const struct table *table, const struct table_source *so
     canvas_fill(canvas, line, ROLE_HEADING, ' ');
     for (int i = 0; i < source->column_count; i++) {
         const struct table_column *column = &source->columns[i];
-        struct rect place = take_column(&line, table->widths[i]);
+        struct rect place = take_column(&line, table->widths.items[i]);
+        if (rect_empty(place))
+            continue;
+        struct table_heading title = table_heading(column, TABLE_SCREEN);
         bool sorted = table->sorted && table->sort_column == i;
         const char *mark = !sorted ? "" : table_descending(table, source) ? "▼" : "▲";
         unsigned style = sorted ? ROLE_HEADING | STYLE_BOLD | STYLE_UNDERLINE : ROLE_HEADING;
         if (column->bar_after)
-            place.width =
-                MIN_OF(place.width, MAX_OF(column->bar_after, canvas_measure(canvas, column->title) + sorted));
-        canvas_printf(canvas, place, column->numeric ? ALIGN_RIGHT : ALIGN_LEFT, style, "%s%s", column->title, mark);
+            place.width = MIN_OF(place.width, MAX_OF(column->bar_after, canvas_measure(canvas, title.text) + sorted));
+        canvas_printf(canvas, place, column->numeric ? ALIGN_RIGHT : ALIGN_LEFT, style, "%s%s", title.text, mark);
     }
 }
 
-static void draw_cell(const struct table_column *column, const struct table_cell *cell, struct canvas *canvas,
+static void draw_cell(const struct table_column *column, struct table_cell *cell, struct canvas *canvas,
                       struct rect place)
 {
-    struct units_text number = column->format && !isnan(cell->number) ? column->format(cell->number)
-                                                                      : units_number(cell->number, column->decimals);
     bool unknown = !cell->text && isnan(cell->number);
     struct rect value = rect_take_left(&place, column->bar_after ? column->bar_after : place.width);
     canvas_text(canvas, value, column->numeric ? ALIGN_RIGHT : ALIGN_LEFT, unknown ? ROLE_DIM : cell->style,
-                cell->text ? cell->text : number.text);
+                table_cell_text(column, cell));
     rect_take_left(&place, 1);
     if (place.width >= LEAST_BAR)
         (column->signed_bar ? bar_draw_signed : bar_draw)(canvas, place, cell->bar_style, cell->bar);
@@ -148,11 +141,11 @@ static void draw_row(const struct table *table, const struct table_source *sourc
                      struct rect line)
 {
     for (int i = 0; i < source->column_count; i++) {
-        struct rect place = take_column(&line, table->widths[i]);
+        struct rect place = take_column(&line, table->widths.items[i]);
         if (rect_empty(place))
             continue;
         struct table_cell cell;
-        table_read_cell(source, row, i, &cell);
+        table_read_cell(source, row, i, TABLE_SCREEN, &cell);
         draw_cell(&source->columns[i], &cell, canvas, place);
     }
 }
@@ -178,7 +171,7 @@ void table_draw(struct table *table, const struct table_source *source, struct c
         table->top = lowest + 1 - height;
     if (height && count > height)
         draw_scroll_bar(table, canvas, rect_take_right(&area, 1));
-    table_layout(source->columns, source->column_count, area.width, table->widths);
+    table_layout(source->columns, source->column_count, area.width, table->widths.items);
     draw_titles(table, source, canvas, titles);
     for (size_t i = table->top; i < count && i < table->top + height; i++) {
         struct rect line = rect_row(area, (int)(i - table->top));
@@ -194,7 +187,7 @@ void table_draw(struct table *table, const struct table_source *source, struct c
 static void sort_by_next(struct table *table, const struct table_source *source)
 {
     int column = table->sorted ? table->sort_column + 1 : 0;
-    while (column < source->column_count && !(table->widths[column] && *source->columns[column].title))
+    while (column < source->column_count && !(table->widths.items[column] && *source->columns[column].title))
         column++;
     table->sorted = column < source->column_count;
     table->sort_column = table->sorted ? column : 0;
@@ -261,7 +254,7 @@ void table_click(struct table *table, const struct table_source *source, int x, 
         table->selected = table->top + line - 1;
     struct rect titles = rect_row(table->area, 0);
     for (int i = 0; i < source->column_count; i++)
-        if (rect_holds(take_column(&titles, table->widths[i]), x, y)) {
+        if (rect_holds(take_column(&titles, table->widths.items[i]), x, y)) {
             table->reversed = table->sorted && table->sort_column == i && !table->reversed;
             table->sorted = true;
             table->sort_column = i;

@@ -1,50 +1,16 @@
-/* A table that scrolls, sorts and filters. A view describes the columns and supplies cell values; this draws them.
+/* A table that scrolls, sorts and filters. It draws a description (report/table.h).
  *
  * A filter is words that must all hold: a pattern found in any text cell (ignoring case; "!" before it for not found),
  * or a comparison with a column, such as tensor<15. Rows that tie keep the view's order. */
 #ifndef RFTOP_TUI_WIDGETS_TABLE_H
 #define RFTOP_TUI_WIDGETS_TABLE_H
 
-#include "base/units.h"
+#include "report/table.h"
 #include "tui/core/canvas.h"
 #include "tui/core/keys.h"
 #include "tui/core/request.h"
 
-#define TABLE_MAX_COLUMNS 24
 #define TABLE_NO_ROW ((size_t)-1)
-
-struct table_column {
-    const char *title;
-    int width;    /* the least it needs, title and sort mark included; 0 hides it */
-    int most;     /* it takes spare room up to this width; 0 for none */
-    int optional; /* when the columns do not fit, the highest goes first; 0 never goes */
-    bool numeric; /* aligned right, and sorted largest first */
-    int decimals;
-    struct units_text (*format)(double number); /* instead of `decimals` */
-    int bar_after; /* if not 0, the value takes this many cells, and the cell's bar takes the rest */
-    bool signed_bar;
-};
-
-/* It comes with no text, and NAN for the numbers. */
-struct table_cell {
-    const char *text; /* borrowed, or `buffer`. NULL shows the number, or a dash for NAN. */
-    double number;    /* what the row sorts by; without one, it sorts by its text. Unknown sorts last. */
-    unsigned style;
-    double bar; /* a fraction */
-    unsigned bar_style;
-    char buffer[160];
-};
-void table_cell_printf(struct table_cell *cell, const char *format, ...) PRINTF_LIKE(2, 3);
-
-/* Made afresh for each call. */
-struct table_source {
-    const struct table_column *columns;
-    int column_count;
-    size_t rows;
-    void (*cell)(const void *context, size_t row, int column, struct table_cell *cell);
-    const void *context;
-    unsigned long revision; /* rows are sorted and filtered again when this, or their number, changes */
-};
 
 /* A zeroed one shows every row in the view's order. The holder calls table_free. */
 struct table {
@@ -60,7 +26,7 @@ struct table {
     size_t rows;
     unsigned long revision;
     struct rect area;
-    int widths[TABLE_MAX_COLUMNS];
+    VEC(int) widths; /* of each column, as last drawn */
 };
 void table_free(struct table *table);
 

@@ -25,14 +25,6 @@ struct key {
     char *text;
 };
 
-void table_read_cell(const struct table_source *source, size_t row, int column, struct table_cell *cell)
-{
-    cell->text = NULL;
-    cell->number = cell->bar = NAN;
-    cell->style = cell->bar_style = ROLE_TEXT;
-    source->cell(source->context, row, column, cell);
-}
-
 static bool read_comparison(const struct table_source *source, const char *word, struct term *term)
 {
     size_t name = strcspn(word, "<=>"), signs = strspn(word + name, "<=>");
@@ -41,7 +33,8 @@ static bool read_comparison(const struct table_source *source, const char *word,
     term->equal = memchr(word + name, '=', signs);
     term->greater = memchr(word + name, '>', signs);
     for (term->column = 0; name && !isnan(term->limit) && term->column < source->column_count; term->column++)
-        if (source->columns[term->column].width && strncasecmp(source->columns[term->column].title, word, name) == 0)
+        if (table_has_column(&source->columns[term->column], TABLE_SCREEN) &&
+            strncasecmp(source->columns[term->column].title, word, name) == 0)
             return true;
     return false;
 }
@@ -85,14 +78,14 @@ static bool holds(const struct table_source *source, size_t row, struct term *te
 {
     struct table_cell cell;
     if (!term->pattern) {
-        table_read_cell(source, row, term->column, &cell);
+        table_read_cell(source, row, term->column, TABLE_SCREEN, &cell);
         return (term->less && cell.number < term->limit) || (term->equal && cell.number == term->limit) ||
                (term->greater && cell.number > term->limit);
     }
     for (int column = 0; column < source->column_count; column++) {
-        if (source->columns[column].numeric || !source->columns[column].width)
+        if (source->columns[column].numeric || !table_has_column(&source->columns[column], TABLE_SCREEN))
             continue;
-        table_read_cell(source, row, column, &cell);
+        table_read_cell(source, row, column, TABLE_SCREEN, &cell);
         if (cell.text && found_in(term, cell.text))
             return true;
     }
@@ -147,7 +140,7 @@ static void sort_rows(struct table *table, const struct table_source *source)
     struct key *keys = mem_array(table->order.count + 1, sizeof *keys);
     for (size_t i = 0; i < table->order.count; i++) {
         struct table_cell cell;
-        table_read_cell(source, table->order.items[i], table->sort_column, &cell);
+        table_read_cell(source, table->order.items[i], table->sort_column, TABLE_SCREEN, &cell);
         keys[i] = (struct key){table->order.items[i], cell.number, isnan(cell.number) ? mem_strdup(cell.text) : NULL};
     }
     qsort(keys, table->order.count, sizeof *keys, table_descending(table, source) ? descending : ascending);

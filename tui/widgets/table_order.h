@@ -4,7 +4,6 @@
 
 #include "tui/widgets/table.h"
 
-void table_read_cell(const struct table_source *source, size_t row, int column, struct table_cell *cell);
 /* Fills table.order afresh. */
 void table_arrange(struct table *table, const struct table_source *source);
 bool table_descending(const struct table *table, const struct table_source *source);
