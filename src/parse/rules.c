@@ -5,8 +5,21 @@
 
 enum { COSTLY_LINES_ALLOWED = 20 };
 
+bool rule_compile(struct rule *rule, struct error *error)
+{
+    rule->regex = regex_compile(json_text(rule->source, "pattern"), rule->users_own ? REGEX_UNTRUSTED : 0, error);
+    for (unsigned at = 0, count = rule->regex ? regex_name_count(rule->regex) : 0, number; at < count; at++) {
+        int field = field_find(regex_name(rule->regex, at, &number));
+        if (field >= 0)
+            rule->groups[field] = rule->groups[field] ? SEVERAL_GROUPS : (uint8_t)MIN_OF(number, SEVERAL_GROUPS);
+    }
+    return rule->regex;
+}
+
 static bool try_rule(struct rules *rules, struct rule *rule, struct slice text)
 {
+    if (!rule->regex && !rule_compile(rule, &(struct error){0}))
+        return false;
     enum regex_result result = rule->too_costly ? REGEX_NO_MATCH : regex_search(rule->regex, text, 0);
     /* Each try is bounded, but a runaway pattern tried on every line would still make a load crawl. The
      * compiled-in ones stay on, so that no log can disable them. */

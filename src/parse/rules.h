@@ -23,6 +23,8 @@ struct rules {
 /* `user_files` are paths, weakest first; NULL for none. A mistake is reported with its file and line. */
 struct rules *rules_load(const strings *user_files, struct error *error);
 void rules_free(struct rules *rules);
+/* Makes the rule's regex and finds its fields. A compiled-in rule waits for this until it is first tried. */
+bool rule_compile(struct rule *rule, struct error *error);
 
 typedef void event_handler(void *context, const struct event *event);
 /* Calls the handler for the rule that matches, and returns whether one did. No pattern sees a secret: a line that

@@ -46,16 +46,14 @@ static bool read_pattern(struct rule *rule, bool own, struct error *error)
         return yaml_mistake(error, rule->file, pattern ? pattern : rule->source,
                             "a rule needs a `pattern`, in single quotes");
     rule->users_own = own;
-    if (!(rule->regex = regex_compile(pattern->valuestring, own ? REGEX_UNTRUSTED : 0, error)))
+    /* Most compiled-in rules never meet their keyword, and the tests have checked them all. */
+    if (!own && rule->event != EVENT_metric)
+        return true;
+    if (!rule_compile(rule, error))
         return yaml_mistake(error, rule->file, pattern, "%s", error->message);
-    for (unsigned at = 0, count = regex_name_count(rule->regex), number; at < count; at++) {
-        const char *name = regex_name(rule->regex, at, &number);
-        int field = field_find(name);
-        if (!check_field(rule, rule->event, pattern, name, error))
+    for (unsigned at = 0, count = regex_name_count(rule->regex), number; at < count; at++)
+        if (!check_field(rule, rule->event, pattern, regex_name(rule->regex, at, &number), error))
             return false;
-        if (field >= 0)
-            rule->groups[field] = rule->groups[field] ? SEVERAL_GROUPS : (uint8_t)MIN_OF(number, SEVERAL_GROUPS);
-    }
     return true;
 }
 

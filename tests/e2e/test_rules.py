@@ -226,6 +226,12 @@ class TestRulesCommand:
         assert sorted(names) == sorted(written) and "block" in names
 
 
+@pytest.mark.parametrize("path", sorted((ROOT / "src/formats").iterdir()), ids=lambda path: path.name)
+def test_compiled_in_rules_pass_the_checks_that_a_users_get(rftop, path):
+    """Their patterns are otherwise compiled only when first tried, where a bad one would just never match."""
+    assert not rftop.run("rules", "--format", rftop.write(path.name, path.read_text())).stderr
+
+
 def test_the_manuals_example_on_the_screen(rftop, screen):
     rftop.write("train.yaml", EXAMPLE_FORMAT)
     path = rftop.write("train.log", EXAMPLE_LOG[:EXAMPLE_LOG.index("step 4/4")])
