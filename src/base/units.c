@@ -44,3 +44,15 @@ struct units_text units_bytes(double bytes)
     snprintf(out.text, sizeof out.text, "%.20s %s", units_number(bytes, unit ? 1 : 0).text, names[unit]);
     return out;
 }
+
+struct units_text units_change(double percent)
+{
+    struct units_text out = {"-"};
+    if (fabs(percent) < 0.05)
+        snprintf(out.text, sizeof out.text, "0.0%%");
+    else if (fabs(percent) < 999.95)
+        snprintf(out.text, sizeof out.text, "%+.1f%%", percent);
+    else if (isfinite(percent))
+        snprintf(out.text, sizeof out.text, "%+.6g%%", round(percent));
+    return out;
+}

@@ -3,8 +3,10 @@
  * at every block, so they start each one together. */
 #include <math.h>
 
+#include "analysis/progress.h"
+#include "analysis/stats.h"
+#include "report/chrome_trace.h"
 #include "report/words.h"
-#include "report/writers.h"
 
 #define PHASE_TRACK 0
 #define T5_INDEX (-1)

@@ -1,25 +1,19 @@
-/* Runs side by side, for people: the diff of two, and the table of several. */
+/* The diff of two runs, for people and as CSV. */
+#include "report/compare.h"
+
 #include <math.h>
 
-#include "analysis/metrics.h"
-#include "report/words.h"
-#include "report/writers.h"
+#include "report/diff_tables.h"
+#include "report/sections.h"
 
 #define MOST_NEFFS 15
 #define MOST_METRICS 25
 #define MOST_PHASES 30
-#define COMMIT_LENGTH 12
 
-static void write_rows(struct page *page, const char *columns, const diff_rows *rows)
+static void write_changes(struct page *page, struct change_rows changes)
 {
-    struct grid grid = {columns};
-    vec_each (row, rows) {
-        grid_text(&grid, row->label);
-        grid_number(&grid, row->base, row->decimals);
-        grid_number(&grid, row->new, row->decimals);
-        grid_change(&grid, row->change_percent);
-    }
-    page_grid(page, &grid);
+    struct table_source source = change_source(&changes);
+    page_table(page, &source);
 }
 
 static struct words other_words(const struct diff *diff)
@@ -27,7 +21,7 @@ static struct words other_words(const struct diff *diff)
     vec_each (row, &diff->figures)
         if (text_equal(row->key, "time_to_train_seconds") && isfinite(row->change_percent))
             return words_printf("Time to train: %s to %s, %s", units_duration(row->base).text,
-                                units_duration(row->new).text, words_change(row->change_percent).text);
+                                units_duration(row->new).text, units_change(row->change_percent).text);
     return words_printf("Neither run has an fps");
 }
 
@@ -44,7 +38,7 @@ static struct words fps_words(const struct diff *diff)
 void compare_write_figures(struct page *page, const struct findings *compared)
 {
     page_note(page, "%s", fps_words(compared->diff).text);
-    write_rows(page, "<>base>new>change", &compared->diff->figures);
+    write_changes(page, (struct change_rows){&compared->diff->figures, NULL, ""});
 }
 
 static void write_side(struct page *page, const char *label, const struct findings *findings)
@@ -60,80 +54,44 @@ static void write_side(struct page *page, const char *label, const struct findin
 
 static void write_setup(struct page *page, const struct diff *diff)
 {
-    struct grid grid = {"<<base<new"};
-    vec_each (change, &diff->setup) {
-        const char *absent = change->env ? "(not set)" : "-";
-        int longest = !change->env && text_equal(change->name, "commit") ? COMMIT_LENGTH : 250;
-        grid_printf(&grid, "%s%s", change->env ? "env " : "", change->name);
-        grid_printf(&grid, "%.*s", longest, change->base ? change->base : absent);
-        grid_printf(&grid, "%.*s", longest, change->new ? change->new : absent);
-    }
+    struct table_source source = setup_change_source(diff);
     page_heading(page, diff->setup.count          ? "What differs in the set-up"
                        : diff->setup_unseen.count ? "Cannot tell whether the set-up differs"
                                                   : "Nothing differs in the set-up");
-    page_grid(page, &grid);
+    page_table(page, &source);
     if (diff->setup_unseen.count)
         page_note(page, "%s", words_unseen(diff).text);
 }
 
 static void write_phases(struct page *page, const struct diff *diff, const struct run *base, const struct run *new)
 {
-    struct grid grid = {"<phase>base>new>change"};
+    struct change_rows changes = {&diff->phases, NULL, "phase", "s"};
     if (!base->first_time != !new->first_time) {
         page_heading(page, "Phases are not compared: the %s log has no timestamps", base->first_time ? "new" : "base");
         return;
     }
-    for (size_t at = 0; at < MIN_OF(diff->phases.count, MOST_PHASES); at++) {
-        const struct diff_row *row = &diff->phases.items[at];
-        grid_text(&grid, words_name(row->label, 48).text);
-        grid_text(&grid, units_duration(row->base).text);
-        grid_text(&grid, units_duration(row->new).text);
-        grid_change(&grid, row->change_percent);
-    }
     if (diff->phases.count)
         page_heading(page, "Phases%s", diff->phases_inferred ? ", inferred from their blocks' own times" : "");
-    page_grid(page, &grid);
-    tables_write_rest(page, MOST_PHASES, diff->phases.count, "more phase");
+    page_table_head(page, change_source(&changes), MOST_PHASES, "more phase");
 }
 
 static void write_neffs(struct page *page, const struct diff *diff)
 {
-    struct grid grid = {"<NEFF<<class>base us>new us>change"};
     size_t counts[NEFF_SHRUNK + 1] = {0};
-    vec_each (change, &diff->neffs) {
+    vec_each (change, &diff->neffs)
         counts[change->kind]++;
-        if (change - diff->neffs.items >= MOST_NEFFS)
-            continue;
-        grid_text(&grid, change->id);
-        grid_text(&grid, neff_change_names[change->kind]);
-        grid_text(&grid, neff_class_names[change->class]);
-        grid_number(&grid, change->base_us, 1);
-        grid_number(&grid, change->new_us, 1);
-        grid_change(&grid, change->change_percent);
-    }
     page_heading(page, "NEFFs: %zu added, %zu removed, %zu grown, %zu shrunk, %zu unchanged", counts[NEFF_ADDED],
                  counts[NEFF_REMOVED], counts[NEFF_GROWN], counts[NEFF_SHRUNK], diff->neffs_unchanged);
-    write_rows(page, "<class>base us>new us>change", &diff->classes);
-    page_grid(page, &grid);
-    tables_write_rest(page, MOST_NEFFS, diff->neffs.count, "smaller change");
+    write_changes(page, (struct change_rows){&diff->classes, NULL, "class", "us"});
+    page_table_head(page, neff_change_source(diff), MOST_NEFFS, "smaller change");
 }
 
 static void write_metrics(struct page *page, const struct run *base, const struct run *new)
 {
-    struct grid grid = {"<metric<of>base>new>change"};
     metric_changes changes = metrics_compare(base, new);
-    for (size_t at = 0; at < MIN_OF(changes.count, MOST_METRICS); at++) {
-        const struct metric_change *change = &changes.items[at];
-        grid_text(&grid, words_name(change->metric->name, 34).text);
-        grid_text(&grid, change->statistic);
-        grid_text(&grid, metric_format(change->metric, change->base).text);
-        grid_text(&grid, metric_format(change->metric, change->new).text);
-        grid_change(&grid, change->change_percent);
-    }
     if (changes.count)
         page_heading(page, "Metrics, the largest change first");
-    page_grid(page, &grid);
-    tables_write_rest(page, MOST_METRICS, changes.count, "more metric");
+    page_table_head(page, metric_change_source(&changes), MOST_METRICS, "more metric");
     vec_free(&changes);
 }
 
@@ -143,10 +101,10 @@ void compare_write_diff(struct page *page, const struct findings *base, const st
     page_title(page, "%s", fps_words(diff).text);
     write_side(page, "Base", base);
     write_side(page, "New", compared);
-    write_rows(page, "<>base>new>change", &diff->figures);
-    text_write_warnings(page, &diff->warnings, NULL);
-    text_write_warnings(page, &base->warnings, "the base run");
-    text_write_warnings(page, &compared->warnings, "the new run");
+    write_changes(page, (struct change_rows){&diff->figures, NULL, ""});
+    warnings_write(page, &diff->warnings, NULL);
+    warnings_write(page, &base->warnings, "the base run");
+    warnings_write(page, &compared->warnings, "the new run");
     write_setup(page, diff);
     write_phases(page, diff, base->run, compared->run);
     if (diff->neffs_compared)
@@ -156,50 +114,24 @@ void compare_write_diff(struct page *page, const struct findings *base, const st
     write_metrics(page, base->run, compared->run);
 }
 
-/* Markdown has room for the revision in the table; 80 columns do not. */
-static void add_run(struct grid *grid, const struct findings *run, bool wide)
+void compare_write_csv(FILE *out, const struct findings *compared)
 {
-    const struct diff *diff = run->diff;
-    grid_text(grid, words_name(run->identity->name, wide ? SIZE_MAX : 18).text);
-    if (wide)
-        grid_text(grid, words_revision(run->run).text);
-    grid_text(grid, outcome_names[run->summary.outcome]);
-    grid_number(grid, run->summary.ranks ? (double)run->summary.ranks : NAN, 0);
-    grid_number(grid, summary_fps(&run->summary), 2);
-    grid_printf(grid, "%s%s", diff && diff->fps.verdict == VERDICT_WITHIN_NOISE ? "~" : "",
-                words_change(diff ? diff->fps.change_percent : NAN).text);
-    grid_number(grid, run->stats.median_dit_ms, 1);
-    grid_number(grid, run->stats.median_vae_ms, 1);
-    grid_number(grid, run->mfu.steady_percent, 2);
-}
-
-static void write_remarks(struct page *page, const struct findings *run)
-{
-    struct buf remarks = {0};
-    if (!page->markdown && (run->run->info.branch || run->run->info.commit))
-        buf_printf(&remarks, ", %s", words_revision(run->run).text);
-    if (run->summary.failed)
-        buf_printf(&remarks, ", %s", words_failure(&run->summary.diagnosis).text);
-    if (run->pass && run->pass->info.latent_fps)
-        buf_add_text(&remarks, ", its fps counts latent frames and is not the same measure as Rolling Forcing's");
-    vec_each (warning, &run->warnings)
-        buf_printf(&remarks, ", %s", warning->code);
-    if (remarks.length)
-        page_note(page, "%s: %s", words_name(run->identity->name, SIZE_MAX).text, remarks.data + 2);
-    buf_free(&remarks);
-}
-
-void compare_write_runs(struct page *page, const struct findings *runs, size_t count)
-{
-    struct grid grid = {page->markdown ? "<source<revision<outcome>ranks>fps>change>DiT ms>VAE ms>MFU %"
-                                       : "<source<outcome>ranks>fps>change>DiT ms>VAE ms>MFU %"};
-    page_title(page, "%zu runs, against %s (~ is within noise)", count,
-               words_name(runs[1].baseline->identity->name, 40).text);
-    for (size_t at = 0; at < count; at++)
-        add_run(&grid, &runs[at], page->markdown);
-    page_grid(page, &grid);
-    if (!page->markdown)
-        fputc('\n', page->out);
-    for (size_t at = 0; at < count; at++)
-        write_remarks(page, &runs[at]);
+    const struct diff *diff = compared->diff;
+    metric_changes changes = metrics_compare(compared->baseline->run, compared->run);
+    diff_rows metrics = {0};
+    vec_each (change, &changes)
+        vec_push(&metrics, (struct diff_row){change->metric->name, .base = change->base, .new = change->new,
+                                             .change_percent = change->change_percent});
+    struct change_rows groups[] = {{&diff->figures, "figures"},
+                                   {&diff->phases, "phase_seconds"},
+                                   {&diff->classes, "class_us"},
+                                   {&metrics, "metrics"}};
+    for (size_t at = 0; at < COUNT_OF(groups); at++) {
+        struct table_source source = change_source(&groups[at]);
+        if (at == 0)
+            table_csv_header(out, &source);
+        table_csv_rows(out, &source);
+    }
+    vec_free(&metrics);
+    vec_free(&changes);
 }

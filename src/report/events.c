@@ -83,7 +83,7 @@ static void add_block(struct batch *batch, const struct narrator *narrator, cons
         buf_printf(&text, "; median %.2f", median);
     if (isfinite(median) && narrator->baseline && narrator->baseline->info.kind == pass->info.kind &&
         narrator->baseline->info.latent_fps == pass->info.latent_fps)
-        buf_printf(&text, ", %s on the baseline", words_change(percent_change(narrator->baseline_fps, median)).text);
+        buf_printf(&text, ", %s on the baseline", units_change(percent_change(narrator->baseline_fps, median)).text);
     add(batch, block->moment, "block", "%s", buf_text(&text));
     batch->events.items[batch->events.count - 1].time = block->time;
     buf_free(&text);

@@ -12,6 +12,7 @@ struct findings findings_of(const struct report_subject *subject, const struct r
     const struct run *run = subject->run;
     struct findings findings = {.run = run, .identity = subject->identity, .settings = settings, .baseline = baseline};
     char *head = newest && subject->identity->kind != SOURCE_DEMO ? report_local_head(run) : NULL;
+    findings.name = words_name(subject->identity->name, SIZE_MAX);
     findings.summary = summary_of(run, identity_job_facts(subject->identity));
     findings.pass = findings.summary.pass == NO_PASS ? NULL : &run->passes.items[findings.summary.pass];
     findings.stats = pass_stats(findings.pass ? findings.pass : &none);

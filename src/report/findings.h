@@ -7,11 +7,13 @@
 #include "analysis/stats.h"
 #include "analysis/summary.h"
 #include "report/report.h"
+#include "report/words.h"
 
 struct findings {
     const struct run *run;
     const struct session_identity *identity;
     const struct settings *settings;
+    struct words name; /* of the source, masked */
     struct summary summary;
     const struct pass *pass; /* the headline pass, or NULL */
     struct pass_stats stats; /* of that pass, or of none */

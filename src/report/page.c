@@ -178,11 +178,6 @@ void grid_number(struct grid *grid, double value, int decimals)
     grid_text(grid, units_number(value, decimals).text);
 }
 
-void grid_change(struct grid *grid, double percent)
-{
-    grid_text(grid, words_change(percent).text);
-}
-
 struct column {
     bool right;
     size_t width;

@@ -42,8 +42,6 @@ struct grid {
 void grid_text(struct grid *grid, const char *text); /* NULL gives a dash */
 void grid_printf(struct grid *grid, const char *format, ...) PRINTF_LIKE(2, 3);
 void grid_number(struct grid *grid, double value, int decimals);
-/* "+1.4%" */
-void grid_change(struct grid *grid, double percent);
 /* Writes the table, unless it has no rows, and frees its cells. */
 void page_grid(struct page *page, struct grid *grid);
 

@@ -3,8 +3,11 @@
 #include <math.h>
 
 #include "analysis/metrics.h"
-#include "report/words.h"
-#include "report/writers.h"
+#include "report/block_table.h"
+#include "report/chrome_trace.h"
+#include "report/compare.h"
+#include "report/diff_tables.h"
+#include "report/sections.h"
 
 const char *const report_format_names[] = {"text", "json", "markdown", "csv", "csv-neffs", "line", "trace", NULL};
 const char *const report_format_endings[] = {"txt", "json", "md", "csv", "neffs.csv", "line.txt", "trace.json", NULL};
@@ -59,11 +62,11 @@ static void write_csv(FILE *out, const struct findings *findings)
 {
     const struct run *run = findings->run;
     if (!has_blocks(run) && findings->neffs.rows.count)
-        csv_write_neffs(out, findings, 1);
+        neffs_write_csv(out, findings, 1);
     else if (!has_blocks(run) && run->metrics.count && !run->info.job_script)
-        csv_write_points(out, run);
+        metrics_write_csv(out, run);
     else
-        csv_write_blocks(out, run);
+        blocks_write_csv(out, run);
 }
 
 static void write_runs(FILE *out, enum report_format format, const struct findings *runs, size_t count)
@@ -71,20 +74,20 @@ static void write_runs(FILE *out, enum report_format format, const struct findin
     struct page page = {.out = out, .markdown = format == REPORT_MARKDOWN};
     switch (format) {
     case REPORT_JSON:
-        json_write_runs(out, runs, count);
+        sections_write_json(out, runs, count);
         break;
     case REPORT_CSV:
-        count == 1 ? write_csv(out, runs) : csv_write_runs(out, runs, count);
+        count == 1 ? write_csv(out, runs) : compare_write_runs_csv(out, runs, count);
         break;
     case REPORT_CSV_NEFFS:
-        csv_write_neffs(out, runs, count);
+        neffs_write_csv(out, runs, count);
         break;
     case REPORT_LINE:
         for (size_t at = 0; at < count; at++)
             write_line(out, &runs[at]);
         break;
     default:
-        count == 1 ? text_write_run(&page, runs) : compare_write_runs(&page, runs, count);
+        count == 1 ? sections_write_page(&page, runs) : compare_write_runs(&page, runs, count);
     }
 }
 
@@ -109,15 +112,16 @@ void report_write_diff(FILE *out, enum report_format format, const struct report
 {
     struct page page = {.out = out, .markdown = format == REPORT_MARKDOWN};
     struct findings before = findings_of(base, NULL, false, settings), after = findings_of(new, base, true, settings);
+    struct table_source neffs = neff_change_source(after.diff);
     switch (format) {
     case REPORT_JSON:
-        json_write_diff(out, &before, &after);
+        compare_write_json(out, &before, &after);
         break;
     case REPORT_CSV:
-        csv_write_diff(out, &after);
+        compare_write_csv(out, &after);
         break;
     case REPORT_CSV_NEFFS:
-        csv_write_neff_changes(out, after.diff);
+        table_csv(out, &neffs);
         break;
     case REPORT_LINE:
         write_line(out, &after);

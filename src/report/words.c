@@ -40,15 +40,6 @@ struct words words_count(size_t count, const char *thing)
     return words_printf("%zu %s%s", count, thing, count == 1 ? "" : "s");
 }
 
-struct words words_change(double percent)
-{
-    if (!isfinite(percent))
-        return words_printf("-");
-    if (fabs(percent) < 0.05)
-        return words_printf("0.0%%");
-    return words_printf("%s%s%%", percent > 0 ? "+" : "", units_number(percent, 1).text);
-}
-
 struct words words_revision(const struct run *run)
 {
     const char *branch = run->info.branch, *commit = run->info.commit;
@@ -67,10 +58,10 @@ struct words words_failure(const struct diagnosis *diagnosis)
 struct words words_verdict(const struct fps_change *change)
 {
     if (change->verdict == VERDICT_UNKNOWN)
-        return words_printf("%s, no verdict", words_change(change->change_percent).text);
-    return words_printf("%s, %s (95%% interval %s to %s)", words_change(change->change_percent).text,
+        return words_printf("%s, no verdict", units_change(change->change_percent).text);
+    return words_printf("%s, %s (95%% interval %s to %s)", units_change(change->change_percent).text,
                         change->verdict == VERDICT_WITHIN_NOISE ? "within noise" : verdict_names[change->verdict],
-                        words_change(change->low_percent).text, words_change(change->high_percent).text);
+                        units_change(change->low_percent).text, units_change(change->high_percent).text);
 }
 
 struct words words_unseen(const struct diff *diff)

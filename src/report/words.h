@@ -14,8 +14,6 @@ struct words words_printf(const char *format, ...) PRINTF_LIKE(1, 2);
 struct words words_name(const char *name, size_t longest);
 /* "1 block", "96 blocks" */
 struct words words_count(size_t count, const char *thing);
-/* "+1.4%" */
-struct words words_change(double percent);
 /* "main@19b0168", or a dash. */
 struct words words_revision(const struct run *run);
 /* "device-oom on rank 5 during clean" */

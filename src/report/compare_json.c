@@ -1,18 +1,14 @@
 /* A diff as JSON: all that `rftop diff` prints, and the `baseline` member of a report. */
-#include "analysis/metrics.h"
-#include "report/writers.h"
-
-static void add_sides(cJSON *object, double base, double new, double change_percent)
-{
-    json_add_number(object, "base", base);
-    json_add_number(object, "new", new);
-    json_add_number(object, "change_percent", change_percent);
-}
+#include "report/compare.h"
+#include "report/diff_tables.h"
+#include "report/sections.h"
 
 static void add_rows(cJSON *object, const diff_rows *rows)
 {
-    vec_each (row, rows)
-        add_sides(cJSON_AddObjectToObject(object, row->key), row->base, row->new, row->change_percent);
+    struct change_rows changes = {rows};
+    struct table_source source = change_source(&changes);
+    for (size_t at = 0; at < rows->count; at++)
+        cJSON_AddItemToObject(object, rows->items[at].key, table_json_row(&source, at));
 }
 
 static void add_side(cJSON *object, const char *name, const struct run *run, const struct session_identity *identity)
@@ -27,7 +23,9 @@ static void add_side(cJSON *object, const char *name, const struct run *run, con
 static void add_fps(cJSON *object, const struct diff *diff)
 {
     cJSON *fps = cJSON_AddObjectToObject(object, "fps");
-    add_sides(fps, diff->fps.base, diff->fps.new, diff->fps.change_percent);
+    json_add_number(fps, "base", diff->fps.base);
+    json_add_number(fps, "new", diff->fps.new);
+    json_add_number(fps, "change_percent", diff->fps.change_percent);
     json_add_text(fps, "verdict", verdict_names[diff->fps.verdict]);
     json_add_number(fps, "low_percent", diff->fps.low_percent);
     json_add_number(fps, "high_percent", diff->fps.high_percent);
@@ -40,12 +38,9 @@ static void add_setup(cJSON *object, const struct diff *diff)
 {
     cJSON *setup = cJSON_AddArrayToObject(object, "setup");
     cJSON *env = diff->env_compared ? cJSON_AddArrayToObject(object, "env") : cJSON_AddNullToObject(object, "env");
-    vec_each (change, &diff->setup) {
-        cJSON *item = json_append_object(change->env ? env : setup);
-        json_add_text(item, "name", change->name);
-        json_add_text(item, "base", change->base);
-        json_add_text(item, "new", change->new);
-    }
+    struct table_source source = setup_change_source(diff);
+    for (size_t at = 0; at < source.rows; at++)
+        cJSON_AddItemToArray(diff->setup.items[at].env ? env : setup, table_json_row(&source, at));
     cJSON *unseen = cJSON_AddArrayToObject(object, "setup_unseen");
     vec_each (name, &diff->setup_unseen)
         cJSON_AddItemToArray(unseen, cJSON_CreateString(*name));
@@ -57,16 +52,13 @@ static void add_neffs(cJSON *object, const struct diff *diff)
     cJSON_AddBoolToObject(neffs, "compared", diff->neffs_compared);
     cJSON *added = cJSON_AddArrayToObject(neffs, "added"), *removed = cJSON_AddArrayToObject(neffs, "removed");
     cJSON *changed = cJSON_AddArrayToObject(neffs, "changed");
-    vec_each (change, &diff->neffs) {
-        cJSON *item = json_append_object(change->kind == NEFF_ADDED     ? added
-                                         : change->kind == NEFF_REMOVED ? removed
-                                                                        : changed);
-        json_add_text(item, "id", change->id);
-        json_add_text(item, "change", neff_change_names[change->kind]);
-        json_add_text(item, "class", neff_class_names[change->class]);
-        json_add_number(item, "base_us", change->base_us);
-        json_add_number(item, "new_us", change->new_us);
-        json_add_number(item, "change_percent", change->change_percent);
+    struct table_source source = neff_change_source(diff);
+    for (size_t at = 0; at < source.rows; at++) {
+        enum neff_change_kind kind = diff->neffs.items[at].kind;
+        cJSON_AddItemToArray(kind == NEFF_ADDED     ? added
+                             : kind == NEFF_REMOVED ? removed
+                                                    : changed,
+                             table_json_row(&source, at));
     }
     json_add_number(neffs, "unchanged", (double)diff->neffs_unchanged);
     add_rows(cJSON_AddObjectToObject(neffs, "class_us"), &diff->classes);
@@ -76,6 +68,7 @@ cJSON *json_of_diff(const struct findings *compared)
 {
     const struct diff *diff = compared->diff;
     metric_changes metrics = metrics_compare(compared->baseline->run, compared->run);
+    struct table_source metric_rows = metric_change_source(&metrics);
     cJSON *object = cJSON_CreateObject();
     json_add_number(object, "schema", REPORT_SCHEMA);
     add_side(object, "base", compared->baseline->run, compared->baseline->identity);
@@ -86,13 +79,13 @@ cJSON *json_of_diff(const struct findings *compared)
     cJSON_AddBoolToObject(object, "phases_inferred", diff->phases_inferred);
     add_setup(object, diff);
     add_neffs(object, diff);
-    cJSON_AddItemToObject(object, "metrics", metrics_changes_json(&metrics));
+    cJSON_AddItemToObject(object, "metrics", table_json(&metric_rows));
     cJSON_AddItemToObject(object, "warnings", json_of_warnings(&diff->warnings));
     vec_free(&metrics);
     return object;
 }
 
-void json_write_diff(FILE *out, const struct findings *base, const struct findings *compared)
+void compare_write_json(FILE *out, const struct findings *base, const struct findings *compared)
 {
     cJSON *object = json_of_diff(compared);
     cJSON_AddItemToObject(json_at(object, "base"), "warnings", json_of_warnings(&base->warnings));
