@@ -190,18 +190,3 @@ metric_changes metrics_compare(const struct run *base, const struct run *new)
     vec_sort(&changes, compare_changes);
     return changes;
 }
-
-cJSON *metrics_changes_json(const metric_changes *changes)
-{
-    cJSON *array = cJSON_CreateArray();
-    vec_each (change, changes) {
-        cJSON *entry = json_append_object(array);
-        json_add_text(entry, "name", change->metric->name);
-        json_add_text(entry, "unit", change->metric->unit);
-        json_add_text(entry, "statistic", change->statistic);
-        json_add_number(entry, "base", change->base);
-        json_add_number(entry, "new", change->new);
-        json_add_number(entry, "change_percent", change->change_percent);
-    }
-    return array;
-}

@@ -58,7 +58,5 @@ struct metric_change {
 typedef VEC(struct metric_change) metric_changes;
 /* Without details. The largest change either way comes first, and those with no percentage last. */
 metric_changes metrics_compare(const struct run *base, const struct run *new);
-/* The diff's `metrics` array, for the caller to own. */
-cJSON *metrics_changes_json(const metric_changes *changes);
 
 #endif

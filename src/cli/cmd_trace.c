@@ -5,7 +5,7 @@
 #include "base/redact.h"
 #include "base/units.h"
 #include "cli/command.h"
-#include "profile/trace/print.h"
+#include "report/trace_report.h"
 
 #define PROGRESS_EVERY (200 * MILLISECOND)
 enum { PROGRESS_WIDTH = 50, TEXT_ROWS = 30 };

@@ -1,7 +1,7 @@
 /* Lines of StreamDiffusionV2, torch-xla and MLPerf, through the rules, their folds and the analysis of metrics. */
-#include "analysis/metrics.h"
 #include "fold/fold.h"
 #include "fuzz.h"
+#include "report/diff_tables.h"
 
 static void check(const struct run *run)
 {
@@ -37,7 +37,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     metrics_findings findings = metrics_xla_findings(run);
     metric_changes changes = metrics_compare(past, run);
     cJSON_Delete(metrics_json(run));
-    cJSON_Delete(metrics_changes_json(&changes));
+    struct table_source source = metric_change_source(&changes);
+    cJSON_Delete(table_json(&source));
     vec_free(&findings);
     vec_free(&changes);
     run_free(past);

@@ -121,7 +121,7 @@ static void add_delta(const struct block_plots *plots, const struct drawing *dra
     edge->x--;
     edge->width++;
     if (isfinite(change))
-        plot_item(canvas, edge, change_style(change, kind->better), "%s", change_text(change).text);
+        plot_item(canvas, edge, change_style(change, kind->better), "%s", units_change(change).text);
 }
 
 static void draw_title(const struct block_plots *plots, const struct drawing *drawing, int which, struct canvas *canvas,

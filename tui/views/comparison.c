@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/metrics.h"
+#include "report/diff_tables.h"
 #include "report/words.h"
 #include "tui/views/change.h"
 #include "tui/views/excerpt.h"
@@ -64,10 +64,10 @@ bool comparison_draw_verdict(const struct comparison *comparison, struct canvas 
     else if (comparison->diff->different_measure)
         canvas_add(canvas, &line, ROLE_DIM, "  the two fps are not the same measure");
     else
-        canvas_add(canvas, &line, ROLE_VALUE, "  %s fps", change_text(fps->change_percent).text);
+        canvas_add(canvas, &line, ROLE_VALUE, "  %s fps", units_change(fps->change_percent).text);
     if (isfinite(fps->low_percent) && isfinite(fps->high_percent))
         canvas_add(canvas, &line, ROLE_DIM, "  95%% interval %s to %s, from %zu and %zu prompts",
-                   change_text(fps->low_percent).text, change_text(fps->high_percent).text, fps->base_prompts,
+                   units_change(fps->low_percent).text, units_change(fps->high_percent).text, fps->base_prompts,
                    fps->new_prompts);
     return true;
 }
@@ -112,7 +112,7 @@ static void write_rows(struct sheet *sheet, const char *heading, const diff_rows
             canvas_text(&sheet->page, places[1 + side], ALIGN_RIGHT, side ? ROLE_VALUE : ROLE_TEXT,
                         (seconds ? units_duration(value) : figure_text(value, row->decimals)).text);
         }
-        canvas_text(&sheet->page, places[3], ALIGN_RIGHT, style, change_text(row->change_percent).text);
+        canvas_text(&sheet->page, places[3], ALIGN_RIGHT, style, units_change(row->change_percent).text);
         if (line.width >= LEAST_BAR - 1)
             bar_draw_signed(&sheet->page, line, style, row->change_percent / FULL_CHANGE_PERCENT);
     }
@@ -151,76 +151,40 @@ void comparison_write(const struct comparison *comparison, struct sheet *sheet)
     write_rows(sheet, "NEFF us", &diff->classes, false);
 }
 
-enum { NEFF_ID, NEFF_KIND, NEFF_BASE, NEFF_NEW, NEFF_PERCENT, NEFF_DELTA, NEFF_CLASS, NEFF_COLUMNS };
-
 static void neff_cell(const void *context, size_t row, int column, struct table_cell *cell)
 {
     const struct diff *diff = context;
     const struct neff_change *change = &diff->neffs.items[row];
-    const double numbers[NEFF_COLUMNS] = {
-        NAN, NAN, change->base_us, change->new_us, change->change_percent, change->delta_us, NAN};
-    unsigned style = change->delta_us > 0 ? ROLE_BAD : ROLE_GOOD;
-    cell->number = numbers[column];
-    if (column == NEFF_ID) {
-        cell->text = change->id;
-    } else if (column == NEFF_KIND) {
-        cell->text = neff_change_names[change->kind];
-        cell->style = style;
-    } else if (column == NEFF_CLASS) {
-        cell->text = neff_class_names[change->class];
+    neff_change_cell(diff, row, column, cell);
+    cell->bar = change->delta_us / fabs(diff->neffs.items[0].delta_us);
+    if (column == NEFF_CHANGE_KIND || column == NEFF_CHANGE_DELTA)
+        cell->style = cell->bar_style = change->delta_us > 0 ? ROLE_BAD : ROLE_GOOD;
+    else if (column == NEFF_CHANGE_CLASS)
         cell->style = neff_class_style(change->class);
-    } else if (column == NEFF_DELTA) {
-        table_cell_printf(cell, "%+.1f", change->delta_us);
-        cell->bar = change->delta_us / fabs(diff->neffs.items[0].delta_us);
-        cell->style = cell->bar_style = style;
-    }
 }
 
 struct table_source comparison_neffs(const struct comparison *comparison)
 {
-    static const struct table_column columns[NEFF_COLUMNS] = {
-        [NEFF_ID] = {"NEFF", 14, 15},
-        [NEFF_KIND] = {"what", 7},
-        [NEFF_BASE] = {"base us", 8, 10, .optional = 1, .numeric = true, .decimals = 1},
-        [NEFF_NEW] = {"this us", 8, 10, .optional = 1, .numeric = true, .decimals = 1},
-        [NEFF_PERCENT] = {"change", 8, .optional = 2, .numeric = true, .format = change_text},
-        [NEFF_DELTA] = {"delta", 9, 41, .numeric = true, .bar_after = 9, .signed_bar = true},
-        [NEFF_CLASS] = {"class", 8, .optional = 3},
-    };
-    return (struct table_source){columns,   NEFF_COLUMNS,     comparison->diff->neffs.count,
-                                 neff_cell, comparison->diff, comparison->revision};
+    struct table_source source = neff_change_source(comparison->diff);
+    source.cell = neff_cell;
+    source.revision = comparison->revision;
+    return source;
 }
-
-enum { METRIC_NAME, METRIC_BY, METRIC_BASE, METRIC_NEW, METRIC_PERCENT, METRIC_COLUMNS };
 
 static void metric_cell(const void *context, size_t row, int column, struct table_cell *cell)
 {
-    const struct compared_metric *change = &((const struct comparison *)context)->metrics.items[row];
-    if (column == METRIC_NAME) {
-        cell->text = change->metric.name;
-    } else if (column == METRIC_BY) {
-        cell->text = change->statistic;
-        cell->style = ROLE_DIM;
-    } else if (column == METRIC_PERCENT) {
-        cell->number = change->change_percent;
-        cell->bar = change->change_percent / 100;
-        cell->bar_style = ROLE_ACCENT;
-    } else {
-        cell->number = column == METRIC_BASE ? change->base : change->new;
-        table_cell_printf(cell, "%s", metric_format(&change->metric, cell->number).text);
-    }
+    const struct compared_metric *kept = &((const struct comparison *)context)->metrics.items[row];
+    metric_change_cell(
+        &(struct metric_change){&kept->metric, kept->statistic, kept->base, kept->new, kept->change_percent}, column,
+        cell);
+    cell->style = column == METRIC_CHANGE_BY ? ROLE_DIM : ROLE_TEXT;
+    cell->bar = kept->change_percent / 100;
+    cell->bar_style = ROLE_ACCENT;
 }
 
 struct table_source comparison_metrics(const struct comparison *comparison)
 {
-    static const struct table_column columns[METRIC_COLUMNS] = {
-        [METRIC_NAME] = {"metric", 24, 44},
-        [METRIC_BY] = {"by", 6, .optional = 1},
-        [METRIC_BASE] = {"base", 11, 14, .numeric = true},
-        [METRIC_NEW] = {"this", 11, 14, .numeric = true},
-        [METRIC_PERCENT] = {"change", 8, 30, .numeric = true, .format = change_text, .bar_after = 8,
-                            .signed_bar = true},
-    };
-    return (struct table_source){columns,     METRIC_COLUMNS, comparison->metrics.count,
-                                 metric_cell, comparison,     comparison->revision};
+    return (struct table_source){
+        metric_change_columns, METRIC_CHANGE_COLUMNS, comparison->metrics.count, metric_cell, comparison,
+        comparison->revision};
 }

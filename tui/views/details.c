@@ -21,7 +21,7 @@ static void write_number(struct sheet *sheet, const char *label, double value, i
 static void write_change(struct sheet *sheet, const char *label, double percent)
 {
     if (isfinite(percent))
-        sheet_pair(sheet, label, ROLE_TEXT, "%s", change_text(percent).text);
+        sheet_pair(sheet, label, ROLE_TEXT, "%s", units_change(percent).text);
 }
 
 static void write_warnings(struct sheet *sheet, const struct pass_figures *figures)

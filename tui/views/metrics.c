@@ -1,6 +1,7 @@
 /* The Metrics view: a table of the named series of any format, and plots of those that are picked. */
 #include <math.h>
 
+#include "report/metric_table.h"
 #include "tui/views/excerpt.h"
 #include "tui/views/layout.h"
 #include "tui/views/metric_plots.h"
@@ -10,7 +11,15 @@
 #include "tui/widgets/plot.h"
 #include "tui/widgets/table.h"
 
-enum { PICKED, NAME, TOTAL, LAST, MEDIAN, P5, P95, P99, MIN, MAX, POINTS, COLUMNS };
+/* A mark, and then the reports' own columns. */
+enum {
+    PICKED,
+    NAME,
+    TOTAL = NAME + METRIC_TOTAL,
+    LAST = NAME + METRIC_LAST,
+    POINTS = NAME + METRIC_POINTS,
+    COLUMNS = NAME + METRIC_COLUMNS
+};
 
 struct known_summary {
     size_t points; /* that the series had: it is only appended to, so this says whether the summary still holds */
@@ -42,20 +51,6 @@ struct drawing {
     size_t selected; /* an index into run.metrics, or TABLE_NO_ROW */
 };
 
-static const struct table_column columns[COLUMNS] = {
-    [PICKED] = {"", 1},
-    [NAME] = {"metric", 12},
-    [TOTAL] = {"total", 10, 13, .optional = 1, .numeric = true},
-    [LAST] = {"last", 10, 13, .numeric = true},
-    [MEDIAN] = {"median", 10, 13, .numeric = true},
-    [P5] = {"p5", 10, 13, .optional = 3, .numeric = true},
-    [P95] = {"p95", 10, 13, .optional = 2, .numeric = true},
-    [P99] = {"p99", 10, 13, .optional = 6, .numeric = true},
-    [MIN] = {"min", 10, 13, .optional = 5, .numeric = true},
-    [MAX] = {"max", 10, 13, .optional = 5, .numeric = true},
-    [POINTS] = {"points", 7, .optional = 4, .numeric = true},
-};
-
 static const struct metric_summary *statistics_of(const struct drawing *drawing, size_t index)
 {
     struct metrics *metrics = drawing->metrics;
@@ -77,36 +72,24 @@ static int pick_of(const struct metrics *metrics, size_t index)
     return -1;
 }
 
-static double statistic(const struct drawing *drawing, size_t index, int column)
-{
-    const struct metric *metric = &drawing->run->metrics.items[index];
-    if (column == TOTAL)
-        return metric->cumulative ? metric_value(metric, metric->points.count - 1, METRIC_AS_LOGGED) : NAN;
-    const struct metric_summary *summary = statistics_of(drawing, index);
-    const double values[COLUMNS] = {
-        [LAST] = summary->last, [MEDIAN] = summary->median, [P5] = summary->p5,  [P95] = summary->p95,
-        [P99] = summary->p99,   [MIN] = summary->min,       [MAX] = summary->max};
-    return values[column];
-}
-
 static void fill_cell(const void *context, size_t row, int column, struct table_cell *cell)
 {
     const struct drawing *drawing = context;
     size_t index = drawing->rows.items[row];
     const struct metric *metric = &drawing->run->metrics.items[index];
     int pick = pick_of(drawing->metrics, index);
-    if (column == PICKED || column == NAME) {
-        cell->text = column == NAME ? metric->name : pick < 0 ? "" : "●";
-        cell->style = pick >= 0 ? metric_plots_style(pick) : ROLE_TEXT;
-        if (column == NAME && metric->of)
-            table_cell_printf(cell, "  %s", metric->name);
-    } else if (column == POINTS) {
-        cell->number = (double)metric->points.count;
-        cell->style = ROLE_DIM;
-    } else if (isfinite(cell->number = statistic(drawing, index, column))) {
-        table_cell_printf(cell, "%s", metric_format(metric, cell->number).text);
-        cell->style = column == LAST ? ROLE_VALUE : ROLE_TEXT;
-    }
+    if (column == PICKED)
+        cell->text = pick < 0 ? "" : "●";
+    else if (column == NAME && metric->of)
+        table_cell_printf(cell, "  %s", metric->name);
+    else if (column == NAME)
+        cell->text = metric->name;
+    else
+        metric_cell(metric, statistics_of(drawing, index), (enum metric_column)(column - NAME), cell);
+    if (column <= NAME && pick >= 0)
+        cell->style = metric_plots_style(pick);
+    else
+        cell->style = column == LAST ? ROLE_VALUE : column == POINTS ? ROLE_DIM : ROLE_TEXT;
 }
 
 static void list_rows(struct drawing *drawing)
@@ -132,7 +115,8 @@ static void choose_columns(struct drawing *drawing)
         totals = totals || metric->cumulative;
         longest = MAX_OF(longest, (int)strnlen(metric->name, 48) + (metric->of ? 2 : 0));
     }
-    memcpy(drawing->columns, columns, sizeof columns);
+    drawing->columns[PICKED] = (struct table_column){"", 1};
+    memcpy(&drawing->columns[NAME], metric_columns, sizeof metric_columns);
     drawing->columns[NAME].width = MIN_OF(MAX_OF(longest, 7), 28);
     drawing->columns[NAME].most = longest;
     if (!totals || drawing->metrics->reading == METRIC_AS_LOGGED)

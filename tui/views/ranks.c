@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "report/rank_table.h"
 #include "tui/views/block_plots.h"
 #include "tui/views/change.h"
 #include "tui/views/layout.h"
@@ -41,16 +42,15 @@ static const struct table_column columns[COLUMNS] = {
     [PHASE] = {"phase", 8, 14, .optional = 1},
     [PROMPT] = {"prompt", 7, .numeric = true},
     [BLOCK] = {"block", 6, .numeric = true},
-    [DIT] = {"DiT ms", 8, 10, .numeric = true, .decimals = 1},
-    [VAE] = {"VAE ms", 7, 9, .optional = 3, .numeric = true, .decimals = 1},
-    [FPS] = {"fps", 5, 7, .optional = 4, .numeric = true, .decimals = 2},
-    [SKEW] = {"skew", 7, 29, .numeric = true, .format = change_text, .bar_after = 7, .signed_bar = true},
-    [BLOCKS] = {"blocks", 7, .optional = 7, .numeric = true},
     [CPU] = {"CPU%", 5, 6, .optional = 2, .numeric = true},
     [MEMORY] = {"memory", 9, 10, .optional = 3, .numeric = true, .format = units_bytes},
     [FOR] = {"for", 6, 7, .optional = 8, .numeric = true, .format = units_duration},
     [PID] = {"pid", 7, .optional = 9, .numeric = true},
 };
+
+/* The columns from DIT to BLOCKS are the reports' own. */
+static const enum rank_column shared[COLUMNS] = {
+    [DIT] = RANK_DIT, [VAE] = RANK_VAE, [FPS] = RANK_FPS, [SKEW] = RANK_SKEW, [BLOCKS] = RANK_BLOCKS};
 
 static double known(int value)
 {
@@ -68,11 +68,7 @@ static void position_cell(const struct member *member, int value, struct table_c
 
 static void timing_cell(const struct rank_stats *stats, int column, struct table_cell *cell)
 {
-    cell->number = column == DIT    ? stats->median_dit_ms
-                   : column == VAE  ? stats->median_vae_ms
-                   : column == FPS  ? stats->median_fps
-                   : column == SKEW ? stats->skew_percent
-                                    : (double)stats->blocks;
+    rank_cell(stats, shared[column], cell);
     if (stats->straggler && (column == DIT || column == SKEW))
         cell->style = condition_looks[CONDITION_STRAGGLER].style;
     cell->bar = stats->skew_percent / FULL_SKEW_PERCENT;
@@ -128,6 +124,8 @@ static void drawing_open(struct drawing *drawing, struct ranks *ranks, const str
     const struct pass *pass = pass_figures_update(&ranks->figures, data, CHOOSE_CURRENT);
     *drawing = (struct drawing){roster_open(data, &ranks->figures)};
     memcpy(drawing->columns, columns, sizeof columns);
+    for (int column = DIT; column <= BLOCKS; column++)
+        drawing->columns[column] = rank_columns[shared[column]];
     if (pass)
         drawing->phase = pass_label(pass);
     drawing->columns[PHASE].width = drawing->columns[PHASE].most = MAX_OF((int)strlen(drawing->phase.text), 6);
@@ -178,7 +176,7 @@ static void add_verdict(const struct ranks *ranks, const struct roster *roster, 
                    stragglers > 1 ? "worst: " : "", worst->rank, worst->skew_percent, worst->skew_ms);
     else if (worst)
         canvas_add(canvas, line, ROLE_TEXT, "no straggler; the widest skew is %s",
-                   change_text(worst->skew_percent).text);
+                   units_change(worst->skew_percent).text);
     else if (roster->count > 1 && roster->members[1].position.inferred)
         canvas_add(canvas, line, ROLE_DIM, "only rank 0 prints: ~ is inferred from it");
     if (ranks->figures.partial)

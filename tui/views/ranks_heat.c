@@ -84,7 +84,7 @@ void ranks_heat_draw(const struct roster *roster, const struct plot_window *wind
         if (slot < track.count && map.selected >= 0)
             plot_item(canvas, &top, ROLE_CURSOR | STYLE_BOLD, "r%d, prompt %s block %d: %s", selected,
                       track_prompt_text(track.blocks[slot]).text, track.blocks[slot]->index,
-                      change_text(percents[(size_t)map.selected * track.slots + slot]).text);
+                      units_change(percents[(size_t)map.selected * track.slots + slot]).text);
         heatmap_legend(canvas, top);
         track_draw_prompts(&track, canvas, bottom);
         if (window->has_cursor)

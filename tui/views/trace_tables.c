@@ -36,16 +36,6 @@ void trace_scopes_free(trace_scopes *scopes)
     vec_free(scopes);
 }
 
-struct units_text trace_time_text(double us)
-{
-    struct units_text out = {"-"};
-    int scale = us >= 1e6 ? 2 : us >= 1e3;
-    if (isfinite(us))
-        snprintf(out.text, sizeof out.text, "%.2f %-2s", us / pow(1000, scale),
-                 (const char *[]){"us", "ms", "s"}[scale]);
-    return out;
-}
-
 enum { SCOPE_NAME, SCOPE_SPANS, SCOPE_TIME, SCOPE_BUSY, SCOPE_COLUMNS };
 
 static void scope_cell(const void *context, size_t row, int column, struct table_cell *cell)
@@ -74,32 +64,17 @@ struct table_source trace_scope_table(const trace_scopes *scopes)
     return (struct table_source){columns, SCOPE_COLUMNS, scopes->count, scope_cell, scopes};
 }
 
-enum { OP_TOTAL, OP_SELF, OP_SHARE, OP_COUNT, OP_MEAN, OP_NAME, OP_COLUMNS };
-
 static void op_cell(const void *context, size_t row, int column, struct table_cell *cell)
 {
     const struct trace_scope *scope = context;
-    const struct trace_op *op = &scope->ops->items[row];
-    double share = scope->self_us > 0 ? op->self_us / scope->self_us : NAN;
-    const double numbers[OP_COLUMNS] = {
-        op->total_us, op->self_us, share * 100, (double)op->count, op->total_us / (double)op->count, NAN};
-    cell->number = numbers[column];
-    cell->text = column == OP_NAME ? op->name : NULL;
+    trace_op_cell(&scope->ops->items[row], scope->self_us, column, cell);
     cell->style = column == OP_MEAN ? ROLE_DIM : ROLE_TEXT;
-    cell->bar = share;
+    cell->bar = cell->number / 100;
     cell->bar_style = ROLE_ACCENT;
 }
 
 struct table_source trace_op_table(const trace_scopes *scopes, size_t scope)
 {
-    static const struct table_column columns[OP_COLUMNS] = {
-        [OP_TOTAL] = {"total", 10, .numeric = true, .format = trace_time_text},
-        [OP_SELF] = {"self", 10, .numeric = true, .format = trace_time_text},
-        [OP_SHARE] = {"self%", 11, 22, .optional = 1, .numeric = true, .decimals = 1, .bar_after = 6},
-        [OP_COUNT] = {"count", 8, .numeric = true},
-        [OP_MEAN] = {"mean", 10, .optional = 2, .numeric = true, .format = trace_time_text},
-        [OP_NAME] = {"operation", 30, 400},
-    };
-    return (struct table_source){columns, OP_COLUMNS, scopes->items[scope].ops->count, op_cell, &scopes->items[scope],
-                                 scope};
+    return (struct table_source){trace_op_columns,      OP_COLUMNS, scopes->items[scope].ops->count, op_cell,
+                                 &scopes->items[scope], scope};
 }

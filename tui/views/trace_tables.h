@@ -2,7 +2,7 @@
 #ifndef RFTOP_TUI_VIEWS_TRACE_TABLES_H
 #define RFTOP_TUI_VIEWS_TRACE_TABLES_H
 
-#include "profile/trace/trace.h"
+#include "report/trace_report.h"
 #include "tui/widgets/table.h"
 
 /* It borrows the trace. */
@@ -21,6 +21,5 @@ void trace_scopes_free(trace_scopes *scopes);
 
 struct table_source trace_scope_table(const trace_scopes *scopes);
 struct table_source trace_op_table(const trace_scopes *scopes, size_t scope);
-struct units_text trace_time_text(double us);
 
 #endif
