@@ -4,6 +4,7 @@
 
 #include "cli/arguments.h"
 #include "cli/config.h"
+#include "store/recorder.h"
 
 static enum status run(struct invocation *invocation, int argc, char **argv, struct error *error)
 {
@@ -30,6 +31,10 @@ int main(int argc, char **argv)
     cJSON_InitHooks(&(cJSON_Hooks){mem_alloc, free});
 
     enum status status = run(&invocation, argc, argv, &error);
+    strings losses = recorder_take_losses();
+    vec_each (loss, &losses)
+        cli_say("%s", *loss);
+    strings_free(&losses);
     if (error.status != STATUS_OK)
         cli_say("%s", error.message);
     if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE && status == STATUS_OK) {

@@ -23,6 +23,18 @@ const cJSON *job_verdict(const cJSON *job)
     return job_failure(job) ? job_failure(job) : pod_condition(job, "Complete", "True");
 }
 
+struct job_condition job_read_condition(const cJSON *job)
+{
+    const cJSON *verdict = job_verdict(job);
+    if (!verdict)
+        return (struct job_condition){!job                              ? JOB_STATUS_UNTOLD
+                                      : job_state(job) == JOB_SUSPENDED ? JOB_STATUS_SUSPENDED
+                                                                        : JOB_STATUS_ACTIVE};
+    return (struct job_condition){job_failure(job) ? JOB_STATUS_FAILED : JOB_STATUS_COMPLETE,
+                                  json_text(verdict, "reason"), json_text(verdict, "message"),
+                                  pod_time(verdict, "lastTransitionTime")};
+}
+
 bool job_has_several_pods(const cJSON *job)
 {
     int completions = json_int_or(job, "spec.completions", 0);

@@ -2,8 +2,8 @@
 #ifndef RFTOP_KUBE_JOB_H
 #define RFTOP_KUBE_JOB_H
 
-#include "base/clock.h"
 #include "base/json.h"
+#include "model/run.h"
 
 enum job_state { JOB_ACTIVE, JOB_SUSPENDED, JOB_COMPLETE, JOB_FAILED };
 
@@ -12,6 +12,8 @@ enum job_state job_state(const cJSON *job);
 const cJSON *job_failure(const cJSON *job);
 /* That, or else the condition that says that it is complete; or NULL. */
 const cJSON *job_verdict(const cJSON *job);
+/* The same in the model's terms. `job` may be NULL. */
+struct job_condition job_read_condition(const cJSON *job);
 /* Whether it needs more than one pod, side by side or in turn, even if none fails. */
 bool job_has_several_pods(const cJSON *job);
 /* Whether it is suspended, or has been at some moment after `time`. */

@@ -275,12 +275,18 @@ static int agreed_value(const cJSON *container, const char *command, const char 
     return agreed;
 }
 
-int pod_spec_ranks(const cJSON *container)
+struct launch_size pod_launch_size(const cJSON *container)
 {
     char *command = pod_command(container);
     int ranks = agreed_value(container, command, "--nproc_per_node", 0);
     ranks = agreed_value(container, command, "--nproc-per-node", ranks);
-    int nodes = agreed_value(container, command, "--nnodes", 1);
+    int nodes = agreed_value(container, command, "--nnodes", 0);
     free(command);
-    return ranks > 0 && nodes == 1 ? ranks : 0;
+    return (struct launch_size){nodes < 0 ? 0 : MAX_OF(nodes, 1), MAX_OF(ranks, 0)};
+}
+
+int pod_spec_ranks(const cJSON *container)
+{
+    struct launch_size size = pod_launch_size(container);
+    return size.nodes == 1 ? size.ranks_per_node : 0;
 }

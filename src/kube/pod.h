@@ -45,7 +45,13 @@ const cJSON *pod_condition(const cJSON *object, const char *type, const char *st
 nanos pod_time(const cJSON *object, const char *path);
 /* A container's command and args as one text, for the caller to free. */
 char *pod_command(const cJSON *container);
-/* How many ranks a container's command launches; 0 unless every launch in it plainly says the same. */
+
+/* What a container's command launches. Each is 0 unless every launch in it plainly says the same. */
+struct launch_size {
+    int nodes, ranks_per_node;
+};
+struct launch_size pod_launch_size(const cJSON *container);
+/* How many ranks that is, for a launch on one node; else 0. */
 int pod_spec_ranks(const cJSON *container);
 
 #endif

@@ -21,6 +21,8 @@ static bool open_source(struct session *session, const char *source, struct erro
     for (size_t at = 0; at < COUNT_OF(kinds); at++)
         if (text_starts(source, kinds[at].prefix) && access(source, F_OK) != 0)
             return kinds[at].open(session, source + strlen(kinds[at].prefix), error);
+    if (recording_is_at(source))
+        return source_open_recording_at(session, source, error);
     return source_open_local(session, source, error);
 }
 

@@ -12,6 +12,25 @@
 
 #define FOLDER "runs"
 
+const char *const recording_role_names[] = {
+    [CONTAINER_BENCHMARK] = "benchmark", [CONTAINER_INIT] = "init", [CONTAINER_SIDECAR] = "sidecar", NULL};
+const char *const recording_job_status_names[] = {[JOB_STATUS_UNTOLD] = "unknown",
+                                                  [JOB_STATUS_ACTIVE] = "active",
+                                                  [JOB_STATUS_SUSPENDED] = "suspended",
+                                                  [JOB_STATUS_COMPLETE] = "complete",
+                                                  [JOB_STATUS_FAILED] = "failed",
+                                                  [JOB_STATUS_VANISHED] = "vanished",
+                                                  NULL};
+
+/* A name that is not listed counts as the first. */
+static int find_name(const char *const *names, const char *name)
+{
+    for (int at = 0; names[at]; at++)
+        if (text_equal(names[at], name))
+            return at;
+    return 0;
+}
+
 char *recording_directory(const char *id)
 {
     char *name = mem_printf(FOLDER "/%s", id), *path = file_state_path(name);
@@ -32,7 +51,7 @@ static cJSON *load(const char *directory, const char *name, struct error *error)
     return tree;
 }
 
-static cJSON *load_if_there(const char *directory, const char *name)
+cJSON *recording_load(const char *directory, const char *name)
 {
     return load(directory, name, &(struct error){0});
 }
@@ -64,9 +83,26 @@ static struct ending read_ending(const cJSON *end)
                            .time = pod_time(end, "time")};
 }
 
-static int read_ranks(const cJSON *facts)
+struct job_condition recording_read_job_status(const cJSON *saved)
 {
-    return MIN_OF(MAX_OF(json_int_or(facts, "spec_ranks", 0), 0), RUN_MAX_RANKS);
+    return (struct job_condition){(enum job_status)find_name(recording_job_status_names, json_text(saved, "status")),
+                                  json_text(saved, "reason"), json_text(saved, "message"), pod_time(saved, "time")};
+}
+
+void recording_explain_ending(const struct recording *recording, struct ending *ending)
+{
+    const struct recording_stop *stop = &recording->stop;
+    if (!stop->how || (ending->known && (!ending->deleted || (ending->time && ending->time < stop->time))))
+        return;
+    if (!ending->known)
+        *ending = (struct ending){.known = true, .deleted = true, .exit_code = -1, .time = stop->time};
+    ending->reason = text_equal(stop->how, "replaced") ? "Replaced" : "Stopped";
+    ending->message = stop->reason;
+}
+
+static int read_count(const cJSON *facts, const char *name)
+{
+    return MIN_OF(MAX_OF(json_int_or(facts, name, 0), 0), RUN_MAX_RANKS);
 }
 
 static void read_fields(struct recording *recording)
@@ -87,8 +123,11 @@ static void read_fields(struct recording *recording)
     recording->sweep = json_text(facts, "sweep");
     recording->imported_from = json_text(facts, "imported_from");
     recording->created = pod_time(facts, "created");
-    recording->spec_ranks = read_ranks(facts);
+    recording->spec_ranks = read_count(facts, "spec_ranks");
+    recording->spec_nodes = read_count(facts, "spec_nodes");
+    recording->spec_ranks_per_node = read_count(facts, "spec_ranks_per_node");
     recording->ending = read_ending(recording->end);
+    recording->condition = recording_read_job_status(recording->job_status);
     recording->whole = recording->scope == RECORDING_OF_JOB
                            ? json_true(recording->job_status, "logs_complete")
                            : recording->scope == RECORDING_OF_IMPORT || json_true(recording->end, "log_complete");
@@ -103,12 +142,12 @@ static struct recording *open_directory(char *directory, const char *name, struc
     struct recording *recording = mem_alloc(sizeof *recording);
     recording->id = mem_strdup(file_base_name(directory));
     recording->directory = directory;
-    recording->facts = load_if_there(directory, RECORDING_FACTS);
+    recording->facts = recording_load(directory, RECORDING_FACTS);
     int format = json_int_or(recording->facts, "format", 0);
     if (format >= 1 && format <= RECORDING_FORMAT) {
-        recording->end = load_if_there(directory, RECORDING_ENDING);
-        recording->job_status = load_if_there(directory, RECORDING_JOB_STATUS);
-        recording->stopped = load_if_there(directory, RECORDING_STOPPED);
+        recording->end = recording_load(directory, RECORDING_ENDING);
+        recording->job_status = recording_load(directory, RECORDING_JOB_STATUS);
+        recording->stopped = recording_load(directory, RECORDING_STOPPED);
         read_fields(recording);
         return recording;
     }
@@ -133,7 +172,7 @@ struct recording *recording_open(const char *id, struct error *error)
 
 bool recording_is_at(const char *path)
 {
-    cJSON *facts = load_if_there(path, RECORDING_FACTS);
+    cJSON *facts = recording_load(path, RECORDING_FACTS);
     bool found = json_int_or(facts, "format", 0) > 0;
     cJSON_Delete(facts);
     return found;
@@ -164,18 +203,21 @@ void recording_close(struct recording *recording)
 
 static void add_container(recorded_containers *list, const char *directory, const char *facts_name)
 {
-    cJSON *facts = load_if_there(directory, facts_name), *end = load_if_there(directory, RECORDING_ENDING);
-    const char *role = json_text(facts, "role");
+    cJSON *facts = recording_load(directory, facts_name), *end = recording_load(directory, RECORDING_ENDING);
+    int index = json_int_or(facts, "index", -1);
+    struct stream_identity identity = {
+        .role = STREAM_LOG,
+        .pod = json_text(facts, "pod"),
+        .container = json_text(facts, "container"),
+        .indexed = index >= 0,
+        .index = MAX_OF(index, 0),
+        .container_role = (enum container_role)find_name(recording_role_names, json_text(facts, "role")),
+        .attempt = MAX_OF(json_int_or(facts, "attempt", 0), 0)};
     struct recorded_container container = {.directory = mem_strdup(directory),
-                                           .pod = json_text(facts, "pod"),
+                                           .identity = identity,
                                            .pod_uid = json_text(facts, "pod_uid"),
-                                           .name = json_text(facts, "container"),
-                                           .role = text_equal(role, "init")      ? RECORDED_INIT
-                                                   : text_equal(role, "sidecar") ? RECORDED_SIDECAR
-                                                                                 : RECORDED_BENCHMARK,
-                                           .index = MAX_OF(json_int_or(facts, "index", -1), -1),
-                                           .attempt = MAX_OF(json_int_or(facts, "attempt", 0), 0),
-                                           .spec_ranks = read_ranks(facts),
+                                           .node = json_text(facts, "node"),
+                                           .image_id = json_text(facts, "image_id"),
                                            .created = pod_time(facts, "created"),
                                            .ending = read_ending(end),
                                            .whole = json_true(end, "log_complete"),
@@ -187,14 +229,18 @@ static void add_container(recorded_containers *list, const char *directory, cons
 static int compare_containers(const void *first, const void *second)
 {
     const struct recorded_container *a = first, *b = second;
-    if (a->role != b->role)
-        return a->role < b->role ? -1 : 1;
-    if (a->index != b->index)
-        return a->index < b->index ? -1 : 1;
+    const struct stream_identity *one = &a->identity, *other = &b->identity;
+    if (one->container_role != other->container_role)
+        return one->container_role < other->container_role ? -1 : 1;
+    if (one->index != other->index)
+        return one->index < other->index ? -1 : 1;
     if (a->created != b->created)
         return a->created < b->created ? -1 : 1;
-    if (text_equal(a->pod, b->pod) && text_equal(a->name, b->name) && a->attempt != b->attempt)
-        return a->attempt < b->attempt ? -1 : 1;
+    int order = strcmp(one->pod ? one->pod : "", other->pod ? other->pod : "");
+    if (order)
+        return order;
+    if (one->attempt != other->attempt)
+        return one->attempt < other->attempt ? -1 : 1;
     return strcmp(a->directory, b->directory);
 }
 
@@ -277,7 +323,7 @@ static bool has_pod(const struct recording *recording, const char *pod)
     if (!found && recording->scope == RECORDING_OF_JOB)
         recording_containers(recording, &containers);
     vec_each (container, &containers)
-        found = found || text_equal(container->pod, pod);
+        found = found || text_equal(container->identity.pod, pod);
     recorded_containers_free(&containers);
     return found;
 }
@@ -310,7 +356,7 @@ cJSON *recording_manifest(const struct recording *recording, struct error *error
 
 cJSON *recording_volumes(const struct recording *recording)
 {
-    return load_if_there(recording->directory, RECORDING_VOLUMES);
+    return recording_load(recording->directory, RECORDING_VOLUMES);
 }
 
 /* Three levels down is a container's passes/. */

@@ -32,28 +32,24 @@ struct recording {
     char *directory;
     enum recording_scope scope;
     const char *context, *server, *namespace, *job, *job_uid, *sweep, *imported_from;
-    nanos created;  /* when the pod was, or the Job */
-    int spec_ranks; /* of one pod; 0 when unknown */
-    bool whole;     /* the run is over and the benchmark's logs were read to their ends: no attach can add to it */
+    nanos created;                                   /* when the pod was, or the Job */
+    int spec_ranks, spec_nodes, spec_ranks_per_node; /* see kube/pod.h; 0 when unknown */
+    bool whole; /* the run is over and the benchmark's logs were read to their ends: no attach can add to it */
     struct recording_stop stop;
+    struct job_condition condition; /* the Job's, as last seen */
 
     /* Of the container in the recording's own folder, if there is one. */
     const char *pod, *pod_uid, *container;
     struct ending ending; /* known only if an rftop saw it, and read the log as far as it could */
 
-    cJSON *facts, *end, *stopped;
-    cJSON *job_status; /* has the Job's `status.conditions` as last seen, so kube/job.h reads it; or NULL */
+    cJSON *facts, *end, *stopped, *job_status;
 };
-
-enum recorded_role { RECORDED_BENCHMARK, RECORDED_INIT, RECORDED_SIDECAR };
 
 /* One attempt of one container. */
 struct recorded_container {
     char *directory;
-    const char *pod, *pod_uid, *name;
-    enum recorded_role role;
-    int index; /* the pod's completion index, or -1 */
-    int attempt, spec_ranks;
+    struct stream_identity identity; /* of its log */
+    const char *pod_uid, *node, *image_id;
     nanos created; /* when the pod was */
     struct ending ending;
     bool whole;
@@ -84,6 +80,10 @@ char *recording_directory(const char *id);
 void recording_containers(const struct recording *recording, recorded_containers *list);
 void recorded_containers_free(recorded_containers *list);
 
+/* If rftop itself ended the run, gives that as the reason for a container's deletion, or for an ending that nobody saw.
+ * The strings are the recording's. */
+void recording_explain_ending(const struct recording *recording, struct ending *ending);
+
 /* These give the caller a tree to own, or NULL if none was saved. */
 cJSON *recording_manifest(const struct recording *recording, struct error *error); /* the Job, as the server gave it */
 cJSON *recording_volumes(const struct recording *recording);                       /* see kube/volumes.h */
@@ -104,6 +104,12 @@ char *recording_path(const struct recording *recording, const char *name);
 #define RECORDING_CONTAINER_FACTS "container.json"
 #define RECORDING_LOG "log.txt"
 #define RECORDING_ENDING "ending.json"
+
+/* For the recorder. The lists are in the order of their enums, and end with NULL. */
+extern const char *const recording_role_names[], *const recording_job_status_names[];
+/* One of a folder's JSON files, for the caller to own; or NULL. */
+cJSON *recording_load(const char *directory, const char *name);
+struct job_condition recording_read_job_status(const cJSON *saved);
 
 /* Of the log and the other files that are kept for good. */
 uint64_t recording_size(const char *id);

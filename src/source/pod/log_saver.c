@@ -2,50 +2,33 @@
 
 #include "kube/job.h"
 #include "kube/pod.h"
-#include "kube/volumes.h"
-#include "source/pod/pod_log.h"
-#include "store/recorder.h"
+#include "source/pod/pod_run.h"
 
 struct log_saver {
-    struct kube *kube;
-    const struct settings *settings;
     cJSON *job, *pods;
-    const cJSON *pod; /* the one being saved */
     const char *container;
-    char *newest; /* the ID to report */
+    VEC(struct pod_run_target) targets; /* the runs that are left to save, the newest last */
+    struct pod_run run;
+    char *recording; /* the last one's ID */
     struct buf lost;
 
     struct kube_call *call;
-    struct recorder recorder;
-    struct stream *stream;
-    struct volumes_lookup *volumes;
-    struct pod_log *log;
+    struct timer next;
     log_saver_callback *done;
     void *context;
 };
-
-static void save_from(struct log_saver *saver, const cJSON *pod);
-
-static void release_pod(struct log_saver *saver)
-{
-    volumes_cancel(saver->volumes);
-    pod_log_free(saver->log);
-    stream_free(saver->stream);
-    recorder_close(&saver->recorder);
-    saver->volumes = NULL;
-    saver->log = NULL;
-    saver->stream = NULL;
-}
 
 void log_saver_cancel(struct log_saver *saver)
 {
     if (!saver)
         return;
     kube_cancel(saver->call);
-    release_pod(saver);
+    timer_stop(&saver->next);
+    pod_run_stop(&saver->run);
     cJSON_Delete(saver->job);
     cJSON_Delete(saver->pods);
-    free(saver->newest);
+    vec_free(&saver->targets);
+    free(saver->recording);
     buf_free(&saver->lost);
     free(saver);
 }
@@ -53,7 +36,7 @@ void log_saver_cancel(struct log_saver *saver)
 static void finish(struct log_saver *saver, const struct error *error)
 {
     struct error why = error ? *error : (struct error){0};
-    char *id = mem_strdup(saver->newest), *lost = mem_strdup(saver->lost.data);
+    char *id = mem_strdup(saver->recording), *lost = mem_strdup(saver->lost.data);
     log_saver_callback *done = saver->done;
     void *context = saver->context;
     log_saver_cancel(saver);
@@ -62,74 +45,80 @@ static void finish(struct log_saver *saver, const struct error *error)
     free(id);
 }
 
-static void on_log_done(void *context, const struct error *error)
+static bool check_reader(struct log_saver *saver, const struct container_reader *reader, struct error *error)
 {
-    struct log_saver *saver = context;
-    struct error unsaved = {0};
-    struct ending ending;
-    if (!error && saver->log && pod_log_status(saver->log)->detached) {
-        error_format(&unsaved, STATUS_FAILED, "another rftop has stopped while writing %s. Resume it or quit it.",
-                     saver->recorder.directory);
-        error = &unsaved;
-    } else if (!error && saver->stream->unsaved.length && saver->recorder.id) {
-        error_format(&unsaved, STATUS_FAILED, "cannot write the log in %s: %s. Check the free space there.",
-                     saver->recorder.directory, strerror(saver->stream->write_error));
-        error = &unsaved;
+    if (reader->log && pod_log_status(reader->log)->detached)
+        return error_set(error, STATUS_FAILED, "another rftop has stopped while writing %s. Resume it or quit it.",
+                         reader->folder);
+    if (reader->stream->unsaved.length && reader->folder)
+        return error_set(error, STATUS_FAILED, "cannot write the log in %s: %s. Check the free space there.",
+                         reader->folder, strerror(reader->stream->write_error));
+    if (reader->lost) {
+        buf_printf(&saver->lost, "%spod %s", saver->lost.length ? ", " : "", reader->pod);
+        if (reader->identity.container_role != CONTAINER_BENCHMARK)
+            buf_printf(&saver->lost, ", container %s", reader->container);
+        buf_printf(&saver->lost, " (%s)", reader->lost);
     }
-    if (!error && saver->log && pod_ending(saver->pod, saver->container, &ending))
-        recorder_save_ending(&saver->recorder, &ending, pod_log_status(saver->log)->whole);
-    if (error || !recorder_flush(&saver->recorder)) {
-        finish(saver, error ? error : &saver->recorder.error);
-        return;
-    }
-    if (saver->log && pod_log_status(saver->log)->lost)
-        buf_printf(&saver->lost, "%spod %s (%s)", saver->lost.length ? ", " : "",
-                   json_text_or(saver->pod, "metadata.name", ""), pod_log_status(saver->log)->lost);
-    if (saver->pod == job_newest_pod(saver->job, saver->pods))
-        mem_replace(&saver->newest, saver->recorder.id);
-    release_pod(saver);
-    save_from(saver, saver->pod ? saver->pod->next : NULL);
+    return true;
 }
 
-static void on_volumes(void *context, cJSON *mapping)
+static bool check_run(struct log_saver *saver, struct error *error)
 {
-    struct log_saver *saver = context;
-    saver->volumes = NULL;
-    recorder_save_volumes(&saver->recorder, mapping);
-    cJSON_Delete(mapping);
-    if (!saver->pod || saver->recorder.whole || !saver->recorder.id) {
-        on_log_done(saver, NULL);
-        return;
-    }
-    struct pod_log_spec spec = {.kube = saver->kube,
-                                .stream = saver->stream,
-                                .container = saver->container,
-                                .attempt = pod_attempt(saver->pod, saver->container),
-                                .mode = POD_LOG_LAST_CHANCE,
-                                .done = on_log_done,
-                                .context = saver};
-    saver->log = pod_log_start(&spec, saver->pod);
+    struct recorder *recorder = &saver->run.setting.recorder;
+    *error = saver->run.error;
+    vec_each (reader, &saver->run.readers)
+        if (error->status || !check_reader(saver, *reader, error))
+            return false;
+    if (!recorder_flush(recorder))
+        *error = recorder->error;
+    mem_replace(&saver->recording, recorder->id);
+    return !error->status;
 }
 
-static void save_from(struct log_saver *saver, const cJSON *pod)
+static void save_next(void *context)
 {
+    struct log_saver *saver = context;
     struct error error = {0};
-    while (pod && !job_owns(saver->job, pod))
-        pod = pod->next;
-    if (!pod && saver->newest) {
-        finish(saver, NULL);
-        return;
+    bool saved = saver->run.state == POD_RUN_IDLE || check_run(saver, &error);
+    pod_run_stop(&saver->run);
+    if (saved && saver->targets.count && pod_run_start(&saver->run, &saver->targets.items[0], &error))
+        vec_remove(&saver->targets, 0);
+    else
+        finish(saver, error.status ? &error : NULL);
+}
+
+static void on_run_changed(void *context)
+{
+    struct log_saver *saver = context;
+    if (saver->run.state == POD_RUN_ENDED)
+        timer_start(&saver->next, kube_loop(saver->run.owner.kube), 0, save_next, saver);
+}
+
+static void add_target(struct log_saver *saver, const cJSON *pod, int attempt, bool superseded)
+{
+    vec_push(&saver->targets,
+             (struct pod_run_target){saver->job, saver->pods, pod, saver->container, attempt, superseded});
+}
+
+/* In a Job of one pod, each attempt of the benchmark is a run. The node keeps one before the current one. */
+static void list_runs(struct log_saver *saver, bool earlier_only)
+{
+    const cJSON *newest = job_has_several_pods(saver->job) ? NULL : job_newest_pod(saver->job, saver->pods), *pod;
+    int newest_attempt = 0;
+    cJSON_ArrayForEach (pod, saver->pods) {
+        if (!newest || !job_owns(saver->job, pod))
+            continue;
+        const char *name = json_text(pod_container(pod, saver->container, &(struct error){0}), "name");
+        int attempt = pod_attempt(pod, name);
+        if (attempt > 0 && pod_attempt_state(pod, name, attempt - 1))
+            add_target(saver, pod, attempt - 1, true);
+        if (pod == newest)
+            newest_attempt = attempt;
+        else if (!earlier_only || pod_container_status(pod, name))
+            add_target(saver, pod, attempt, true);
     }
-    const cJSON *shape = pod ? pod : json_at(saver->job, "spec.template");
-    saver->pod = pod;
-    saver->container = json_text(pod_container(shape, saver->settings->container, &error), "name");
-    if (!saver->container) {
-        finish(saver, &error);
-        return;
-    }
-    saver->stream = stream_new(recorder_open(&saver->recorder, saver->kube, saver->job, pod,
-                                             pod ? saver->container : NULL, pod_attempt(pod, saver->container)));
-    saver->volumes = volumes_look_up(saver->kube, shape, saver->container, on_volumes, saver);
+    if (!earlier_only)
+        add_target(saver, newest, newest_attempt, false);
 }
 
 static void on_pods(void *context, struct kube_reply *reply)
@@ -141,17 +130,42 @@ static void on_pods(void *context, struct kube_reply *reply)
         return;
     }
     saver->pods = cJSON_DetachItemFromObjectCaseSensitive(reply->json, "items");
-    save_from(saver, cJSON_GetArrayItem(saver->pods, 0));
+    list_runs(saver, false);
+    save_next(saver);
+}
+
+static struct log_saver *new_saver(struct kube *kube, const struct settings *settings, const cJSON *job,
+                                   log_saver_callback *done, void *context)
+{
+    struct log_saver *saver = mem_alloc(sizeof *saver);
+    *saver = (struct log_saver){cJSON_Duplicate(job, true), .container = settings->container, .done = done,
+                                .context = context};
+    saver->run.owner = (struct pod_run_owner){NULL, kube, POD_LOG_LAST_CHANCE, on_run_changed, NULL, saver};
+    return saver;
 }
 
 struct log_saver *log_saver_start(struct kube *kube, const struct settings *settings, const cJSON *job,
                                   log_saver_callback *done, void *context)
 {
-    struct log_saver *saver = mem_alloc(sizeof *saver);
+    struct log_saver *saver = new_saver(kube, settings, job, done, context);
     char *query = job_pods_query(job);
-    *saver = (struct log_saver){kube, settings, cJSON_Duplicate(job, true), .done = done, .context = context};
     saver->call =
         kube_send(kube, &(struct kube_request){.resource = "pods", .query = query, .done = on_pods, .context = saver});
     free(query);
+    return saver;
+}
+
+struct log_saver *log_saver_start_earlier(struct kube *kube, const struct settings *settings, const cJSON *job,
+                                          const cJSON *pods, log_saver_callback *done, void *context)
+{
+    struct log_saver *saver = new_saver(kube, settings, job, done, context);
+    saver->run.owner.mode = POD_LOG_SNAPSHOT;
+    saver->pods = cJSON_Duplicate(pods, true);
+    list_runs(saver, true);
+    if (!saver->targets.count) {
+        log_saver_cancel(saver);
+        return NULL;
+    }
+    timer_start(&saver->next, kube_loop(kube), 0, save_next, saver);
     return saver;
 }

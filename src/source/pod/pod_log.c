@@ -124,10 +124,8 @@ static void note_lines(struct pod_log *log, bool just_written)
 
 static void finish(struct pod_log *log, const struct error *error)
 {
-    hang_up(log);
-    enter(log, POD_LOG_DONE);
+    pod_log_stop(log);
     note_lines(log, false);
-    mem_replace(&log->status.trouble, NULL);
     log->spec.done(log->spec.context, error);
 }
 
@@ -517,16 +515,21 @@ void pod_log_flush(struct pod_log *log)
     log->status.detached = log->merge.detached;
 }
 
+void pod_log_stop(struct pod_log *log)
+{
+    hang_up(log);
+    enter(log, POD_LOG_DONE);
+    mem_replace(&log->status.trouble, NULL);
+}
+
 void pod_log_free(struct pod_log *log)
 {
     if (!log)
         return;
-    hang_up(log);
-    enter(log, POD_LOG_DONE);
+    pod_log_stop(log);
     pod_merge_free(&log->merge);
     buf_free(&log->tail);
     free(log->cut_short);
-    free(log->status.trouble);
     free(log->status.polling);
     free(log->status.lost);
     free(log->pod);

@@ -75,6 +75,8 @@ void pod_log_update(struct pod_log *log, const cJSON *pod);
 const struct pod_log_status *pod_log_status(const struct pod_log *log);
 /* Tries again to store what a full disk held back. */
 void pod_log_flush(struct pod_log *log);
+/* Reads no more, and does not call `done`. It can still be flushed. */
+void pod_log_stop(struct pod_log *log);
 /* Accepts NULL. */
 void pod_log_free(struct pod_log *log);
 

@@ -1,10 +1,9 @@
 #include "source/pod/pod_source.h"
 
-#include "base/redact.h"
 #include "kube/job.h"
-#include "kube/pending_reason.h"
 #include "kube/pod.h"
-#include "source/pod/pod_run.h"
+#include "source/pod/link_status.h"
+#include "source/pod/log_saver.h"
 #include "source/recorded/recorded.h"
 
 #define PROMPT_CHECK (500 * MILLISECOND)
@@ -25,10 +24,11 @@ struct pod_source {
     char *name;
     bool is_job;
     struct listing jobs, pods;
-    char *job_uid;    /* whose pods are listed; for pod/NAME, whose Job is */
-    bool established; /* the cluster has answered, so trouble from now on is waited out */
-    bool ended;       /* with no run: a Job that has no pod */
+    enum pod_source_state state;
+    char *job_uid; /* whose pods are listed; for pod/NAME, whose Job is */
+    bool saw_job_deleted;
     struct pod_run run;
+    struct log_saver *earlier_runs;
     struct pending_reason pending_reason;
     struct timer step, prompt_check;
 };
@@ -58,88 +58,49 @@ static void step_after(struct pod_source *source, nanos delay)
 
 /* ---- The status ---- */
 
-static bool is_waiting(const struct pod_source *source)
+/* The pod or Job whose start is all that the source is waiting for, or NULL. */
+static const cJSON *awaited(const struct pod_source *source)
 {
     const struct pod_run *run = &source->run;
-    if (!source->established || source->ended || run->ended)
-        return false;
-    if (!run->pod)
-        return source->is_job;
-    return !json_at(pod_attempt_state(run->pod, run->container, run->attempt), "running") &&
-           !pod_run_ending(run, &(struct ending){0});
-}
-
-static void add_waiting_reason(const struct pod_source *source, struct buf *out)
-{
-    const struct pending_reason *pending_reason = &source->pending_reason;
-    if (source->run.pod)
-        pod_add_waiting_reason(out, source->run.pod, source->run.container);
-    else
-        buf_add_text(out, job_state(current_job(source)) == JOB_SUSPENDED ? "the Job is suspended"
-                                                                          : "the Job has no pod yet");
-    if (pending_reason->reason && pending_reason->message && !strstr(buf_text(out), pending_reason->message))
-        buf_printf(out, " (%s: %s)", pending_reason->reason, pending_reason->message);
-}
-
-static enum link_state link_state(const struct pod_source *source, const struct listing *failing, struct buf *detail)
-{
-    const struct pod_log_status *log = source->run.log ? pod_log_status(source->run.log) : NULL;
-    if (log && log->trouble) {
-        buf_add_text(detail, log->trouble);
-        source->session->status.retry_at = log->retry_at;
-        return LINK_RECONNECTING;
+    const cJSON *first = NULL;
+    if (source->state != SOURCE_RUNNING || run->state != POD_RUN_READING)
+        return source->state == SOURCE_WAITING && source->is_job ? current_job(source) : NULL;
+    vec_each (each, &run->readers) {
+        const struct container_reader *reader = *each;
+        const struct run_pod *pod = run_pods_find(&run->pods, reader->pod_uid);
+        if (reader->identity.container_role != CONTAINER_BENCHMARK)
+            continue;
+        bool unstarted =
+            pod && pod->presence == PRESENT && !reader->running &&
+            !run_pods_ending(&run->pods, pod, reader->container, reader->identity.attempt, &(struct ending){0});
+        if (!unstarted && (reader->state != READER_SETTLED || !is_following(source)))
+            return NULL;
+        first = first || !unstarted ? first : pod->object;
     }
-    if (log && log->reached)
-        return LINK_LIVE;
-    if (failing->trouble) {
-        buf_add_text(detail, failing->trouble);
-        source->session->status.retry_at = failing->retry_at;
-        return LINK_RECONNECTING;
-    }
-    if (!is_waiting(source))
-        return LINK_CONNECTING;
-    add_waiting_reason(source, detail);
-    return LINK_WAITING;
+    return first || !run->whole_job || job_verdict(current_job(source)) ? first : current_job(source);
 }
 
-static char *warning(const struct pod_source *source, const struct listing *failing, enum link_state state)
+static struct link_facts link_facts_of(const struct pod_source *source)
 {
-    const struct pod_log_status *log = source->run.log ? pod_log_status(source->run.log) : NULL;
-    char *text = pod_run_warning(&source->run);
-    if (text || state != LINK_LIVE)
-        return text;
-    if (failing->trouble)
-        return mem_printf("the pod's status cannot be read: %s", failing->trouble);
-    return log && log->polling ? mem_printf("the node cannot follow the log, so it is polled: %s", log->polling) : NULL;
+    const struct listing *failing = source->pods.trouble || !source->is_job ? &source->pods : &source->jobs;
+    return (struct link_facts){.run = &source->run,
+                               .job = current_job(source),
+                               .awaited = awaited(source),
+                               .pending_reason = &source->pending_reason,
+                               .trouble = failing->trouble,
+                               .retry_at = failing->retry_at,
+                               .ended = source->state >= SOURCE_BETWEEN};
 }
 
 static void show(void *context)
 {
     struct pod_source *source = context;
-    struct session_status *status = &source->session->status;
-    const struct listing *failing = source->pods.trouble || !source->is_job ? &source->pods : &source->jobs;
-    struct buf detail = {0};
-    if (!source->ended && !source->run.ended)
-        status->state = link_state(source, failing, &detail);
-    bool stuck = status->state == LINK_CONNECTING || status->state == LINK_RECONNECTING;
-    if (stuck && kube_plugin_prompt(source->kube)) {
-        struct buf prompt = {0};
-        redact_add_safe(&prompt, slice_trim(slice_of(kube_plugin_prompt(source->kube))));
-        buf_truncate(&detail, 0);
-        buf_add_text(&detail, "the credential plugin says: ");
-        text_add_safe(&detail, buf_text(&prompt), MIN_OF(prompt.length, 1000));
-        buf_free(&prompt);
-    }
+    struct link_facts facts = link_facts_of(source);
+    link_status_show(source->session, &facts);
+    enum link_state state = source->session->status.state;
+    bool stuck = !facts.ended && (state == LINK_CONNECTING || state == LINK_RECONNECTING);
     if (stuck && !timer_waiting(&source->prompt_check))
         timer_start(&source->prompt_check, source->session->loop, PROMPT_CHECK, show, source);
-    mem_replace(&status->detail, detail.length ? detail.data : NULL);
-    free(status->warning);
-    status->warning = warning(source, failing, status->state);
-    nanos last = source->run.log ? pod_log_status(source->run.log)->last_line_at : 0;
-    if (last && (!status->last_line_at || last > status->last_line_at))
-        status->last_line_at = last;
-    buf_free(&detail);
-    session_wake(source->session);
 }
 
 /* ---- Watches ---- */
@@ -154,6 +115,9 @@ static void stop_listing(struct listing *listing)
 
 static void stop_watching(struct pod_source *source)
 {
+    source->state = SOURCE_CLOSED;
+    log_saver_cancel(source->earlier_runs);
+    source->earlier_runs = NULL;
     stop_listing(&source->jobs);
     stop_listing(&source->pods);
     pending_reason_watch(&source->pending_reason, NULL);
@@ -162,32 +126,22 @@ static void stop_watching(struct pod_source *source)
 
 static void fail(struct pod_source *source, const struct error *error)
 {
-    source->ended = true;
     source->session->status.retry_due = false;
     session_end(source->session, NULL, error);
     stop_watching(source);
 }
 
-static void update_run(struct pod_source *source, const cJSON *gone)
-{
-    const cJSON *pod;
-    const char *uid = uid_of(source->run.pod);
-    if (!uid || !source->pods.objects)
-        return;
-    cJSON_ArrayForEach (pod, source->pods.objects)
-        if (text_equal(uid_of(pod), uid))
-            break;
-    pod_run_update(&source->run, current_job(source), text_equal(uid_of(gone), uid) ? gone : pod, !pod);
-}
-
 static void on_listed(void *context, const cJSON *objects, const cJSON *gone)
 {
     struct listing *listing = context;
+    struct pod_source *source = listing->source;
     cJSON_Delete(listing->objects);
     listing->objects = cJSON_Duplicate(objects, true);
     mem_replace(&listing->trouble, NULL);
-    update_run(listing->source, gone);
-    step_after(listing->source, 0);
+    source->saw_job_deleted |= gone && text_equal(uid_of(gone), source->job_uid);
+    if (source->pods.objects)
+        pod_run_update(&source->run, current_job(source), source->pods.objects, gone);
+    step_after(source, 0);
 }
 
 static void on_list_failed(void *context, const struct kube_reply *reply, nanos retry_at)
@@ -197,7 +151,7 @@ static void on_list_failed(void *context, const struct kube_reply *reply, nanos 
     if (!source->is_job && listing == &source->jobs) { /* a pod can be followed without its Job */
         stop_listing(listing);
         listing->objects = cJSON_CreateArray();
-    } else if (!source->established) {
+    } else if (source->state == SOURCE_FINDING) {
         struct error error = reply->error;
         error.status = error.status == STATUS_USAGE ? STATUS_USAGE : STATUS_CLUSTER;
         fail(source, &error);
@@ -218,12 +172,11 @@ static void list_named(struct listing *listing, const char *resource, const char
 
 static void list_pods_of(struct pod_source *source, const cJSON *job)
 {
-    char *query = job_pods_query(job);
     stop_listing(&source->pods);
     mem_replace(&source->job_uid, uid_of(job));
+    source->saw_job_deleted = false;
     source->pods.watch =
-        watch_start(source->kube, "pods", query, &(struct watch_listener){on_listed, on_list_failed, &source->pods});
-    free(query);
+        watch_pods_of(source->kube, job, &(struct watch_listener){on_listed, on_list_failed, &source->pods});
 }
 
 static void on_doubt(void *context)
@@ -254,7 +207,8 @@ static void fail_not_started(struct pod_source *source)
 {
     struct error error = {0};
     struct buf why = {0};
-    add_waiting_reason(source, &why);
+    struct link_facts facts = link_facts_of(source);
+    link_status_add_waiting_reason(&why, &facts);
     error_format(&error, STATUS_USAGE, "%s has not started, so it has no log yet. `rftop follow` waits for it. %s",
                  source->session->identity.name, buf_text(&why));
     buf_free(&why);
@@ -262,31 +216,46 @@ static void fail_not_started(struct pod_source *source)
     fail(source, &error);
 }
 
-/* A Job that will have no more pods, and has none: they were removed, or could never be made. */
-static void end_without_pod(struct pod_source *source, const cJSON *job)
+static bool end_from_recording(struct pod_source *source, const struct job_condition *condition)
 {
     struct recording *recording = recording_find_newest(kube_context(source->kube), kube_server(source->kube),
                                                         kube_namespace(source->kube), source->name, NULL);
-    const cJSON *failure = job_failure(job);
+    bool loaded = recording && (recording->pod || recording->scope == RECORDING_OF_JOB) &&
+                  text_equal(recording->job_uid, source->job_uid) &&
+                  recorded_load(source->session, recording, condition->status ? condition : NULL, &(struct error){0});
+    recording_close(recording);
+    return loaded;
+}
+
+/* A Job that will have no more pods, and has none: they were removed, or could never be made. */
+static void end_without_pod(struct pod_source *source, const cJSON *job)
+{
+    struct session *session = source->session;
+    struct job_condition condition = job_read_condition(job);
     struct error error = {0};
-    source->ended = true;
-    if (recording && recording->pod && text_equal(recording->job_uid, source->job_uid) &&
-        recorded_load(source->session, recording, &error)) {
-        session_end(source->session, recording->ending.known ? &recording->ending : NULL, NULL);
-    } else if (failure || !job) {
-        struct ending ending = {.known = true, .never_started = !job, .deleted = true, .exit_code = -1};
-        ending.reason = json_text(failure, "reason");
-        ending.message = json_text(failure, "message");
-        session_end(source->session, &ending, NULL);
-    } else {
+    source->state = SOURCE_BETWEEN;
+    session->status.state = LINK_ENDED;
+    if (end_from_recording(source, &condition))
+        return;
+    if (condition.status == JOB_STATUS_COMPLETE) {
         error_format(&error, STATUS_USAGE,
                      "job/%s is complete, but its pod is gone and was not recorded here. "
                      "Open its run directory instead.",
                      source->name);
-        session_end(source->session, NULL, &error);
+        session_end(session, NULL, &error);
+        return;
     }
-    source->session->status.state = LINK_ENDED;
-    recording_close(recording);
+    struct ending ending = {true,
+                            .never_started = !job,
+                            .deleted = true,
+                            .exit_code = -1,
+                            .reason = condition.reason,
+                            .message = condition.message};
+    if (!job && !source->saw_job_deleted)
+        condition.status = JOB_STATUS_VANISHED;
+    if (condition.status != JOB_STATUS_UNTOLD)
+        session_set_job(session, &condition);
+    session_end(session, condition.status == JOB_STATUS_VANISHED ? NULL : &ending, NULL);
 }
 
 static const cJSON *newest_pod(const struct pod_source *source)
@@ -301,37 +270,51 @@ static int attempt_of(const struct pod_source *source, const cJSON *pod)
     return pod_attempt(pod, json_text(container, "name"));
 }
 
+/* The pod of a run that is one attempt; or NULL. */
+static const struct run_pod *only_pod(const struct pod_source *source)
+{
+    return source->run.attempt >= 0 ? source->run.pods.list.items : NULL;
+}
+
 static bool job_was_replaced(const struct pod_source *source)
 {
     return source->is_job && current_job(source) && !text_equal(uid_of(current_job(source)), source->job_uid);
 }
 
-/* Of a Job's pods that run side by side, only one is followed: another counts if it was made later. */
 static bool has_successor(const struct pod_source *source)
 {
-    const cJSON *pod = newest_pod(source), *old = source->run.pod;
-    if (!pod || !old || text_equal(uid_of(pod), uid_of(old)))
-        return job_was_replaced(source) || (pod && (!old || attempt_of(source, pod) > source->run.attempt));
-    nanos later = pod_time(pod, "metadata.creationTimestamp") - pod_time(old, "metadata.creationTimestamp");
-    return later > 0 || (later == 0 && source->run.gone);
+    const cJSON *pod = newest_pod(source);
+    const struct run_pod *old = only_pod(source);
+    if (job_was_replaced(source) || !pod)
+        return job_was_replaced(source);
+    if (!old)
+        return source->run.state == POD_RUN_IDLE;
+    if (text_equal(uid_of(pod), uid_of(old->object)))
+        return attempt_of(source, pod) > source->run.attempt;
+    nanos later = pod_time(pod, "metadata.creationTimestamp") - pod_time(old->object, "metadata.creationTimestamp");
+    return later > 0 || (later == 0 && old->presence != PRESENT);
 }
 
 static bool is_retry_due(const struct pod_source *source)
 {
-    struct ending ending;
-    if (has_successor(source))
+    const struct run_pod *pod = only_pod(source);
+    const struct container_reader *lead = pod_run_lead(&source->run);
+    const cJSON *job = source->is_job ? current_job(source) : NULL;
+    if (has_successor(source) || !pod || !lead)
+        return has_successor(source);
+    if (pod->presence == PRESENT && pod_will_restart(pod->object, &lead->ending))
         return true;
-    if (!source->run.pod || !pod_run_ending(&source->run, &ending))
-        return false;
-    return (!source->run.gone && pod_will_restart(source->run.pod, &ending)) ||
-           (source->is_job && ending.exit_code != 0 && job_may_retry(current_job(source)));
+    /* A pod that a suspension removed does not count against the Job's retries, whatever its exit code. */
+    bool to_resume = job && lead->ending.deleted && job_suspended_since(job, lead->pod_created) && !job_verdict(job) &&
+                     !json_text(job, "metadata.deletionTimestamp");
+    return to_resume || ((!lead->ending.known || lead->ending.exit_code != 0) && job_may_retry(job));
 }
 
 static void note_retry(const struct pod_source *source)
 {
     struct session *session = source->session;
     session->status.retry_due =
-        (source->ended || source->run.ended) && is_following(source) && !session->error.status && is_retry_due(source);
+        source->state == SOURCE_BETWEEN && is_following(source) && !session->error.status && is_retry_due(source);
 }
 
 /* Returns false while the pod's own Job is being asked for. */
@@ -350,8 +333,39 @@ static bool has_job_of(struct pod_source *source, const cJSON *pod)
 static void begin(struct pod_source *source, const cJSON *pod, int attempt)
 {
     struct error error = {0};
-    if (has_job_of(source, pod) && !pod_run_start(&source->run, current_job(source), pod, attempt, &error))
+    source->state = SOURCE_WAITING;
+    if (!has_job_of(source, pod))
+        return;
+    const cJSON *job = current_job(source);
+    struct pod_run_target target = {job,
+                                    source->pods.objects,
+                                    source->is_job && job_has_several_pods(job) ? NULL : pod,
+                                    source->session->settings->container,
+                                    attempt,
+                                    false};
+    if (pod_run_start(&source->run, &target, &error))
+        source->state = SOURCE_RUNNING;
+    else
         fail(source, &error);
+}
+
+/* They are another run's, so what goes wrong with them is no failure of this one. */
+static void on_earlier_runs_saved(void *context, const char *recording, const char *lost, const struct error *error)
+{
+    struct pod_source *source = context;
+    (void)recording, (void)lost, (void)error;
+    source->earlier_runs = NULL;
+    source->run.held = false;
+    pod_run_step(&source->run);
+}
+
+static void save_earlier_runs(struct pod_source *source)
+{
+    if (source->state != SOURCE_RUNNING || !source->is_job || !is_following(source))
+        return;
+    source->earlier_runs = log_saver_start_earlier(source->kube, source->session->settings, current_job(source),
+                                                   source->pods.objects, on_earlier_runs_saved, source);
+    source->run.held = source->earlier_runs;
 }
 
 static void choose(struct pod_source *source)
@@ -362,10 +376,10 @@ static void choose(struct pod_source *source)
         cJSON_Delete(source->session->identity.manifest);
         source->session->identity.manifest = cJSON_Duplicate(job, true);
     } else if (pod) {
-        source->established = true;
         begin(source, pod, attempt_of(source, pod));
+        save_earlier_runs(source);
     } else if (source->is_job && source->pods.objects) {
-        source->established = true;
+        source->state = SOURCE_WAITING;
         if (!job || job_state(job) == JOB_COMPLETE || job_state(job) == JOB_FAILED)
             end_without_pod(source, job);
     } else if (source->is_job ? source->jobs.objects && !job && !source->pods.watch : source->pods.objects != NULL) {
@@ -377,10 +391,10 @@ static void begin_again(struct pod_source *source)
 {
     struct session *session = source->session;
     const cJSON *pod = newest_pod(source);
-    bool restarted = pod && text_equal(uid_of(pod), uid_of(source->run.pod));
+    bool restarted = pod && only_pod(source) && text_equal(uid_of(pod), uid_of(only_pod(source)->object));
     int attempt = restarted ? MAX_OF(source->run.attempt + 1, attempt_of(source, pod) - 1) : 0;
     pod_run_stop(&source->run);
-    source->ended = false;
+    source->state = SOURCE_WAITING;
     session->status.state = LINK_CONNECTING;
     session->status.last_line_at = 0;
     mem_replace(&session->identity.pod, NULL);
@@ -388,39 +402,57 @@ static void begin_again(struct pod_source *source)
     session_restart(session);
     if (restarted)
         begin(source, pod, attempt);
+    else
+        choose(source);
 }
 
-static void give_up_if_stuck(struct pod_source *source)
+/* A pod is waited for as long as nothing else depends on it. */
+static void abandon_stuck_pods(struct pod_source *source)
 {
-    nanos due = pod_time(source->run.pod, "metadata.deletionTimestamp");
-    if (!due || !has_successor(source))
-        return;
-    if (clock_wall() > due + STUCK_AFTER)
-        pod_run_update(&source->run, NULL, NULL, true);
-    else
-        step_after(source, due + STUCK_AFTER - clock_wall() + SECOND);
+    nanos soonest = 0;
+    vec_each (pod, &source->run.pods.list) {
+        nanos due = pod->presence == PRESENT ? pod_time(pod->object, "metadata.deletionTimestamp") : 0;
+        if (!due || !(source->run.whole_job || has_successor(source)))
+            continue;
+        if (clock_wall() > due + STUCK_AFTER)
+            pod_run_abandon(&source->run, pod);
+        else
+            soonest = soonest ? MIN_OF(soonest, due) : due;
+    }
+    if (soonest)
+        step_after(source, soonest + STUCK_AFTER - clock_wall() + SECOND);
+}
+
+static void await_successor(struct pod_source *source)
+{
+    if (!is_following(source) || source->run.error.status)
+        stop_watching(source);
+    else if (has_successor(source) && source->session->finished)
+        begin_again(source);
+    else if (has_successor(source)) /* the session's listener has yet to see the end of the old run */
+        step_after(source, 20 * MILLISECOND);
 }
 
 static void step(void *context)
 {
     struct pod_source *source = context;
-    bool over = source->ended || source->run.ended;
-    if (over && (!is_following(source) || (source->session->error.status && source->run.ended))) {
-        stop_watching(source);
-    } else if (over && has_successor(source)) {
-        if (source->session->finished) /* or its listener would miss the end of the old run */
-            begin_again(source);
-        else
-            step_after(source, 20 * MILLISECOND);
-    } else if (!over) {
-        give_up_if_stuck(source);
-    }
-    if (!source->ended && !source->run.pod)
+    switch (source->state) {
+    case SOURCE_FINDING:
+    case SOURCE_WAITING:
         choose(source);
-    if (is_waiting(source) && !is_following(source))
+        break;
+    case SOURCE_RUNNING:
+        abandon_stuck_pods(source);
+        break;
+    case SOURCE_BETWEEN:
+        await_successor(source);
+        break;
+    case SOURCE_CLOSED:
+        break;
+    }
+    if (awaited(source) && !is_following(source))
         fail_not_started(source);
-    const cJSON *awaited = source->run.pod ? source->run.pod : current_job(source);
-    pending_reason_watch(&source->pending_reason, is_waiting(source) && is_following(source) ? uid_of(awaited) : NULL);
+    pending_reason_watch(&source->pending_reason, uid_of(awaited(source)));
     note_retry(source);
     show(source);
 }
@@ -428,7 +460,8 @@ static void step(void *context)
 static void on_run_changed(void *context)
 {
     struct pod_source *source = context;
-    if (source->run.ended) {
+    if (source->state == SOURCE_RUNNING && source->run.state == POD_RUN_ENDED) {
+        source->state = SOURCE_BETWEEN;
         note_retry(source); /* now, since the session may finish before the step */
         step_after(source, 0);
     }
@@ -459,7 +492,8 @@ static bool open_source(struct session *session, const char *name, bool is_job, 
         return false;
     struct pod_source *source = mem_alloc(sizeof *source);
     *source = (struct pod_source){session, kube, mem_strdup(name), is_job, {source}, {source}};
-    source->run = (struct pod_run){session, kube, on_run_changed, on_doubt, source};
+    enum pod_log_mode mode = is_following(source) ? POD_LOG_FOLLOW : POD_LOG_SNAPSHOT;
+    source->run.owner = (struct pod_run_owner){session, kube, mode, on_run_changed, on_doubt, source};
     source->pending_reason = (struct pending_reason){kube, show, source};
     char *title = mem_printf("%s/%s", kind, name);
     session_set_source(session, SOURCE_POD, title, close_source, source);

@@ -3,68 +3,188 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "source/recorded/replacements.h"
 #include "source/tap/tap.h"
 
 #define CHECK_EVERY (250 * MILLISECOND)
 
-struct recorded {
+struct replayed_log {
+    char *directory;
+    struct stream *stream;
+    bool ended;
+};
+
+/* What the session has been given of a recording. */
+struct replay {
     struct session *session;
-    struct recording *recording;
-    struct stream *log;
+    char *directory;
+    VEC(struct replayed_log) logs;
+    strings replaced;
+    enum job_status job_status;
     struct timer check;
 };
 
-struct stream *recorded_load(struct session *session, const struct recording *recording, struct error *error)
+static void identify(struct session *session, const struct recording *recording)
 {
     struct session_identity *identity = &session->identity;
-    char *path = recording_path(recording, RECORDING_LOG);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    mem_replace(&identity->context, recording->context);
+    mem_replace(&identity->server, recording->server);
+    mem_replace(&identity->namespace, recording->namespace);
+    mem_replace(&identity->job, recording->job);
+    mem_replace(&identity->pod, NULL);
+    mem_replace(&identity->container, recording->container);
+    cJSON_Delete(identity->manifest);
+    identity->manifest = recording_manifest(recording, &(struct error){0});
+    session_set_spec_ranks(session, recording->spec_ranks);
+}
+
+static struct replayed_log *find_or_add(struct replay *replay, const struct recorded_container *container,
+                                        struct error *error)
+{
+    struct session *session = replay->session;
+    vec_each (log, &replay->logs)
+        if (text_equal(log->directory, container->directory))
+            return log;
+    char *path = mem_printf("%s/" RECORDING_LOG, container->directory);
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW); /* a copy may be anyone's */
     if (fd < 0)
         error_format(error, STATUS_USAGE, "cannot open %s: %s. Check its permissions.", path, strerror(errno));
     free(path);
     if (fd < 0)
         return NULL;
-    mem_replace(&identity->context, recording->context);
-    mem_replace(&identity->server, recording->server);
-    mem_replace(&identity->namespace, recording->namespace);
-    mem_replace(&identity->job, recording->job);
-    mem_replace(&identity->pod, recording->pod);
-    mem_replace(&identity->container, recording->container);
-    mem_replace(&identity->recording, recording->id);
-    cJSON_Delete(identity->manifest);
-    identity->manifest = recording_manifest(recording, &(struct error){0});
-    session_set_spec_ranks(session, recording->spec_ranks);
-    struct stream *log = session_add_stream(session, NULL, fd);
-    tap_add_recorded(session, recording->directory);
-    return log;
+    const struct stream_identity *identity = &container->identity;
+    struct stream *stream = session_add_stream(session, identity, fd);
+    if (identity->container_role == CONTAINER_BENCHMARK)
+        tap_add_recorded(session, container->directory);
+    if (!session->identity.pod) {
+        mem_replace(&session->identity.pod, identity->pod);
+    }
+    vec_push(&replay->logs, (struct replayed_log){mem_strdup(container->directory), stream, false});
+    return vec_last(&replay->logs);
 }
 
-/* In this order, since a writer saves the log, then the ending, and only then lets go. */
-static void check(void *context)
+/* Takes in the containers, lines and endings that are new since the last call. */
+static bool catch_up(struct replay *replay, const struct recording *recording, bool in_use, struct error *error)
 {
-    struct recorded *recorded = context;
-    struct session *session = recorded->session;
-    bool in_use = recording_in_use(recorded->recording);
-    struct recording *now = recording_open(recorded->recording->id, &(struct error){0});
-    const struct ending *ending = now && now->ending.known ? &now->ending : NULL;
-    if (stream_refresh(recorded->log)) {
-        session->status.last_line_at = clock_steady();
-        session_wake(session);
+    struct session *session = replay->session;
+    recorded_containers containers = {0};
+    job_pods pods = {0};
+    bool readable = true;
+    recording_containers(recording, &containers);
+    vec_each (container, &containers) {
+        struct replayed_log *log = find_or_add(replay, container, error);
+        readable = readable && log;
+        if (!log)
+            break;
+        if (stream_refresh(log->stream)) {
+            session->status.last_line_at = clock_steady();
+            session_wake(session);
+        }
+        if (container->ending.known || (!in_use && container->identity.pod))
+            recording_explain_ending(recording, &container->ending);
+        if (container->ending.known && !log->ended)
+            session_end_stream(session, log->stream, &container->ending);
+        log->ended = container->ending.known;
+        replacements_add(&pods, &container->identity, container->created, &container->ending);
     }
-    session->status.state = in_use && !ending ? LINK_LIVE : LINK_ENDED;
+    replacements_tell(&pods, session, &replay->replaced);
+    recorded_containers_free(&containers);
+    return readable;
+}
+
+static void tell_job(struct replay *replay, const struct job_condition *condition)
+{
+    if (condition->status != replay->job_status)
+        session_set_job(replay->session, condition);
+    replay->job_status = condition->status;
+}
+
+static void end_session(struct session *session, const struct recording *recording, bool in_use)
+{
+    struct ending ending = recording->ending;
+    if (recording->pod && (ending.known || !in_use))
+        recording_explain_ending(recording, &ending);
+    session_end(session, ending.known && recording->scope != RECORDING_OF_JOB ? &ending : NULL, NULL);
+}
+
+static void free_replay(struct replay *replay)
+{
+    timer_stop(&replay->check);
+    vec_each (log, &replay->logs)
+        free(log->directory);
+    vec_free(&replay->logs);
+    strings_free(&replay->replaced);
+    free(replay->directory);
+}
+
+bool recorded_load(struct session *session, const struct recording *recording, const struct job_condition *condition,
+                   struct error *error)
+{
+    struct replay replay = {session};
+    identify(session, recording);
+    mem_replace(&session->identity.recording, recording->id);
+    bool loaded = catch_up(&replay, recording, false, error);
+    if (loaded) {
+        tell_job(&replay, condition ? condition : &recording->condition);
+        session->status.state = LINK_ENDED;
+        end_session(session, recording, false);
+    }
+    free_replay(&replay);
+    return loaded;
+}
+
+static void on_check(void *context);
+
+/* A writer saves a log, then its ending, and only then lets go. So `in_use` is asked before `recording` is read, and
+ * the logs are read last. */
+static bool show(struct replay *replay, const struct recording *recording, bool in_use, struct error *error)
+{
+    struct session *session = replay->session;
+    if (!catch_up(replay, recording, in_use, error))
+        return false;
+    tell_job(replay, &recording->condition);
+    bool over = recording->scope == RECORDING_OF_POD ? recording->ending.known : recording->whole;
+    session->status.state =
+        in_use && !over && recording->condition.status != JOB_STATUS_VANISHED ? LINK_LIVE : LINK_ENDED;
     if (session->status.state == LINK_LIVE && (session->flags & SESSION_FOLLOW))
-        timer_start(&recorded->check, session->loop, CHECK_EVERY, check, recorded);
+        timer_start(&replay->check, session->loop, CHECK_EVERY, on_check, replay);
     else
-        session_end(session, ending, NULL);
-    recording_close(now);
+        end_session(session, recording, in_use);
+    return true;
+}
+
+static bool check(struct replay *replay, struct error *error)
+{
+    bool in_use = recording_in_use(&(struct recording){.directory = replay->directory});
+    struct recording *recording = recording_open_path(replay->directory, error);
+    bool shown = recording && show(replay, recording, in_use, error);
+    recording_close(recording);
+    return shown;
+}
+
+static void on_check(void *context)
+{
+    struct replay *replay = context;
+    struct error error = {0};
+    if (!check(replay, &error))
+        session_end(replay->session, NULL, &error);
 }
 
 static void close_source(void *context)
 {
-    struct recorded *recorded = context;
-    timer_stop(&recorded->check);
-    recording_close(recorded->recording);
-    free(recorded);
+    free_replay(context);
+    free(context);
+}
+
+/* Takes the recording. */
+static bool open_source(struct session *session, struct recording *recording, const char *title, struct error *error)
+{
+    struct replay *replay = mem_alloc(sizeof *replay);
+    *replay = (struct replay){session, mem_strdup(recording->directory)};
+    session_set_source(session, SOURCE_RECORDING, title, close_source, replay);
+    identify(session, recording);
+    recording_close(recording);
+    return check(replay, error);
 }
 
 bool source_open_recording(struct session *session, const char *name, struct error *error)
@@ -72,13 +192,15 @@ bool source_open_recording(struct session *session, const char *name, struct err
     struct recording *recording = recording_find(name, error);
     if (!recording)
         return false;
-    struct recorded *recorded = mem_alloc(sizeof *recorded);
     char *title = mem_printf("run/%s", recording->id);
-    *recorded = (struct recorded){session, recording};
-    session_set_source(session, SOURCE_RECORDING, title, close_source, recorded);
+    mem_replace(&session->identity.recording, recording->id);
+    bool opened = open_source(session, recording, title, error);
     free(title);
-    recorded->log = recorded_load(session, recording, error);
-    if (recorded->log)
-        check(recorded);
-    return recorded->log;
+    return opened;
+}
+
+bool source_open_recording_at(struct session *session, const char *path, struct error *error)
+{
+    struct recording *recording = recording_open_path(path, error);
+    return recording && open_source(session, recording, path, error);
 }
