@@ -21,7 +21,7 @@ PREPROCESS := -std=c11 -D_GNU_SOURCE -D_DARWIN_C_SOURCE -D_FILE_OFFSET_BITS=64 -
 	$(patsubst -I%,-isystem %,$(filter -I%,$(shell pkg-config --cflags $(LIBRARIES) libarchive 2>/dev/null)))
 COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) $(WERROR) $(HARDENING) -pthread $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) -pthread $(LINK_HARDENING) $(LDFLAGS)
-LIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -ldl
+LIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -ldl $(if $(filter Darwin,$(shell uname -s)),-liconv)
 
 SOURCES := $(sort $(shell find src $(wildcard tui) -name '*.c' ! -name main.c ! -path 'src/packaging/*'))
 EMBEDDED := $(sort $(shell find src $(wildcard themes) -name '*.yaml' -o -name '*.in'))

@@ -16,7 +16,7 @@ typedef VEC(struct warning) warning_list;
 struct warning_context {
     double core_peak_tflops; /* settings.peak_tflops */
     /* The commit that the local checkout is at; NULL unless that is a checkout of the run's own repository.
-     * report_local_head finds it. */
+     * checkout_head_if_related gives it. */
     const char *local_head;
 };
 

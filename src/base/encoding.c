@@ -1,5 +1,7 @@
 #include "base/encoding.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <string.h>
 
 enum encoding encoding_detect(const char *data, size_t length, size_t *mark)
@@ -18,28 +20,35 @@ enum encoding encoding_detect(const char *data, size_t length, size_t *mark)
     return ENCODING_UTF8;
 }
 
-static uint32_t held_unit(const struct decoder *decoder, size_t at)
+/* Leaves in `held` the start of a character that is cut off. Half a surrogate pair becomes U+FFFD. */
+static void convert_utf16(struct decoder *decoder, const char *data, size_t length, struct buf *out)
 {
-    uint32_t first = (unsigned char)decoder->held[at], second = (unsigned char)decoder->held[at + 1];
-    return decoder->encoding == ENCODING_UTF16_LE ? second << 8 | first : first << 8 | second;
-}
-
-static void feed_utf16(struct decoder *decoder, char byte, struct buf *out)
-{
-    decoder->held[decoder->held_length++] = byte;
-    if (decoder->held_length % 2)
+    iconv_t converter = iconv_open("UTF-8", decoder->encoding == ENCODING_UTF16_LE ? "UTF-16LE" : "UTF-16BE");
+    struct buf input = {0};
+    if ((intptr_t)converter == -1) {
+        buf_add(out, data, length); /* which is then reported as unrecognized, and not as empty */
         return;
-    uint32_t unit = held_unit(decoder, decoder->held_length - 2);
-    if (decoder->held_length == 4) {
-        if ((unit & 0xFC00U) == 0xDC00)
-            unit = 0x10000 + ((held_unit(decoder, 0) & 0x3FFU) << 10 | (unit & 0x3FFU));
-        else
-            utf8_encode(out, UTF8_INVALID);
-        memcpy(decoder->held, decoder->held + 2, 2);
     }
-    decoder->held_length = unit >> 10 == 0xD800 >> 10 ? 2 : 0;
-    if (!decoder->held_length)
-        utf8_encode(out, unit >> 10 == 0xDC00 >> 10 ? UTF8_INVALID : unit);
+    buf_add(&input, decoder->held, decoder->held_length);
+    buf_add(&input, data, length);
+    char *from = input.data;
+    size_t left = input.length;
+    while (left) {
+        size_t room = 2 * left; /* two bytes become three at most */
+        char *start = buf_reserve(out, room), *to = start;
+        bool malformed = iconv(converter, &from, &left, &to, &room) == (size_t)-1 && errno == EILSEQ;
+        buf_commit(out, (size_t)(to - start));
+        if (!malformed)
+            break;
+        utf8_encode(out, UTF8_INVALID);
+        from += 2;
+        left -= 2;
+    }
+    decoder->held_length = MIN_OF(left, sizeof decoder->held);
+    if (left)
+        memcpy(decoder->held, from, decoder->held_length);
+    iconv_close(converter);
+    buf_free(&input);
 }
 
 static void convert(struct decoder *decoder, const char *data, size_t length, struct buf *out)
@@ -47,8 +56,7 @@ static void convert(struct decoder *decoder, const char *data, size_t length, st
     if (decoder->encoding == ENCODING_UTF8)
         buf_add(out, data, length);
     else
-        for (size_t at = 0; at < length; at++)
-            feed_utf16(decoder, data[at], out);
+        convert_utf16(decoder, data, length, out);
 }
 
 static void decide(struct decoder *decoder, struct buf *out)

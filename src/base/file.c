@@ -71,8 +71,10 @@ bool file_write_all(int fd, const void *data, size_t length)
 bool file_write(const char *path, const void *data, size_t length, mode_t mode, struct error *error)
 {
     char *draft = mem_printf("%s.XXXXXX", path);
+    mode_t mask = umask(077); /* it can be read only by setting it */
+    umask(mask);
     int fd = mkostemp(draft, O_CLOEXEC);
-    bool ok = fd >= 0 && fchmod(fd, mode) == 0 && file_write_all(fd, data, length) && fsync(fd) == 0 &&
+    bool ok = fd >= 0 && fchmod(fd, mode & ~mask) == 0 && file_write_all(fd, data, length) && fsync(fd) == 0 &&
               rename(draft, path) == 0;
     if (!ok)
         error_format(error, STATUS_FAILED, "cannot write %s: %s. Check the directory's permissions and free space.",

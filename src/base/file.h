@@ -12,7 +12,7 @@
 bool file_read(const char *path, size_t limit, struct buf *out, struct error *error);
 /* The same, as UTF-8 with no byte-order mark, whichever way the file was saved. */
 bool file_read_text(const char *path, size_t limit, struct buf *out, struct error *error);
-/* Replaces the file in one step, so that a crash or a full disk leaves the old one. */
+/* Replaces the file in one step, so that a crash or a full disk leaves the old one. The umask applies. */
 bool file_write(const char *path, const void *data, size_t length, mode_t mode, struct error *error);
 /* Writes everything, through interruptions. On failure errno says why. */
 bool file_write_all(int fd, const void *data, size_t length);

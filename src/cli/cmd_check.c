@@ -2,7 +2,7 @@
 
 #include "action/check/check.h"
 #include "action/instrument/instrument.h"
-#include "base/checkout.h"
+#include "base/git.h"
 #include "base/redact.h"
 #include "cli/command.h"
 #include "kube/pod.h"
@@ -54,8 +54,7 @@ static void print_text(const check_findings *list, const struct manifest *manife
 static enum status check(struct invocation *invocation, const struct check_rules *rules,
                          const struct manifest *manifest, struct error *error)
 {
-    struct checkout checkout;
-    checkout_read(".", &checkout);
+    struct checkout checkout = checkout_wait(NULL);
     struct check_subject subject = {manifest, manifest->job, NULL, checkout.branch, instrument_present(manifest->job)};
     subject.container = pod_container(json_at(manifest->job, "spec.template"), invocation->settings.container, error);
     if (!subject.container)

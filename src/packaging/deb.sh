@@ -27,6 +27,7 @@ Maintainer: ${DEBFULLNAME:-The rftop project}${DEBEMAIL:+ <$DEBEMAIL>}
 Installed-Size: $(du -sk "$tree/usr" | cut -f 1)
 Depends: ${depends#shlibs:Depends=}, libarchive13 | libarchive13t64, ncurses-base
 Recommends: ca-certificates
+Suggests: git
 Section: utils
 Priority: optional
 Description: terminal monitor for Rolling Forcing benchmark Jobs

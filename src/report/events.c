@@ -7,6 +7,7 @@
 #include "analysis/ranks.h"
 #include "analysis/sample.h"
 #include "analysis/stats.h"
+#include "base/ascii.h"
 #include "base/redact.h"
 #include "report/words.h"
 
@@ -199,7 +200,7 @@ void events_add_line(struct buf *out, nanos time, const char *kind, const char *
     struct slice masked = redact(slice_of(text), &scratch);
     buf_printf(out, "%.8s %-8s ", time ? timestamp_format_seconds(time).text + strlen("1970-01-01T") : "--:--:--",
                kind);
-    text_add_safe(out, masked.data, masked.length);
+    text_add_for_locale(out, masked.data, masked.length);
     buf_add_char(out, '\n');
     buf_free(&scratch);
 }

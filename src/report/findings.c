@@ -11,7 +11,10 @@ struct findings findings_of(const struct report_subject *subject, const struct r
     static const struct pass none;
     const struct run *run = subject->run;
     struct findings findings = {.run = run, .identity = subject->identity, .settings = settings, .baseline = baseline};
-    char *head = newest && subject->identity->kind != SOURCE_DEMO ? report_local_head(run) : NULL;
+    struct checkout checkout = {0};
+    if (newest && subject->identity->kind != SOURCE_DEMO && run->info.commit)
+        checkout = subject->checkout ? *subject->checkout : checkout_wait(run->info.commit);
+    const char *head = checkout_head_if_related(&checkout, run->info.branch);
     findings.name = words_name(subject->identity->name, SIZE_MAX);
     findings.summary = summary_of(run, identity_job_facts(subject->identity));
     findings.pass = findings.summary.pass == NO_PASS ? NULL : &run->passes.items[findings.summary.pass];
@@ -22,7 +25,6 @@ struct findings findings_of(const struct report_subject *subject, const struct r
     if (baseline)
         findings.diff = diff_runs((struct diff_side){baseline->run, identity_job_facts(baseline->identity)},
                                   (struct diff_side){run, identity_job_facts(subject->identity)});
-    free(head);
     return findings;
 }
 

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "base/text.h"
+#include "base/ascii.h"
 #include "base/units.h"
 #include "report/words.h"
 
@@ -28,7 +28,7 @@ static bool needs_escape(const char *text, size_t at)
 static char *prepare(const struct page *page, const char *text)
 {
     struct buf safe = {0}, escaped = {0};
-    text_add_safe(&safe, text, strlen(text));
+    text_add_for_locale(&safe, text, strlen(text));
     if (!page->markdown)
         return buf_take(&safe);
     for (size_t at = 0; at < safe.length; at++) {
@@ -143,7 +143,7 @@ void page_quote(struct page *page, const char *text)
 {
     struct buf safe = {0};
     int ticks = 3;
-    text_add_safe(&safe, text, strlen(text));
+    text_add_for_locale(&safe, text, strlen(text));
     separate(page, page->markdown);
     if (page->markdown) {
         /* Only a line of backticks could close the fence, so it is made longer than any that this one starts with. */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/metrics.h"
+#include "base/ascii.h"
 #include "report/block_table.h"
 #include "report/chrome_trace.h"
 #include "report/compare.h"
@@ -20,34 +21,44 @@ enum report_format report_format_named(const char *name)
     return REPORT_TEXT;
 }
 
-static void write_line(FILE *out, const struct findings *findings)
+static void add_line(struct buf *out, const struct findings *findings)
 {
     const struct run *run = findings->run;
-    fprintf(out, "%s: %s", words_name(findings->identity->name, SIZE_MAX).text,
-            outcome_names[findings->summary.outcome]);
+    buf_printf(out, "%s: %s", words_name(findings->identity->name, SIZE_MAX).text,
+               outcome_names[findings->summary.outcome]);
     if (findings->summary.failed)
-        fprintf(out, " (%s)", words_failure(&findings->summary.diagnosis).text);
+        buf_printf(out, " (%s)", words_failure(&findings->summary.diagnosis).text);
     if (isfinite(summary_fps(&findings->summary)))
-        fprintf(
+        buf_printf(
             out, ", %s %s (%s%s)", objective_text(&findings->summary.objective).text, findings->summary.objective.unit,
             findings->pass->info.kind == PASS_OTHER ? "" : words_printf("%s, ", pass_label(findings->pass).text).text,
             findings->stats.steady_blocks ? words_count(findings->stats.steady_blocks, "block").text : "as printed");
     if (isfinite(findings->stats.median_dit_ms) && isfinite(findings->stats.median_vae_ms))
-        fprintf(out, ", DiT %.1f ms, VAE %.1f ms", findings->stats.median_dit_ms, findings->stats.median_vae_ms);
+        buf_printf(out, ", DiT %.1f ms, VAE %.1f ms", findings->stats.median_dit_ms, findings->stats.median_vae_ms);
     if (isfinite(findings->mfu.steady_percent))
-        fprintf(out, ", steady MFU %.2f%%", findings->mfu.steady_percent);
+        buf_printf(out, ", steady MFU %.2f%%", findings->mfu.steady_percent);
     if (isfinite(metrics_time_to_train(run)))
-        fprintf(out, ", trained in %s", units_duration(metrics_time_to_train(run)).text);
+        buf_printf(out, ", trained in %s", units_duration(metrics_time_to_train(run)).text);
     if (findings->summary.ranks)
-        fprintf(out, ", %s", words_count((size_t)findings->summary.ranks, "rank").text);
+        buf_printf(out, ", %s", words_count((size_t)findings->summary.ranks, "rank").text);
     if (run->info.branch || run->info.commit)
-        fprintf(out, ", %s", words_revision(run).text);
+        buf_printf(out, ", %s", words_revision(run).text);
     if (findings->diff && isfinite(findings->diff->fps.base) && isfinite(summary_fps(&findings->summary)))
-        fprintf(out, "; against %s %s", words_name(findings->baseline->identity->name, SIZE_MAX).text,
-                findings->diff->different_measure ? "not the same measure" : words_verdict(&findings->diff->fps).text);
+        buf_printf(out, "; against %s %s", words_name(findings->baseline->identity->name, SIZE_MAX).text,
+                   findings->diff->different_measure ? "not the same measure"
+                                                     : words_verdict(&findings->diff->fps).text);
     vec_each (warning, &findings->warnings)
-        fprintf(out, " [%s]", warning->code);
-    fputc('\n', out);
+        buf_printf(out, " [%s]", warning->code);
+}
+
+static void write_line(FILE *out, const struct findings *findings)
+{
+    struct buf line = {0}, shown = {0};
+    add_line(&line, findings);
+    text_add_for_locale(&shown, line.data, line.length);
+    fprintf(out, "%s\n", buf_text(&shown));
+    buf_free(&shown);
+    buf_free(&line);
 }
 
 static bool has_blocks(const struct run *run)

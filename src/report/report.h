@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "base/git.h"
 #include "session/session.h"
 
 enum report_format {
@@ -24,6 +25,7 @@ enum report_format report_format_named(const char *name); /* text if it is none 
 struct report_subject {
     const struct run *run; /* the session's, or a run_as_of copy of it */
     const struct session_identity *identity;
+    const struct checkout *checkout; /* what git has said of the run's commit; NULL to ask it and wait */
 };
 
 static inline struct report_subject report_subject_of(const struct session *session)
@@ -37,9 +39,5 @@ void report_write(FILE *out, enum report_format format, const struct report_subj
 /* What `rftop diff` prints. */
 void report_write_diff(FILE *out, enum report_format format, const struct report_subject *base,
                        const struct report_subject *new, const struct settings *settings);
-
-/* For warning_context.local_head: HEAD of the checkout around the working directory, if the run seems to come from
- * that repository; else NULL. It reads a few small files. The caller frees it. */
-char *report_local_head(const struct run *run);
 
 #endif

@@ -1,5 +1,6 @@
 """rftop check: each rule on a manifest that breaks only it, and manifests as people save them."""
 import json
+import subprocess
 
 import pytest
 import yaml
@@ -120,6 +121,7 @@ def test_videos_that_stay_in_the_pod(rftop):
 
 
 def test_a_branch_that_is_not_the_checkouts(rftop):
+    subprocess.run(["git", "init", "--quiet"], cwd=rftop.directory, env=rftop.env, check=True)
     rftop.write(".git/HEAD", "ref: refs/heads/main\n")
     assert found(rftop, SOUND) == []
     rftop.write(".git/HEAD", "ref: refs/heads/fuse/rope\n")

@@ -148,7 +148,8 @@ def test_a_commit_that_is_not_the_checkouts_head(rftop):
     git("init")
     git("commit", "--allow-empty", "-m", "first")
     first = git("rev-parse", "HEAD")
-    assert not warned(first) and warned(log.COMMIT)
+    assert not warned(first)
+    assert not warned(log.COMMIT), "a repository that lacks the commit is of another project"
     git("remote", "add", "origin", "/nowhere")
     git("commit", "--allow-empty", "-m", "second")
     assert warned(first)
@@ -193,6 +194,7 @@ def test_every_json_key_is_in_the_manual(rftop):
     base = rftop.write("base.log", log.text(log.whole(*log.neff_table(log.NEFFS[1:]), count=2), 1))
     lines = log.crashed(ranks=2, provenance={"branch": "b", "requested": "c"}) + log.neff_table()
     result = rftop.report(log.text(lines, 1), "--peak-tflops", 95, "--baseline", base)
+    result["setup"] = None  # its keys are the run's own
     diff = {**result["baseline"], "phase_seconds": None, "base": None, "new": None}
     diff["neffs"]["class_us"] = result["baseline"] = None
     for page, value in ("report", result), ("diff", diff):

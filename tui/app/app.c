@@ -136,6 +136,7 @@ void app_free(struct app *app)
     view_set_close(&app->views);
     app_close_sources(app);
     sessions_free(app->sessions);
+    checkout_cancel(&app->checkout);
     timer_stop(&app->draw_timer);
     canvas_free(&app->canvas);
     themes_free(&app->themes);

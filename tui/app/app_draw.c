@@ -50,6 +50,24 @@ static void update_tabs(struct app *app, const struct view_data *data)
     view_set_update(&app->views, &present);
 }
 
+static void on_checkout(void *context)
+{
+    struct app *app = context;
+    app->revision++;
+    host_redraw(&app->host);
+}
+
+/* git is asked once for each commit, and a frame does not wait for the answer. */
+static const char *local_head(struct app *app, const struct session *session)
+{
+    const struct run_info *info = session && session->identity.kind != SOURCE_DEMO ? &session->run->info : NULL;
+    if (!info || !info->commit)
+        return NULL;
+    if (strncmp(info->commit, app->checkout.commit, sizeof app->checkout.commit - 1) != 0)
+        checkout_ask(&app->checkout, app->host.loop, info->commit, on_checkout, app);
+    return checkout_head_if_related(&app->checkout, info->branch);
+}
+
 struct screen_state app_screen_state(struct app *app)
 {
     struct open_run *shown = app->current;
@@ -68,6 +86,7 @@ struct screen_state app_screen_state(struct app *app)
         .baseline_source = baseline->source,
         .baseline_job = baseline->name ? identity_job_facts(&baseline->session->identity) : (struct job_facts){0},
         .summary = &shown->summary,
+        .local_head = local_head(app, session),
         .settings = app->host.settings,
         .focus = &shown->focus,
         .live = session && present && !session->finished && session->status.state != LINK_ENDED &&

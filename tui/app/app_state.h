@@ -4,6 +4,7 @@
 #ifndef RFTOP_TUI_APP_APP_STATE_H
 #define RFTOP_TUI_APP_APP_STATE_H
 
+#include "base/git.h"
 #include "tui/app/app.h"
 #include "tui/app/open_run.h"
 #include "tui/app/screen_state.h"
@@ -29,8 +30,9 @@ struct app {
     VEC(struct open_run *) runs; /* in the order in which they were last on screen */
     struct open_run *current;    /* the last of them; never NULL */
     struct baseline baseline;
-    unsigned long revision; /* with the current run's, it makes a frame's */
-    bool seeking;           /* the one running Job, as no SOURCE was given */
+    struct checkout checkout; /* what git says of the commit of the run on screen */
+    unsigned long revision;   /* with the current run's, it makes a frame's */
+    bool seeking;             /* the one running Job, as no SOURCE was given */
     struct {
         char *source, *context, *namespace;
         struct tab *from;

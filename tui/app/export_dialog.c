@@ -91,7 +91,7 @@ static char *render(struct app *app, enum report_format format, size_t *length)
     if (!out)
         return NULL;
     struct screen_state screen = app_screen_state(app);
-    struct report_subject subject = {screen.data.run, &screen.data.session->identity}, baseline = {0};
+    struct report_subject subject = {screen.data.run, &screen.data.session->identity, &app->checkout}, baseline = {0};
     if (screen.data.baseline)
         baseline = report_subject_of(app->baseline.session);
     report_write(out, format, &subject, 1, baseline.run ? &baseline : NULL, app->host.settings);

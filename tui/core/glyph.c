@@ -2,24 +2,8 @@
 
 #include <wchar.h>
 
-#include "base/mem.h"
-
 #define BRAILLE_FIRST 0x2800
 #define BRAILLE_LAST 0x28ff
-
-static const struct {
-    char ascii;
-    const wchar_t *characters;
-} stand_ins[] = {
-    {'-', L"─━┄┈╌–—−▬"},  {'|', L"│┃┆┊╎▏▕"},  {'+', L"┌┐└┘├┤┬┴┼╭╮╰╯✓✔±"},
-    {'#', L"█▉▊▋▌▐▇▆▓■"}, {'=', L"▅▄▒═≡"},    {'.', L"░·▁⋯"},
-    {'_', L"▂▃"},         {'"', L"▀“”"},      {'\'', L"‘’▔"},
-    {'*', L"●•◆★◉"},      {'o', L"○◌◇□°◐"},   {'^', L"▲△↑▴"},
-    {'v', L"▼▽↓▾"},       {'>', L"▶▷►→›»▸≥"}, {'<', L"◀◁◄←‹«◂≤"},
-    {'x', L"×✗✘✕"},       {'~', L"…≈"},       {'u', L"µμ"},
-    {'!', L"⚠"},          {'d', L"Δ"},        {':', L"▍▎‖"},
-    {' ', L"\u00a0"},
-};
 
 int glyph_width(uint32_t character)
 {
@@ -32,14 +16,4 @@ int glyph_width(uint32_t character)
     if (width < 0 && glyph_ascii(character) != '?')
         return 1;
     return width;
-}
-
-uint32_t glyph_ascii(uint32_t character)
-{
-    if (character >= ' ' && character < 0x7f)
-        return character;
-    for (size_t i = 0; character && i < COUNT_OF(stand_ins); i++)
-        if (wcschr(stand_ins[i].characters, (wchar_t)character))
-            return (uint32_t)stand_ins[i].ascii;
-    return '?';
 }

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "report/report.h"
 #include "tui/views/excerpt.h"
 
 #define MOST_CHECKED_BLOCKS 64000
@@ -58,7 +57,6 @@ static void drop_analysis(struct pass_figures *figures)
 void pass_figures_clear(struct pass_figures *figures)
 {
     drop_analysis(figures);
-    free(figures->local_head);
     *figures = (struct pass_figures){0};
 }
 
@@ -103,15 +101,10 @@ static void fill(struct pass_figures *figures, const struct view_data *data)
     if (figures->pass != NO_PASS)
         figure_pass(figures, data, &excerpt.run);
     figures->headline_mfu = run_mfu(&excerpt.run, data->settings->peak_tflops);
-    if (figures->local_head_for != data->run->info.commit) {
-        free(figures->local_head);
-        figures->local_head = report_local_head(data->run);
-        figures->local_head_for = data->run->info.commit;
-    }
     figures->warnings_skipped = excerpt.cut || excerpt.blocks > MOST_CHECKED_BLOCKS;
     if (!figures->warnings_skipped)
         figures->warnings =
-            run_warnings(data->run, &(struct warning_context){data->settings->peak_tflops, figures->local_head});
+            run_warnings(data->run, &(struct warning_context){data->settings->peak_tflops, data->local_head});
     excerpt_free(&excerpt);
 }
 
@@ -122,11 +115,7 @@ const struct pass *pass_figures_update(struct pass_figures *figures, const struc
     int pass = choose_pass(data, data->summary->pass, choice);
     if (!same_run || figures->pass != pass) {
         drop_analysis(figures);
-        *figures = (struct pass_figures){.pass = pass,
-                                         .local_head = figures->local_head,
-                                         .local_head_for = figures->local_head_for,
-                                         .baseline_pass = NO_PASS,
-                                         .filled = true};
+        *figures = (struct pass_figures){.pass = pass, .baseline_pass = NO_PASS, .filled = true};
         figures->revision = data->revision;
         fill(figures, data);
     }

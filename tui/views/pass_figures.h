@@ -26,8 +26,6 @@ struct pass_figures {
     bool warnings_skipped; /* the run is too long to check between frames */
     warning_list warnings;
 
-    char *local_head;           /* report_local_head, which reads files, so it is looked up once ... */
-    const char *local_head_for; /* ... for each commit */
     bool filled;
     unsigned long revision;
 };

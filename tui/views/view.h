@@ -27,6 +27,7 @@ struct view_data {
     const struct run *baseline; /* or NULL */
     const char *baseline_name;  /* short: a pod suffix or a file's name */
     struct job_facts baseline_job;
+    const char *local_head;        /* as in struct warning_context */
     const struct summary *summary; /* of `run`, without its set-up; never NULL */
     const struct settings *settings;
     struct focus *focus;

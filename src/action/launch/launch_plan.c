@@ -2,7 +2,6 @@
 #include "action/instrument/instrument.h"
 #include "action/launch/launch_work.h"
 #include "action/manifest/script_tree.h"
-#include "base/checkout.h"
 #include "kube/pod.h"
 
 #define DRY_RUN "dryRun=All&fieldValidation=Strict"
@@ -68,9 +67,7 @@ static bool edit(struct launch *launch, struct error *error)
 static bool check(struct launch *launch, struct error *error)
 {
     struct launch_work *work = launch->work;
-    struct checkout checkout;
-    checkout_read(".", &checkout);
-    struct check_subject subject = {&launch->manifest, work->plain, chosen_container(launch), checkout.branch,
+    struct check_subject subject = {&launch->manifest, work->plain, chosen_container(launch), work->checkout.branch,
                                     instrument_present(work->job)};
     launch->findings = check_job(&work->rules, &subject);
     size_t errors = check_findings_count(&launch->findings, CHECK_ERROR);
@@ -161,6 +158,8 @@ void launch_plan(void *context)
     const char *written = json_text_or(launch->manifest.job, "metadata.namespace", "");
     launch_forget_plan(launch);
     launch_enter(launch, LAUNCH_TRYING);
+    if (!work->checkout.asked && checkout_ask(&work->checkout, work->loop, NULL, launch_plan, launch))
+        return;
     if (!edit(launch, &error) || !check(launch, &error)) {
         launch_stop(launch, &error);
         return;

@@ -45,6 +45,7 @@ static void settle(struct launch *launch)
 void launch_cancel_work(struct launch_work *work)
 {
     kube_cancel(work->call);
+    checkout_cancel(&work->checkout);
     log_saver_cancel(work->saver);
     if (work->old_pod_session)
         session_close(work->old_pod_session);

@@ -3,6 +3,7 @@
 #define RFTOP_ACTION_LAUNCH_LAUNCH_WORK_H
 
 #include "action/launch/launch.h"
+#include "base/git.h"
 
 #define PLAIN_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
 
@@ -19,6 +20,7 @@ struct launch_work {
     struct check_rules rules;
     struct timer tell, next;
     struct kube_call *call;
+    struct checkout checkout;
 
     char *origin_note; /* what the user would not expect of where the manifest came from */
     cJSON *plain;      /* the new Job with no instrumentation */

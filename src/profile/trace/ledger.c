@@ -3,7 +3,6 @@
 #include "base/redact.h"
 
 #define MAX_TEXT_BYTES ((size_t)16 << 20)
-#define MAX_SPELLING 4096 /* a C++ kernel's name can be half that */
 #define MAX_ID 100
 #define NOT_A_NAME SIZE_MAX
 
@@ -34,6 +33,7 @@ static struct map_entry *keep_text(struct ledger *ledger, struct slice text, siz
     struct buf safe = {0}, scratch = {0};
     text_add_safe(&safe, text.data, text.length);
     struct slice masked = redact((struct slice){buf_text(&safe), safe.length}, &scratch);
+    ledger->names_cut += masked.length > longest && longest == LEDGER_LONGEST_NAME;
     if (masked.length > longest)
         for (masked.length = longest; (masked.data[masked.length] & 0xC0) == 0x80;)
             masked.length--;
@@ -85,7 +85,7 @@ static uint32_t find_name(struct ledger *ledger, struct slice json)
         return (uint32_t)known->value;
     if (!has_room_for_names(ledger))
         return other_name(ledger);
-    struct map_entry *text = keep_json(ledger, json, MAX_SPELLING);
+    struct map_entry *text = keep_json(ledger, json, LEDGER_LONGEST_NAME);
     uint32_t name = as_name(ledger, text);
     if (!slice_is(plain, text->key)) {
         map_insert(&ledger->spellings, json, name);
@@ -144,7 +144,7 @@ void ledger_describe(struct ledger *ledger, const struct scan_event *event)
     uint32_t index = text.length && has_room_for_names(ledger) ? ledger_track(ledger, event) : LEDGER_NONE;
     if (index != LEDGER_NONE) {
         struct ledger_track *track = &ledger->tracks.items[index];
-        uint32_t name = as_name(ledger, keep_text(ledger, text, MAX_SPELLING));
+        uint32_t name = as_name(ledger, keep_text(ledger, text, LEDGER_LONGEST_NAME));
         if (of_process)
             map_insert(&ledger->process_names, slice_of(track->pid), name)->value = name;
         else

@@ -7,6 +7,7 @@
 #include "profile/trace/trace.h"
 
 #define LEDGER_NONE UINT32_MAX
+#define LEDGER_LONGEST_NAME 4096 /* a C++ kernel's name can be half that */
 
 struct ledger_row {
     uint32_t track, name;
@@ -37,7 +38,8 @@ struct ledger {
     struct map track_ids, row_ids;
     struct map process_names; /* from a pid to the index of a name */
     size_t text_bytes;
-    bool crowded; /* a limit was reached */
+    size_t names_cut; /* to LEDGER_LONGEST_NAME */
+    bool crowded;     /* a limit was reached */
 };
 
 void ledger_free(struct ledger *ledger);

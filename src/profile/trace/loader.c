@@ -197,6 +197,9 @@ static void finish(struct trace_loader *loader)
     if (loader->scan.oversized)
         warn(loader, "limit", "Events left out for being over %zu MiB: %" PRIu64 ".", SCAN_MAX_EVENT >> 20,
              loader->scan.oversized);
+    if (loader->ledger.names_cut)
+        warn(loader, "limit", "Names cut at %d bytes, and summed together if they differ only after that: %zu.",
+             LEDGER_LONGEST_NAME, loader->ledger.names_cut);
     if (loader->ledger.crowded)
         warn(loader, "limit",
              "The trace is past a limit on names, threads or nesting (see rftop-trace(1)). Further names are summed as "

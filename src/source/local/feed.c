@@ -38,6 +38,11 @@ static bool pass_on(struct feed *feed, bool at_end, struct error *error)
         enum document_kind kind = document_sniff(held, at_end);
         if (kind == DOCUMENT_TRACE)
             return error_set(error, STATUS_USAGE, "this is a Chrome trace, not a log. Open it with `rftop trace`.");
+        if (kind == DOCUMENT_UNREAD)
+            return error_set(error, STATUS_USAGE,
+                             "this is %s, which rftop does not read. Save the log as plain text, as `kubectl logs` or "
+                             "`aws logs tail --format short` prints it.",
+                             document_unread_name(held));
         if (kind == DOCUMENT_NONE && !at_end && held.length < FIRST_LINE_BYTES && has_no_newline(held))
             return true;
         feed->returns_end_lines = kind == DOCUMENT_NONE && has_only_returns(held);
