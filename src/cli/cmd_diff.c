@@ -3,6 +3,7 @@
 #include "analysis/summary.h"
 #include "cli/headless.h"
 #include "report/report.h"
+#include "source/baseline.h"
 #include "source/open.h"
 
 static bool can_be_gated(const struct session *session, struct summary *summary)
@@ -45,14 +46,18 @@ static enum status run(struct invocation *invocation, struct error *error)
     if (!base)
         return error->status;
     struct session *new = session_load(invocation->loop, settings, invocation->arguments.items[1], error);
+    if (new &&baseline_is_the_run(invocation->arguments.items[0], base, new)) {
+        session_close(base);
+        headless_load_baseline(invocation, BASELINE_LAST, &new, 1, &base, error);
+    }
     enum status status = error->status;
-    if (new) {
+    if (base && new) {
         struct report_subject before = report_subject_of(base), after = report_subject_of(new);
         report_write_diff(stdout, report_format_named(option_value(invocation, "output", NULL)), &before, &after,
                           settings);
         status = isnan(most) || meets_max_drop(base, new, most) ? STATUS_OK : STATUS_FAILED;
-        session_close(new);
     }
+    session_close(new);
     session_close(base);
     return status;
 }

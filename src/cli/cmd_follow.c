@@ -10,6 +10,7 @@
 #include "report/events.h"
 #include "report/report.h"
 #include "report/words.h"
+#include "source/baseline.h"
 #include "source/open.h"
 
 #define LINES_AT_ONCE 4096
@@ -19,7 +20,8 @@
 enum topic { TOPIC_LINK, TOPIC_POD, TOPIC_TAP, TOPIC_WARNING, TOPIC_FILE, TOPIC_RETRY, TOPICS };
 
 struct follower {
-    struct session *session;
+    struct invocation *invocation;
+    struct session *session, *baseline;
     bool raw, stopped;
     struct output_queue out, err;
     struct narrator narrator;
@@ -165,6 +167,33 @@ static bool reader_has_gone(const struct follower *follower)
     return follower->out.error == EPIPE || follower->out.error == EIO;
 }
 
+static bool load_baseline(struct follower *follower, struct error *error)
+{
+    struct invocation *invocation = follower->invocation;
+    follower->narrator.baseline = NULL;
+    follower->narrator.baseline_fps = 0;
+    session_close(follower->baseline);
+    if (!headless_load_baseline(invocation, invocation->settings.baseline, &follower->session, 1, &follower->baseline,
+                                error))
+        return false;
+    const struct run *run = follower->baseline ? follower->baseline->run : NULL;
+    if (run && run_headline_pass(run) != NO_PASS && run_headline_fps(run) > 0) {
+        follower->narrator.baseline = &run->passes.items[run_headline_pass(run)];
+        follower->narrator.baseline_fps = run_headline_fps(run);
+    }
+    return true;
+}
+
+/* A Job's recording is known only once it is attached, and may be the one that run/last named at the start. */
+static void check_baseline(struct follower *follower)
+{
+    struct error error = {0};
+    if (follower->baseline &&
+        baseline_is_the_run(follower->invocation->settings.baseline, follower->baseline, follower->session) &&
+        !load_baseline(follower, &error))
+        say(follower, "warning", error.message);
+}
+
 static void on_stop(void *context)
 {
     ((struct follower *)context)->stopped = true;
@@ -177,6 +206,7 @@ static void tell_until_over(struct follower *follower)
     cli_on_stop_signals(follower->session->loop, on_stop, follower);
     timer_start(&follower->silence_check, session->loop, SILENCE_CHECK, check_silence, follower);
     for (;;) {
+        check_baseline(follower);
         say_status(follower);
         tell_more(follower);
         say_retry(follower);
@@ -225,25 +255,21 @@ static enum status conclude(const struct follower *follower, const struct sessio
 
 static enum status follow(struct invocation *invocation, struct session *session, bool raw, struct error *error)
 {
-    struct follower follower = {.session = session,
+    struct follower follower = {.invocation = invocation,
+                                .session = session,
                                 .raw = raw,
                                 .out = {invocation->loop, STDOUT_FILENO},
                                 .err = {invocation->loop, STDERR_FILENO}};
-    struct session *baseline;
-    if (!headless_load_baseline(invocation, &baseline, error))
+    if (!load_baseline(&follower, error))
         return error->status;
-    int headline = baseline ? run_headline_pass(baseline->run) : NO_PASS;
-    if (headline != NO_PASS && run_headline_fps(baseline->run) > 0)
-        follower.narrator = (struct narrator){&baseline->run->passes.items[headline], run_headline_fps(baseline->run)};
     fflush(stdout);
     tell_until_over(&follower);
-    enum status status = conclude(&follower, baseline, error);
+    enum status status = conclude(&follower, follower.baseline, error);
     output_queue_close(&follower.out);
     output_queue_close(&follower.err);
     for (size_t topic = 0; topic < TOPICS; topic++)
         free(follower.said[topic]);
-    if (baseline)
-        session_close(baseline);
+    session_close(follower.baseline);
     return status;
 }
 

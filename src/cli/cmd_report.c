@@ -3,6 +3,7 @@
 #include "analysis/summary.h"
 #include "cli/headless.h"
 #include "report/report.h"
+#include "source/baseline.h"
 #include "source/open.h"
 
 static bool meets_min_fps(const struct session *session, double least)
@@ -21,25 +22,29 @@ static bool meets_min_fps(const struct session *session, double least)
     return false;
 }
 
-bool headless_load_baseline(struct invocation *invocation, struct session **baseline, struct error *error)
+bool headless_load_baseline(struct invocation *invocation, const char *source, struct session *const *runs,
+                            size_t count, struct session **baseline, struct error *error)
 {
-    const char *source = invocation->settings.baseline;
-    *baseline = source ? session_load(invocation->loop, &invocation->settings, source, error) : NULL;
-    return !source || *baseline || error_wrap(error, "--baseline");
+    char *other = source ? baseline_source(source, runs, count, error) : NULL;
+    *baseline = other ? session_load(invocation->loop, &invocation->settings, other, error) : NULL;
+    free(other);
+    return !source || *baseline ||
+           error_wrap(error, "%s", source == invocation->settings.baseline ? "--baseline" : source);
 }
 
 static enum status report(struct invocation *invocation, const char *const *sources, size_t count,
                           enum report_format format, double least_fps, struct error *error)
 {
-    struct session **sessions = mem_array(count, sizeof(struct session *)), *baseline;
+    struct session **sessions = mem_array(count, sizeof(struct session *)), *baseline = NULL;
     struct report_subject *subjects = mem_array(count, sizeof *subjects), base = {0};
     size_t loaded = 0;
-    if (headless_load_baseline(invocation, &baseline, error))
-        while (loaded < count &&
-               (sessions[loaded] = session_load(invocation->loop, &invocation->settings, sources[loaded], error)))
-            loaded++;
-    enum status status = loaded == count ? STATUS_OK : error->status;
-    if (loaded == count) {
+    while (loaded < count &&
+           (sessions[loaded] = session_load(invocation->loop, &invocation->settings, sources[loaded], error)))
+        loaded++;
+    bool ready = loaded == count &&
+                 headless_load_baseline(invocation, invocation->settings.baseline, sessions, count, &baseline, error);
+    enum status status = ready ? STATUS_OK : error->status;
+    if (ready) {
         for (size_t at = 0; at < count; at++)
             subjects[at] = report_subject_of(sessions[at]);
         if (baseline)

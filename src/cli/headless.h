@@ -10,8 +10,9 @@
 /* A figure that equals a gate's must not miss it over the last bit of a double. */
 #define GATE_SLACK 1e-9
 
-/* Loads --baseline, for the caller to close; it is NULL if none was given. */
-bool headless_load_baseline(struct invocation *invocation, struct session **baseline, struct error *error);
+/* Loads a baseline for these runs (source/baseline.h), for the caller to close. A NULL source gives a NULL one. */
+bool headless_load_baseline(struct invocation *invocation, const char *source, struct session *const *runs,
+                            size_t count, struct session **baseline, struct error *error);
 /* The text report of a SOURCE. */
 enum status headless_report(struct invocation *invocation, const char *source, struct error *error);
 /* A line for each event until the run ends, then its report. The run's outcome gives the status. */

@@ -4,15 +4,15 @@
 
 #include "store/recording.h"
 
-static bool is_among(const char *id, const char *const *recordings, size_t count)
+static bool is_among(const char *id, struct session *const *runs, size_t count)
 {
     for (size_t at = 0; at < count; at++)
-        if (text_equal(id, recordings[at]))
+        if (text_equal(id, runs[at]->identity.recording))
             return true;
     return false;
 }
 
-char *baseline_source(const char *source, const char *const *recordings, size_t count, struct error *error)
+char *baseline_source(const char *source, struct session *const *runs, size_t count, struct error *error)
 {
     if (!text_equal(source, BASELINE_LAST) || access(source, F_OK) == 0)
         return mem_strdup(source);
@@ -20,14 +20,14 @@ char *baseline_source(const char *source, const char *const *recordings, size_t 
     char *found = NULL;
     recording_list(&ids);
     for (size_t at = ids.count; !found && at-- > 0;)
-        if (!is_among(ids.items[at], recordings, count))
+        if (!is_among(ids.items[at], runs, count))
             found = mem_printf("run/%s", ids.items[at]);
     strings_free(&ids);
     if (!found)
         error_format(error, STATUS_USAGE,
                      "there is no baseline: " BASELINE_LAST
                      " is the newest recording of another run, and there is none. "
-                     "Give --baseline a saved log, or leave it out.");
+                     "Record one, or name a saved log instead.");
     return found;
 }
 

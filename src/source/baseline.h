@@ -7,9 +7,9 @@
 
 #define BASELINE_LAST "run/last"
 
-/* The SOURCE to open for a baseline of the runs with these recordings, some of which may be NULL. The caller frees it.
+/* The SOURCE to open for a baseline of these runs. The caller frees it.
  * Fails if it is run/last and there is no other recording. */
-char *baseline_source(const char *source, const char *const *recordings, size_t count, struct error *error);
+char *baseline_source(const char *source, struct session *const *runs, size_t count, struct error *error);
 /* Whether a baseline that was opened as `source` is run/last and has turned out to be the run. */
 bool baseline_is_the_run(const char *source, const struct session *baseline, const struct session *run);
 

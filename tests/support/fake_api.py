@@ -86,8 +86,11 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.stream(api.serve_watch(self.resource, int(self.query["resourceVersion"])))
         else:
             with api.changed:
-                listing = {"metadata": {"resourceVersion": str(len(api.events))},
-                           "items": copy.deepcopy(api.objects[self.resource])}
+                objects, first = api.objects[self.resource], int(self.query.get("continue", 0))
+                end = first + int(self.query.get("limit", len(objects)))
+                listing = {"metadata": {"resourceVersion": str(len(api.events)),
+                                        "continue": str(end) if end < len(objects) else ""},
+                           "items": copy.deepcopy(objects[first:end])}
             self.reply(200, listing)
 
 

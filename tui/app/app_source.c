@@ -54,8 +54,7 @@ static void replace_baseline(void *context)
 {
     struct app *app = context;
     struct error error = {0};
-    const char *recording = app->current->session->identity.recording;
-    char *source = baseline_source(BASELINE_LAST, &recording, 1, &error);
+    char *source = baseline_source(BASELINE_LAST, &app->current->session, 1, &error);
     drop_baseline(app);
     if (!source || !app_set_baseline(app, source, NULL, NULL, &error))
         host_notice(&app->host, NOTICE_BAD, "%s", error.message);

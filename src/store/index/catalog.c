@@ -2,14 +2,14 @@
 
 #include <math.h>
 
-#include "analysis/diagnosis.h"
-#include "base/redact.h"
+#include "base/map.h"
 #include "kube/job.h"
 #include "kube/pod.h"
 #include "kube/watch.h"
 #include "store/index/recording_index.h"
 
 #define SCAN_EVERY (5 * SECOND)
+#define READING_GAP (200 * MILLISECOND) /* between announcements while logs are read: each one costs every row */
 
 struct listing {
     struct catalog *catalog;
@@ -25,116 +25,175 @@ struct catalog_work {
     struct kube *kube;
     struct listing jobs, pods;
     struct recording_index index;
+    strings texts; /* of the entries, where they are not the index's */
     struct timer announcement, scan;
+    nanos announce_after;
     loop_callback *changed;
     void *context;
 };
 
-static char *safe_copy(const char *text)
+/* ---- What is kept of the cluster's objects: a Job's script alone can be 50 kB ---- */
+
+static void copy_members(cJSON *to, const cJSON *from, const char *name, const char *const *members)
 {
-    struct buf line = {0}, safe = {0};
-    if (!text)
-        return NULL;
-    text_add_safe(&line, text, strlen(text));
-    redact_add_safe(&safe, slice_of(buf_text(&line)));
-    buf_free(&line);
-    return buf_take(&safe);
+    cJSON *part = cJSON_AddObjectToObject(to, name);
+    for (; *members; members++)
+        if (json_at(json_at(from, name), *members))
+            cJSON_AddItemToObject(part, *members, cJSON_Duplicate(json_at(json_at(from, name), *members), true));
+}
+
+static cJSON *reduce_job(const cJSON *job)
+{
+    cJSON *kept = cJSON_CreateObject();
+    const cJSON *container = pod_container(json_at(job, "spec.template"), NULL, &(struct error){0});
+    copy_members(kept, job, "metadata",
+                 (const char *[]){"name", "uid", "creationTimestamp", "deletionTimestamp", "labels", NULL});
+    json_add_number(kept, "state", job_state(job));
+    json_add_number(kept, "active", json_int_or(job, "status.active", 0));
+    json_add_number(kept, "ranks", pod_spec_ranks(container));
+    cJSON_AddBoolToObject(kept, "benchmark", job_is_benchmark(job));
+    return kept;
+}
+
+static cJSON *reduce_pod(const cJSON *pod)
+{
+    cJSON *kept = cJSON_CreateObject();
+    copy_members(kept, pod, "metadata",
+                 (const char *[]){"name", "uid", "creationTimestamp", "deletionTimestamp", "ownerReferences", NULL});
+    copy_members(kept, pod, "status", (const char *[]){"phase", NULL});
+    json_add_text(kept, "container", json_text(pod_container(pod, NULL, &(struct error){0}), "name"));
+    return kept;
+}
+
+/* ---- Entries ---- */
+
+/* Takes the text, which then lasts as long as the entries. */
+static const char *hold(struct catalog *catalog, char *text)
+{
+    vec_push(&catalog->work->texts, text);
+    return text;
 }
 
 static void free_entries(struct catalog *catalog)
 {
-    vec_each (entry, &catalog->entries) {
-        char *texts[] = {entry->source, entry->recording, entry->context, entry->namespace, entry->job,
-                         entry->pod,    entry->suffix,    entry->branch,  entry->commit};
-        for (size_t at = 0; at < COUNT_OF(texts); at++)
-            free(texts[at]);
-    }
     vec_free(&catalog->entries);
+    strings_free(&catalog->work->texts);
 }
 
 static void set_pod(struct catalog_entry *entry, const char *pod)
 {
-    entry->pod = safe_copy(pod);
-    const char *dash = pod ? strrchr(entry->pod, '-') : NULL;
-    entry->suffix = mem_strdup(dash ? dash + 1 : entry->pod);
+    const char *dash = pod ? strrchr(pod, '-') : NULL;
+    entry->pod = pod;
+    entry->suffix = dash ? dash + 1 : pod;
 }
 
-static const char *recorded_outcome(const struct indexed_recording *item)
+static void add_recording(struct catalog *catalog, const struct index_row *row)
 {
-    const char *outcome = json_text(item->summary, "outcome");
-    for (int at = OUTCOME_RUNNING; outcome && at <= OUTCOME_INCOMPLETE; at++)
-        if (text_equal(outcome, outcome_names[at]))
-            return outcome_names[at];
-    return outcome ? "unreadable" : NULL;
-}
-
-static void add_recording(struct catalog *catalog, const struct indexed_recording *item)
-{
-    const struct recording *recording = item->recording ? item->recording : &(const struct recording){0};
-    struct catalog_entry entry = {.recording = safe_copy(item->id),
-                                  .context = safe_copy(recording->context),
-                                  .namespace = safe_copy(recording->namespace),
-                                  .job = safe_copy(recording->job),
-                                  .branch = safe_copy(json_text(item->summary, "branch")),
-                                  .commit = safe_copy(json_text(item->summary, "commit")),
-                                  .outcome = recorded_outcome(item),
-                                  .ranks = json_int_or(item->summary, "ranks", recording->spec_ranks),
-                                  .median_fps = json_number(item->summary, "median_fps"),
-                                  .bytes = (double)item->bytes,
-                                  .started = recording->created};
-    entry.source = mem_printf("run/%s", entry.recording);
-    set_pod(&entry, recording->pod);
-    vec_push(&catalog->entries, entry);
-}
-
-/* Its place in the index, and so among the entries; or the index's count. With no pod, the Job's newest. */
-static size_t find_recording(const struct recording_index *index, const cJSON *job, const cJSON *pod)
-{
-    const char *container = json_text(pod_container(pod, index->settings->container, &(struct error){0}), "name");
-    for (size_t at = index->items.count; at-- > 0;) {
-        const struct recording *each = index->items.items[at].recording;
-        if (each && each->job_uid && text_equal(each->job_uid, json_text(job, "metadata.uid")) &&
-            (!pod ||
-             (text_equal(each->pod_uid, json_text(pod, "metadata.uid")) && text_equal(each->container, container))))
-            return at;
+    const struct summary *summary = row->state == ROW_CURRENT || row->state == ROW_BEHIND ? &row->summary : NULL;
+    struct catalog_entry entry = {.source = row->texts[ROW_SOURCE],
+                                  .recording = row->texts[ROW_SOURCE] + strlen("run/"),
+                                  .context = row->texts[ROW_CONTEXT],
+                                  .namespace = row->texts[ROW_NAMESPACE],
+                                  .job = row->texts[ROW_JOB],
+                                  .sweep = row->texts[ROW_SWEEP],
+                                  .summary = summary,
+                                  .outcome = row->state == ROW_UNREADABLE ? "unreadable" : NULL,
+                                  .ranks = row->spec_ranks,
+                                  .median_fps = NAN,
+                                  .bytes = (double)row->bytes,
+                                  .started = row->created};
+    if (summary) {
+        entry.branch = setup_value(&summary->setup, "branch");
+        entry.commit = setup_value(&summary->setup, "commit");
+        entry.outcome = outcome_names[summary->outcome];
+        entry.ranks = summary->ranks;
+        entry.median_fps = summary_fps(summary);
     }
-    return index->items.count;
+    set_pod(&entry, row->texts[ROW_POD]);
+    vec_push(&catalog->entries, entry);
 }
 
 /* A recording that stops short knows less than the cluster does, unless it has seen a crash. */
 static const char *job_outcome(const cJSON *job, const cJSON *pod, const char *recorded)
 {
-    enum job_state state = job_state(job);
+    int state = json_int_or(job, "state", JOB_ACTIVE);
     if (text_equal(recorded, "failed") || text_equal(recorded, "succeeded"))
         return recorded;
     if (state != JOB_ACTIVE)
         return state == JOB_COMPLETE ? "complete" : state == JOB_FAILED ? "failed" : "suspended";
-    bool pending =
-        pod ? text_equal(json_text(pod, "status.phase"), "Pending") : json_int_or(job, "status.active", 0) < 1;
+    bool pending = pod ? text_equal(json_text(pod, "status.phase"), "Pending") : json_int_or(job, "active", 0) < 1;
     return pending ? "pending" : "running";
 }
 
-static void add_job(struct catalog *catalog, const cJSON *job)
+struct listed_job {
+    const cJSON *job;
+    cJSON *pods;      /* an array of references */
+    const cJSON *pod; /* the newest */
+    size_t entry;     /* of its recording, or SIZE_MAX */
+};
+
+static void add_job(struct catalog *catalog, const struct listed_job *listed)
 {
-    const struct recording_index *index = &catalog->work->index;
-    const cJSON *pod = job_newest_pod(job, catalog->work->pods.objects);
-    size_t at = find_recording(index, job, pod);
-    struct catalog_entry *entry = at < index->items.count ? &catalog->entries.items[at] : vec_add(&catalog->entries);
+    const cJSON *job = listed->job, *pod = listed->pod;
+    struct catalog_entry *entry =
+        listed->entry == SIZE_MAX ? vec_add(&catalog->entries) : &catalog->entries.items[listed->entry];
     if (!entry->source) {
-        entry->context = mem_strdup(catalog->context);
-        entry->namespace = mem_strdup(catalog->namespace);
-        entry->job = safe_copy(json_text_or(job, "metadata.name", ""));
-        entry->ranks = pod_spec_ranks(pod_container(json_at(job, "spec.template"), NULL, &(struct error){0}));
+        entry->context = catalog->context;
+        entry->namespace = catalog->namespace;
+        entry->job = hold(catalog, index_safe_copy(json_text_or(job, "metadata.name", "")));
+        entry->ranks = json_int_or(job, "ranks", 0);
         entry->median_fps = entry->bytes = NAN;
         entry->started = pod_time(pod ? pod : job, "metadata.creationTimestamp");
-        set_pod(entry, json_text(pod, "metadata.name"));
     }
-    free(entry->source);
-    entry->source = mem_printf("job/%s", entry->job ? entry->job : "");
+    if (!entry->pod)
+        set_pod(entry, hold(catalog, index_safe_copy(json_text(pod, "metadata.name"))));
+    entry->source = hold(catalog, mem_printf("job/%s", entry->job ? entry->job : ""));
     entry->outcome = job_outcome(job, pod, entry->outcome);
     entry->in_cluster = true;
-    entry->active = job_state(job) == JOB_ACTIVE && !json_text(job, "metadata.deletionTimestamp");
-    entry->benchmark = job_is_benchmark(job);
+    entry->active = json_int_or(job, "state", 0) == JOB_ACTIVE && !json_text(job, "metadata.deletionTimestamp");
+    entry->benchmark = json_true(job, "benchmark");
+}
+
+/* With no pod, any recording of the Job is; the newest is taken. */
+static bool is_recording_of(const struct catalog *catalog, const struct index_row *row, const cJSON *pod)
+{
+    const char *named = catalog->work->index.settings->container;
+    return !pod || row->scope == RECORDING_OF_JOB ||
+           (text_equal(row->texts[ROW_POD_UID], json_text(pod, "metadata.uid")) &&
+            text_equal(row->texts[ROW_CONTAINER], named ? named : json_text(pod, "container")));
+}
+
+/* The entries so far are the index's rows, in order. */
+static void add_jobs(struct catalog *catalog)
+{
+    const struct catalog_work *work = catalog->work;
+    VEC(struct listed_job) jobs = {0};
+    struct map by_uid = {0};
+    const struct map_entry *found;
+    cJSON *object;
+    cJSON_ArrayForEach (object, work->jobs.objects) {
+        map_insert(&by_uid, slice_of(json_text_or(object, "metadata.uid", "")), jobs.count);
+        vec_push(&jobs, (struct listed_job){object, cJSON_CreateArray(), NULL, SIZE_MAX});
+    }
+    if (!jobs.count)
+        return;
+    cJSON_ArrayForEach (object, work->pods.objects)
+        if ((found = map_find(&by_uid, slice_of(json_text_or(pod_owner(object), "uid", "")))))
+            cJSON_AddItemReferenceToArray(jobs.items[found->value].pods, object);
+    vec_each (listed, &jobs)
+        listed->pod = job_newest_pod(listed->job, listed->pods);
+    for (size_t at = 0; at < work->index.rows.count; at++) {
+        const struct index_row *row = work->index.rows.items[at];
+        found = row->texts[ROW_JOB_UID] ? map_find(&by_uid, slice_of(row->texts[ROW_JOB_UID])) : NULL;
+        if (found && is_recording_of(catalog, row, jobs.items[found->value].pod))
+            jobs.items[found->value].entry = at;
+    }
+    vec_each (listed, &jobs) {
+        add_job(catalog, listed);
+        cJSON_Delete(listed->pods);
+    }
+    vec_free(&jobs);
+    map_free(&by_uid);
 }
 
 static int compare_entries(const void *a, const void *b)
@@ -148,16 +207,15 @@ static int compare_entries(const void *a, const void *b)
 
 static void rebuild(struct catalog *catalog)
 {
-    const struct catalog_work *work = catalog->work;
-    const cJSON *job;
+    struct catalog_work *work = catalog->work;
     free_entries(catalog);
+    recording_index_collect(&work->index);
     catalog->listed = !work->kube || catalog->error.status || (work->jobs.answered && work->pods.answered);
     catalog->complete = catalog->listed && !recording_index_busy(&work->index);
-    vec_each (item, &work->index.items)
-        add_recording(catalog, item);
-    const cJSON *jobs = catalog->listed ? work->jobs.objects : NULL;
-    cJSON_ArrayForEach (job, jobs)
-        add_job(catalog, job);
+    for (size_t at = 0; at < work->index.rows.count; at++)
+        add_recording(catalog, work->index.rows.items[at]);
+    if (catalog->listed)
+        add_jobs(catalog);
     vec_sort(&catalog->entries, compare_entries);
 }
 
@@ -165,6 +223,7 @@ static void announce(void *context)
 {
     struct catalog *catalog = context;
     rebuild(catalog);
+    catalog->work->announce_after = clock_steady() + READING_GAP;
     if (catalog->work->changed)
         catalog->work->changed(catalog->work->context);
 }
@@ -172,8 +231,15 @@ static void announce(void *context)
 static void announce_soon(void *context)
 {
     struct catalog *catalog = context;
-    if (!timer_waiting(&catalog->work->announcement))
+    if (!catalog->work->paused && !timer_waiting(&catalog->work->announcement))
         timer_start(&catalog->work->announcement, catalog->work->loop, 0, announce, catalog);
+}
+
+static void on_summarized(void *context)
+{
+    struct catalog *catalog = context;
+    if (!recording_index_busy(&catalog->work->index) || clock_steady() >= catalog->work->announce_after)
+        announce_soon(catalog);
 }
 
 static void scan(void *context)
@@ -211,26 +277,22 @@ static void on_failed(void *context, const struct kube_reply *reply, nanos retry
     announce_soon(listing->catalog);
 }
 
-static void list(struct catalog *catalog, struct listing *listing, const char *resource, const char *query)
-{
-    listing->catalog = catalog;
-    listing->watch =
-        watch_start(catalog->work->kube, resource, query, &(struct watch_listener){on_listed, on_failed, listing});
-}
-
 struct catalog *catalog_open(struct loop *loop, const struct settings *settings, unsigned flags, loop_callback *changed,
                              void *context)
 {
     struct catalog *catalog = mem_alloc(sizeof *catalog);
     struct catalog_work *work = catalog->work = mem_alloc(sizeof *work);
     *work = (struct catalog_work){loop, flags, .changed = changed, .context = context};
-    work->index = (struct recording_index){loop, settings, !(flags & CATALOG_NAMES_ONLY), announce_soon, catalog};
+    work->index = (struct recording_index){loop, settings, !(flags & CATALOG_NAMES_ONLY), on_summarized, catalog};
     work->kube = flags & CATALOG_NO_CLUSTER ? NULL : kube_open(loop, settings, &catalog->error);
     if (work->kube) {
-        catalog->context = safe_copy(kube_context(work->kube));
-        catalog->namespace = safe_copy(kube_namespace(work->kube));
-        list(catalog, &work->jobs, "jobs", NULL);
-        list(catalog, &work->pods, "pods", "labelSelector=job-name");
+        catalog->context = index_safe_copy(kube_context(work->kube));
+        catalog->namespace = index_safe_copy(kube_namespace(work->kube));
+        work->jobs.catalog = work->pods.catalog = catalog;
+        work->jobs.watch = watch_start(work->kube, "jobs", NULL,
+                                       &(struct watch_listener){on_listed, on_failed, &work->jobs, reduce_job});
+        work->pods.watch =
+            watch_pods_of(work->kube, NULL, &(struct watch_listener){on_listed, on_failed, &work->pods, reduce_pod});
     }
     scan(catalog);
     rebuild(catalog);
@@ -259,11 +321,15 @@ void catalog_close(struct catalog *catalog)
 void catalog_pause(struct catalog *catalog, bool paused)
 {
     struct catalog_work *work = catalog->work;
-    if (paused)
-        timer_stop(&work->scan);
-    else if (work->paused)
-        timer_start(&work->scan, work->loop, 0, scan, catalog);
+    if (paused == work->paused)
+        return;
     work->paused = paused;
+    if (paused) {
+        timer_stop(&work->scan);
+    } else {
+        timer_start(&work->scan, work->loop, 0, scan, catalog);
+        announce_soon(catalog);
+    }
 }
 
 struct settings catalog_place(const struct catalog *catalog, const char *source)
@@ -301,7 +367,7 @@ void catalog_sources(struct loop *loop, const struct settings *settings, nanos p
     while (!catalog->listed && timer_waiting(&deadline))
         loop_turn(loop);
     timer_stop(&deadline);
-    if (catalog->work->index.items.count)
+    if (catalog->work->index.rows.count)
         strings_add(sources, "run/last");
     vec_each (entry, &catalog->entries) {
         if (entry->in_cluster)

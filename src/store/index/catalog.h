@@ -3,16 +3,19 @@
 #ifndef RFTOP_STORE_INDEX_CATALOG_H
 #define RFTOP_STORE_INDEX_CATALOG_H
 
+#include "analysis/summary.h"
 #include "base/loop.h"
 #include "base/settings.h"
 
 /* Strings are NULL when unknown, masked and safe to print. */
 struct catalog_entry {
-    char *source; /* what opens it: "job/NAME" while that is in the cluster, else "run/ID". Never NULL, and unique. */
-    char *recording;
-    char *context, *namespace, *job, *pod;
-    char *suffix; /* the end of the pod's name: "7rmn6" */
-    char *branch, *commit;
+    /* What opens it: "job/NAME" while that is in the cluster, else "run/ID". Never NULL, and unique. */
+    const char *source;
+    const char *recording;
+    const char *context, *namespace, *job, *pod, *sweep;
+    const char *suffix;            /* the end of the pod's name: "7rmn6" */
+    const struct summary *summary; /* as far as it is recorded; NULL with no recording, or until that is read */
+    const char *branch, *commit;
     /* A report's "running", "succeeded", "failed" or "incomplete"; "pending" or "suspended"; for a Job that has no
      * recording to judge by, Kubernetes' "complete" or "failed"; or "unreadable". NULL until it is worked out. */
     const char *outcome;
@@ -48,7 +51,8 @@ NEVER_NULL struct catalog *catalog_open(struct loop *loop, const struct settings
 /* Accepts NULL. */
 void catalog_close(struct catalog *catalog);
 
-/* While paused it does not look at the disk, where a live recording would have to be read again and again. */
+/* While paused it does not look at the disk, where a live recording would have to be read again and again, and
+ * its entries stay as they are. */
 void catalog_pause(struct catalog *catalog, bool paused);
 
 /* Where a `source` of its entries is: only the context and namespace are set, and neither for a recording. Unlike the

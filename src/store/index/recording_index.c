@@ -1,72 +1,246 @@
 #include "store/index/recording_index.h"
 
-#include "analysis/diagnosis.h"
-#include "analysis/stats.h"
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
 #include "base/file.h"
+#include "parse/rules_share.h"
+#include "session/job_facts.h"
 #include "source/recorded/recorded.h"
 
-static void read_next(void *context);
+#ifdef __APPLE__
+#define st_ctim st_ctimespec
+#endif
 
-static void free_item(struct indexed_recording *item)
+/* ---- The file of all rows: a checksum of the rest that starts from the key, then the packed rows ---- */
+
+static uint32_t checksum(uint32_t start, struct slice bytes)
 {
-    free(item->id);
-    recording_close(item->recording);
-    cJSON_Delete(item->summary);
+    return (uint32_t)crc32(start, (const Bytef *)bytes.data, (uInt)bytes.length);
 }
 
-static struct indexed_recording *find(const struct recording_index *index, const char *id)
+static uint32_t key_of(const struct rules *rules)
 {
-    vec_each (item, &index->items)
-        if (text_equal(item->id, id))
-            return item;
-    return NULL;
+    size_t layout[] = {sizeof(struct index_row), sizeof(struct summary), ROW_TEXTS};
+    uint32_t key = checksum(checksum(0, slice_of(RFTOP_VERSION)), (struct slice){(char *)layout, sizeof layout});
+    vec_each (file, &rules->files) {
+        char *text = cJSON_PrintUnformatted(*file);
+        key = checksum(key, slice_of(text));
+        cJSON_free(text);
+    }
+    return key;
 }
 
-/* The figures also depend on the rules, and the user's own can change at any time. */
-static bool is_cacheable(const struct recording_index *index, const struct indexed_recording *item)
+/* There are two, so that trying a format file does not cost the index of the usual rules. */
+static char *file_path(const struct recording_index *index)
 {
-    return item->recording && !item->in_use && !index->settings->formats.count;
+    return file_state_path(index->settings->formats.count ? "index-with-formats" : "index");
 }
 
-static void load_summary(const struct recording_index *index, struct indexed_recording *item)
+static void load_file(struct recording_index *index)
 {
-    if (!is_cacheable(index, item))
-        return;
-    char *path = recording_path(item->recording, RECORDING_SUMMARY);
-    cJSON *summary = json_load(path, &(struct error){0});
-    item->current = json_number(summary, "bytes") == (double)item->bytes &&
-                    text_equal(json_text(summary, "version"), RFTOP_VERSION);
-    cJSON_Delete(item->current ? item->summary : summary);
-    item->summary = item->current ? summary : item->summary;
+    char *path = file_path(index);
+    uint32_t sum;
+    if (file_read(path, RECORDING_INDEX_MAX_BYTES, &index->file, &(struct error){0}) &&
+        index->file.length > sizeof sum) {
+        struct slice rest = {index->file.data + sizeof sum, index->file.length - sizeof sum};
+        memcpy(&sum, index->file.data, sizeof sum);
+        bool sound = sum == checksum(index->key, rest);
+        for (struct index_row *row; sound && (row = index_row_unpack(&rest));)
+            vec_push(&index->rows, row);
+    }
+    if (!index->rows.count)
+        buf_free(&index->file);
     free(path);
 }
 
-static void summarize(const struct recording_index *index, struct indexed_recording *item,
-                      const struct session *session)
+static bool is_lasting(const struct index_row *row)
 {
-    const struct run *run = session ? session->run : NULL;
-    cJSON_Delete(item->summary);
-    item->summary = cJSON_CreateObject();
-    item->current = true;
-    json_add_text(item->summary, "outcome", run ? outcome_names[run_outcome(run)] : "unreadable");
-    if (!run)
+    return row->state == ROW_CURRENT && !row->in_use;
+}
+
+static void save_file(struct recording_index *index)
+{
+    if (!index->unsaved || !index->rules)
         return;
-    int headline = run_headline_pass(run);
-    const struct pass *pass = headline == NO_PASS ? vec_last(&run->passes) : &run->passes.items[headline];
-    json_add_text(item->summary, "version", RFTOP_VERSION);
-    json_add_number(item->summary, "bytes", (double)item->bytes);
-    json_add_text(item->summary, "branch", run->info.branch);
-    json_add_text(item->summary, "commit", run->info.commit);
-    json_add_number(item->summary, "ranks", pass ? pass_rank_count(run, pass) : run->info.spec_ranks);
-    json_add_number(item->summary, "median_fps", run_headline_fps(run));
-    if (!is_cacheable(index, item) || !run->info.closed)
-        return;
-    char *path = recording_path(item->recording, RECORDING_SUMMARY), *text = cJSON_PrintUnformatted(item->summary);
-    if (text)
-        file_write(path, text, strlen(text), 0600, &(struct error){0});
+    struct buf out = {0};
+    uint32_t sum = index->key;
+    buf_add(&out, &sum, sizeof sum);
+    vec_each (row, &index->rows) {
+        if (is_lasting(*row)) {
+            buf_add(&out, (*row)->packed.data, (*row)->packed.length);
+            sum = checksum(sum, (*row)->packed);
+        }
+    }
+    memcpy(out.data, &sum, sizeof sum);
+    char *path = file_path(index);
+    file_write(path, out.data, out.length, 0600, &(struct error){0});
+    index->unsaved = false;
+    free(path);
+    buf_free(&out);
+}
+
+/* ---- One recording ---- */
+
+/* `path` is relative to `folder`. Returns false unless it is a directory. */
+static bool read_stamp(int folder, const char *path, struct row_stamp *stamp)
+{
+    struct stat found;
+    struct buf log = {0};
+    if (fstatat(folder, path, &found, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(found.st_mode))
+        return false;
+    stamp->changed = found.st_ctim.tv_sec * SECOND + found.st_ctim.tv_nsec;
+    buf_add_text(&log, path);
+    buf_add_text(&log, "/" RECORDING_LOG);
+    stamp->log_bytes = fstatat(folder, log.data, &found, 0) == 0 ? found.st_size : -1;
+    buf_free(&log);
+    return true;
+}
+
+static bool same_stamp(struct row_stamp a, struct row_stamp b)
+{
+    return a.changed == b.changed && a.log_bytes == b.log_bytes;
+}
+
+/* One that is not whole may be growing in any of its folders. */
+static bool is_unchanged(const struct index_row *row, struct row_stamp stamp)
+{
+    if (!same_stamp(row->stamp, stamp))
+        return false;
+    if (row->whole && !row->in_use)
+        return true;
+    struct recording place = {.directory = recording_directory(row->texts[ROW_ID])};
+    bool same = row->bytes == recording_size(row->texts[ROW_ID]) && row->in_use == recording_in_use(&place);
+    free(place.directory);
+    return same;
+}
+
+static bool load_summary(const struct recording_index *index, const struct recording *recording, uint64_t bytes,
+                         struct summary *summary)
+{
+    char *path = recording_path(recording, RECORDING_SUMMARY);
+    cJSON *saved = json_load(path, &(struct error){0});
+    bool loaded = index->rules && json_number(saved, "key") == index->key &&
+                  json_number(saved, "bytes") == (double)bytes && summary_load(json_at(saved, "summary"), summary);
+    cJSON_Delete(saved);
+    free(path);
+    return loaded;
+}
+
+static void save_summary(const struct recording_index *index, struct index_row *draft)
+{
+    char *directory = recording_directory(draft->texts[ROW_ID]), *path = mem_printf("%s/" RECORDING_SUMMARY, directory);
+    cJSON *saved = cJSON_CreateObject();
+    struct row_stamp before;
+    json_add_number(saved, "key", index->key);
+    json_add_number(saved, "bytes", (double)draft->bytes);
+    cJSON_AddItemToObject(saved, "summary", summary_save(&draft->summary));
+    char *text = cJSON_PrintUnformatted(saved);
+    if (text && read_stamp(AT_FDCWD, directory, &before) && same_stamp(before, draft->stamp) &&
+        file_write(path, text, strlen(text), 0600, &(struct error){0}))
+        read_stamp(AT_FDCWD, directory, &draft->stamp); /* which that has changed */
     cJSON_free(text);
+    cJSON_Delete(saved);
     free(path);
+    free(directory);
 }
+
+static struct index_row *copy_with_texts(struct index_row *draft, const char *id, const struct recording *recording)
+{
+    char *source = mem_printf("run/%s", id), *safe[ROW_TEXTS];
+    const char *texts[ROW_TEXTS] = {[ROW_SOURCE] = source,
+                                    [ROW_CONTEXT] = recording->context,
+                                    [ROW_SERVER] = recording->server,
+                                    [ROW_NAMESPACE] = recording->namespace,
+                                    [ROW_JOB] = recording->job,
+                                    [ROW_JOB_UID] = recording->job_uid,
+                                    [ROW_POD] = recording->pod,
+                                    [ROW_POD_UID] = recording->pod_uid,
+                                    [ROW_CONTAINER] = recording->container,
+                                    [ROW_SWEEP] = recording->sweep};
+    for (size_t at = 0; at < ROW_TEXTS; at++)
+        draft->texts[at] = safe[at] = index_safe_copy(texts[at]);
+    draft->texts[ROW_ID] = id;
+    struct index_row *row = index_row_copy(draft);
+    for (size_t at = 0; at < ROW_TEXTS; at++)
+        free(safe[at]);
+    free(source);
+    return row;
+}
+
+/* Until the log is read again, the summary of `old` stands in. */
+static struct index_row *read_row(const struct recording_index *index, const char *id, struct row_stamp stamp,
+                                  const struct index_row *old)
+{
+    struct recording *recording = recording_open(id, &(struct error){0});
+    struct index_row draft = {recording ? ROW_UNREAD : ROW_UNREADABLE, stamp, recording_size(id)};
+    struct summary loaded = {0};
+    if (recording) {
+        draft.created = recording->created;
+        draft.scope = recording->scope;
+        draft.spec_ranks = recording->spec_ranks;
+        draft.whole = recording->whole;
+        draft.in_use = recording_in_use(recording);
+        if (!draft.in_use && old && is_lasting(old) && old->bytes == draft.bytes) {
+            draft.state = ROW_CURRENT;
+            draft.summary = old->summary;
+        } else if (!draft.in_use && load_summary(index, recording, draft.bytes, &loaded)) {
+            draft.state = ROW_CURRENT;
+            draft.summary = loaded;
+        } else if (old && (old->state == ROW_CURRENT || old->state == ROW_BEHIND)) {
+            draft.state = ROW_BEHIND;
+            draft.summary = old->summary;
+        }
+    }
+    struct index_row *row = copy_with_texts(&draft, id, recording ? recording : &(struct recording){0});
+    summary_free(&loaded);
+    recording_close(recording);
+    return row;
+}
+
+/* ---- Reading logs ---- */
+
+/* `session` is NULL if it could not be opened. */
+static void summarize(struct recording_index *index, struct index_row **row, const struct session *session)
+{
+    struct index_row draft = **row;
+    draft.summary = session ? summary_of(session->run, identity_job_facts(&session->identity)) : (struct summary){0};
+    draft.state = !session ? ROW_UNREADABLE : draft.bytes == index->reading_bytes ? ROW_CURRENT : ROW_BEHIND;
+    draft.in_use = draft.in_use || (session && !draft.summary.over);
+    if (is_lasting(&draft)) {
+        save_summary(index, &draft);
+        index->unsaved = true;
+    }
+    vec_push(&index->replaced, *row);
+    *row = index_row_copy(&draft);
+    summary_free(&draft.summary);
+}
+
+static int compare_id(const void *id, const void *row)
+{
+    return strcmp(id, (*(const struct index_row *const *)row)->texts[ROW_ID]);
+}
+
+static void finish_reading(struct recording_index *index)
+{
+    const char *id = index->reading ? index->reading->identity.recording : NULL;
+    struct index_row **row = id && index->rows.count ? bsearch(id, index->rows.items, index->rows.count,
+                                                               sizeof(struct index_row *), compare_id)
+                                                     : NULL;
+    if (row && (*row)->state != ROW_UNREADABLE)
+        summarize(index, row, index->reading);
+    session_close(index->reading);
+    index->reading = NULL;
+}
+
+static bool needs_reading(const struct index_row *row)
+{
+    return row->state == ROW_UNREAD || row->state == ROW_BEHIND;
+}
+
+static void read_next(void *context);
 
 static void on_session(void *context, struct session *session, enum session_event event)
 {
@@ -78,71 +252,82 @@ static void on_session(void *context, struct session *session, enum session_even
 static void read_next(void *context)
 {
     struct recording_index *index = context;
-    struct indexed_recording *read = index->reading ? find(index, index->reading->identity.recording) : NULL;
-    if (read && read->recording)
-        summarize(index, read, index->reading);
-    session_close(index->reading);
-    index->reading = NULL;
-    for (size_t at = index->items.count; !index->reading && at-- > 0;) {
-        struct indexed_recording *item = &index->items.items[at];
+    finish_reading(index);
+    while (!index->reading && index->unread_below) {
+        struct index_row **row = &index->rows.items[--index->unread_below];
         struct error error = {0};
-        if (item->current)
+        if (!needs_reading(*row))
             continue;
         index->reading = session_new(index->loop, index->settings, 0, &error);
-        if (index->reading && source_open_recording(index->reading, item->id, &error)) {
+        index->reading_bytes = (*row)->bytes;
+        if (index->reading && source_open_recording(index->reading, (*row)->texts[ROW_ID], &error)) {
             session_listen(index->reading, on_session, index);
         } else {
-            summarize(index, item, NULL);
+            summarize(index, row, NULL);
             session_close(index->reading);
             index->reading = NULL;
         }
     }
+    if (!index->reading)
+        save_file(index);
     index->changed(index->context);
 }
 
-/* Returns whether it has changed. One that is whole and not in use has nothing left to change. */
-static bool refresh(const struct recording_index *index, struct indexed_recording *item)
+/* ---- The folder ---- */
+
+static void open_index(struct recording_index *index)
 {
-    if (item->recording && item->recording->whole && !item->in_use)
-        return false;
-    uint64_t bytes = recording_size(item->id);
-    bool in_use = item->recording && recording_in_use(item->recording);
-    if (bytes == item->bytes && in_use == item->in_use && (item->recording || item->current))
-        return false;
-    recording_close(item->recording);
-    item->recording = recording_open(item->id, &(struct error){0});
-    item->in_use = item->recording && recording_in_use(item->recording);
-    item->bytes = bytes;
-    item->current = false;
-    if (item->recording)
-        load_summary(index, item);
-    else
-        summarize(index, item, NULL);
-    return true;
+    index->opened = true;
+    index->rules = rules_share(&index->settings->formats, &(struct error){0});
+    if (index->rules) {
+        index->key = key_of(index->rules);
+        load_file(index);
+    }
+}
+
+static void retire(struct recording_index *index, struct index_row *row)
+{
+    index->unsaved = index->unsaved || is_lasting(row);
+    vec_push(&index->replaced, row);
 }
 
 bool recording_index_scan(struct recording_index *index)
 {
+    if (!index->opened)
+        open_index(index);
+    char *path = recording_directory("");
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     strings ids = {0};
-    __typeof__(index->items) old = index->items;
-    size_t at = 0;
-    recording_list(&ids);
-    bool changed = ids.count != old.count, behind = false;
-    memset(&index->items, 0, sizeof index->items);
+    index_rows old = index->rows;
+    size_t at = 0, kept = 0;
+    index->rows = (index_rows){0};
+    index->unread_below = 0;
+    file_list(path, &ids, &(struct error){0});
     vec_each (id, &ids) {
-        for (; at < old.count && strcmp(old.items[at].id, *id) < 0; at++)
-            free_item(&old.items[at]);
-        bool known = at < old.count && text_equal(old.items[at].id, *id);
-        struct indexed_recording item = known ? old.items[at++] : (struct indexed_recording){.id = mem_strdup(*id)};
-        changed = refresh(index, &item) || changed;
-        behind = behind || !item.current;
-        vec_push(&index->items, item);
+        struct row_stamp stamp;
+        if (!read_stamp(folder, *id, &stamp))
+            continue;
+        while (at < old.count && compare_id(*id, &old.items[at]) > 0)
+            retire(index, old.items[at++]);
+        struct index_row *known = at < old.count && compare_id(*id, &old.items[at]) == 0 ? old.items[at++] : NULL;
+        struct index_row *row = known && is_unchanged(known, stamp) ? known : read_row(index, *id, stamp, known);
+        kept += row == known;
+        if (known && row != known)
+            retire(index, known);
+        index->unsaved = index->unsaved || (row != known && is_lasting(row));
+        vec_push(&index->rows, row);
+        if (needs_reading(row))
+            index->unread_below = index->rows.count;
     }
-    for (; at < old.count; at++)
-        free_item(&old.items[at]);
+    while (at < old.count)
+        retire(index, old.items[at++]);
+    bool changed = kept != old.count || kept != index->rows.count;
     vec_free(&old);
     strings_free(&ids);
-    if (behind && index->reads_logs && !recording_index_busy(index))
+    if (folder >= 0)
+        close(folder);
+    free(path);
+    if (index->unread_below && index->reads_logs && !recording_index_busy(index))
         timer_start(&index->next, index->loop, 0, read_next, index);
     return changed;
 }
@@ -152,11 +337,22 @@ bool recording_index_busy(const struct recording_index *index)
     return index->reading || timer_waiting(&index->next);
 }
 
+void recording_index_collect(struct recording_index *index)
+{
+    vec_each (row, &index->replaced)
+        index_row_free(*row);
+    vec_free(&index->replaced);
+}
+
 void recording_index_free(struct recording_index *index)
 {
     session_close(index->reading);
     timer_stop(&index->next);
-    vec_each (item, &index->items)
-        free_item(item);
-    vec_free(&index->items);
+    save_file(index);
+    recording_index_collect(index);
+    vec_each (row, &index->rows)
+        index_row_free(*row);
+    vec_free(&index->rows);
+    buf_free(&index->file);
+    rules_release(index->rules);
 }

@@ -1,19 +1,16 @@
-/* The recordings on this machine with their figures, for the catalog. Working those out means reading a log, so it is
- * done on the loop, one at a time, newest first, and the result is cached beside the recording. */
+/* The recordings on this machine with their summaries, for the catalog. Working one out means reading a log, so it is
+ * done on the loop, one at a time, newest first. The result is kept twice: beside the recording, so that no reading is
+ * lost, and with all the others in one file, so that listing opens nothing else. Both are keyed on the rules and on
+ * the release. */
 #ifndef RFTOP_STORE_INDEX_RECORDING_INDEX_H
 #define RFTOP_STORE_INDEX_RECORDING_INDEX_H
 
 #include "session/session.h"
-#include "store/recording.h"
+#include "store/index/index_row.h"
 
-struct indexed_recording {
-    char *id;
-    struct recording *recording; /* NULL if it cannot be opened */
-    uint64_t bytes;
-    bool in_use;
-    cJSON *summary; /* "outcome", "branch", "commit", "ranks" and "median_fps"; or NULL */
-    bool current;   /* the summary is of the recording as it is now */
-};
+#define RECORDING_INDEX_MAX_BYTES ((size_t)256 << 20)
+
+typedef VEC(struct index_row *) index_rows;
 
 /* Lives in its owner, who zeroes it and sets the first five fields. */
 struct recording_index {
@@ -23,14 +20,25 @@ struct recording_index {
     loop_callback *changed; /* a summary has been worked out; it must not free the index */
     void *context;
 
-    VEC(struct indexed_recording) items; /* oldest first */
+    /* Oldest first. A row never changes; one that is replaced stays valid until recording_index_collect. */
+    index_rows rows;
+
+    index_rows replaced;
+    bool opened, unsaved;
+    struct rules *rules; /* NULL if a format file is wrong */
+    uint32_t key;
+    struct buf file;
+    size_t unread_below; /* the rows from here on have had their turn */
     struct session *reading;
+    uint64_t reading_bytes;
     struct timer next;
 };
 
 /* Looks at the disk again. Returns whether anything has changed. */
 bool recording_index_scan(struct recording_index *index);
 bool recording_index_busy(const struct recording_index *index);
+/* Frees the rows that have been replaced. */
+void recording_index_collect(struct recording_index *index);
 void recording_index_free(struct recording_index *index);
 
 #endif
