@@ -44,5 +44,6 @@ struct archive *libarchive_reader(struct error *error)
     libarchive.read_support_filter_xz(reader);
     libarchive.read_support_filter_bzip2(reader);
     libarchive.read_support_format_raw(reader);
+    libarchive.read_support_format_empty(reader);
     return reader;
 }

@@ -1,68 +1,31 @@
-#include <math.h>
-#include <time.h>
-
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "report/page.h"
-#include "store/index/catalog.h"
+#include "report/run_table.h"
 #include "store/recording.h"
 
 static void print_json(const struct catalog *catalog)
 {
     cJSON *root = cJSON_CreateObject();
     json_add_number(root, "schema", 1);
-    cJSON *runs = cJSON_AddArrayToObject(root, "runs");
-    vec_each (entry, &catalog->entries) {
-        cJSON *run = json_append_object(runs);
-        struct timestamp_text started = timestamp_format_seconds(entry->started);
-        const char *texts[][2] = {{"source", entry->source},   {"recording", entry->recording},
-                                  {"context", entry->context}, {"namespace", entry->namespace},
-                                  {"job", entry->job},         {"pod", entry->pod},
-                                  {"suffix", entry->suffix},   {"started", entry->started ? started.text : NULL},
-                                  {"branch", entry->branch},   {"commit", entry->commit},
-                                  {"outcome", entry->outcome}};
-        for (size_t at = 0; at < COUNT_OF(texts); at++)
-            json_add_text(run, texts[at][0], texts[at][1]);
-        json_add_number(run, "ranks", entry->ranks ? (double)entry->ranks : (double)NAN);
-        json_add_number(run, "median_fps", entry->median_fps);
-        json_add_number(run, "bytes", entry->bytes);
-        cJSON_AddBoolToObject(run, "in_cluster", entry->in_cluster);
-    }
+    struct table_source source = run_source(catalog);
+    cJSON_AddItemToObject(root, "runs", table_json(&source));
     json_print(root, stdout);
     cJSON_Delete(root);
-}
-
-static void add_row(struct grid *grid, const struct catalog_entry *entry)
-{
-    char started[32];
-    time_t seconds = (time_t)(entry->started / SECOND);
-    struct tm local;
-    bool dated =
-        entry->started && localtime_r(&seconds, &local) && strftime(started, sizeof started, "%b %d %H:%M", &local);
-    grid_text(grid, dated ? started : NULL);
-    grid_text(grid, entry->suffix);
-    grid_text(grid, entry->branch);
-    grid_printf(grid, "%.7s", entry->commit ? entry->commit : "-");
-    grid_number(grid, entry->ranks ? (double)entry->ranks : (double)NAN, 0);
-    grid_text(grid, entry->outcome);
-    grid_number(grid, entry->median_fps, 2);
-    grid_text(grid, units_bytes(entry->bytes).text);
-    grid_text(grid, entry->source);
 }
 
 static void print_table(const struct catalog *catalog)
 {
     struct page page = {stdout};
-    struct grid grid = {"<started<pod<branch<commit>ranks<outcome>fps>size<source"};
+    struct table_source source = run_source(catalog);
     double bytes = 0;
     size_t recordings = 0;
     vec_each (entry, &catalog->entries) {
-        add_row(&grid, entry);
         bytes += entry->recording ? entry->bytes : 0;
         recordings += entry->recording != NULL;
     }
-    page_grid(&page, &grid);
+    page_table(&page, &source);
     if (recordings)
         page_note(&page, "%zu recording%s, %s in all. `rftop runs --remove ID` removes one.", recordings,
                   recordings == 1 ? "" : "s", units_bytes(bytes).text);

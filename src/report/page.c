@@ -160,24 +160,6 @@ void page_quote(struct page *page, const char *text)
     buf_free(&safe);
 }
 
-void grid_text(struct grid *grid, const char *text)
-{
-    strings_add(&grid->cells, text ? text : "-");
-}
-
-void grid_printf(struct grid *grid, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vec_push(&grid->cells, mem_vprintf(format, arguments));
-    va_end(arguments);
-}
-
-void grid_number(struct grid *grid, double value, int decimals)
-{
-    grid_text(grid, units_number(value, decimals).text);
-}
-
 struct column {
     bool right;
     size_t width;
@@ -262,18 +244,4 @@ void page_rest(struct page *page, size_t shown, size_t count, const char *thing)
 {
     if (count > shown)
         page_note(page, "... and %s, which -o json lists.", words_count(count - shown, thing).text);
-}
-
-void page_grid(struct page *page, struct grid *grid)
-{
-    columns layout = {0};
-    strings cells = {0};
-    for (const char *spec = grid->columns; *spec; spec += 1 + strcspn(spec + 1, "<>")) {
-        vec_push(&layout, (struct column){*spec == '>', 0});
-        vec_push(&cells, mem_strndup(spec + 1, strcspn(spec + 1, "<>")));
-    }
-    vec_each (cell, &grid->cells)
-        vec_push(&cells, prepare(page, *cell));
-    strings_free(&grid->cells);
-    put_table(page, &layout, &cells);
 }

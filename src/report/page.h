@@ -32,17 +32,4 @@ void page_table_head(struct page *page, struct table_source source, size_t most,
 /* Says how many rows are left to the JSON report, if any. */
 void page_rest(struct page *page, size_t shown, size_t count, const char *thing);
 
-/* A table, filled cell by cell along its rows. */
-struct grid {
-    /* The columns' titles, each after "<" or ">" for its alignment: "<pass>ranks>fps". */
-    const char *columns;
-    strings cells;
-};
-
-void grid_text(struct grid *grid, const char *text); /* NULL gives a dash */
-void grid_printf(struct grid *grid, const char *format, ...) PRINTF_LIKE(2, 3);
-void grid_number(struct grid *grid, double value, int decimals);
-/* Writes the table, unless it has no rows, and frees its cells. */
-void page_grid(struct page *page, struct grid *grid);
-
 #endif

@@ -1,28 +1,13 @@
 #include "tui/views/runs.h"
 
-#include <math.h>
-#include <time.h>
-
 #include "base/redact.h"
+#include "report/run_table.h"
 #include "tui/widgets/table.h"
 
 #define MOST_ERROR_ROWS 3
 
-enum { MARK, STARTED, JOB, POD, BRANCH, COMMIT, RANKS, OUTCOME, MEDIAN, SIZE, WHERE, COLUMNS };
-
-static const struct table_column columns[COLUMNS] = {
-    [MARK] = {"", 1},
-    [STARTED] = {"started", 12, 13},
-    [JOB] = {"Job", 15},
-    [POD] = {"pod", 5, 6},
-    [BRANCH] = {"branch", 8},
-    [COMMIT] = {"commit", 7},
-    [RANKS] = {"ranks", 6, .numeric = true},
-    [OUTCOME] = {"outcome", 12},
-    [MEDIAN] = {"fps", 5, .numeric = true, .decimals = 2},
-    [SIZE] = {"size", 10, .optional = 1, .numeric = true, .format = units_bytes},
-    [WHERE] = {"where", 17, .optional = 2},
-};
+/* A mark, and then the columns of `rftop runs`. */
+enum { MARK, SHARED, COLUMNS = SHARED + RUN_COLUMNS };
 
 struct runs {
     const struct view_host *host;
@@ -110,24 +95,10 @@ static void outcome_cell(const char *outcome, struct table_cell *cell)
         table_cell_printf(cell, "%s %s", looks[at].mark, outcome);
 }
 
-static void started_cell(nanos started, struct table_cell *cell)
-{
-    time_t seconds = (time_t)(started / SECOND);
-    struct tm local;
-    cell->style = ROLE_DIM;
-    if (started && localtime_r(&seconds, &local) &&
-        strftime(cell->buffer, sizeof cell->buffer, "%b %d %H:%M", &local)) {
-        cell->text = cell->buffer;
-        cell->number = (double)seconds;
-    }
-}
-
 static void read_cell(const void *context, size_t row, int column, struct table_cell *cell)
 {
     const struct rows *rows = context;
     const struct catalog_entry *entry = &rows->catalog->entries.items[row];
-    const char *texts[COLUMNS] = {[JOB] = entry->job, [POD] = entry->suffix, [BRANCH] = entry->branch};
-    cell->text = texts[column];
     if (column == MARK) {
         bool baseline = text_equal(entry->source, rows->data->baseline_source);
         cell->text = baseline                              ? "b"
@@ -135,21 +106,16 @@ static void read_cell(const void *context, size_t row, int column, struct table_
                      : is_recording(entry, rows->sessions) ? "●"
                                                            : "";
         cell->style = ROLE_KEY;
-    } else if (column == STARTED) {
-        started_cell(entry->started, cell);
-    } else if (column == COMMIT && entry->commit) {
-        table_cell_printf(cell, "%.7s", entry->commit);
-    } else if (column == RANKS && entry->ranks) {
-        cell->number = entry->ranks;
-    } else if (column == OUTCOME) {
-        outcome_cell(entry->outcome, cell);
-    } else if (column == MEDIAN || column == SIZE) {
-        cell->number = column == MEDIAN ? entry->median_fps : entry->bytes;
-        cell->style = column == MEDIAN ? ROLE_VALUE : ROLE_DIM;
-    } else if (column == WHERE) {
-        cell->text = !entry->in_cluster ? "recorded" : entry->recording ? "cluster, recorded" : "cluster";
-        cell->style = ROLE_DIM;
+        return;
     }
+    enum run_column shared = (enum run_column)(column - SHARED);
+    run_cell(entry, shared, cell);
+    if (shared == RUN_OUTCOME)
+        outcome_cell(entry->outcome, cell);
+    else if (shared == RUN_FPS)
+        cell->style = ROLE_VALUE;
+    else if (shared == RUN_STARTED || shared == RUN_SIZE || shared == RUN_WHERE)
+        cell->style = ROLE_DIM;
 }
 
 static void widen(struct table_column *column, const char *text)
@@ -160,10 +126,11 @@ static void widen(struct table_column *column, const char *text)
 static struct table_source source_of(struct runs *runs, struct rows *rows, const struct view_data *data)
 {
     *rows = (struct rows){runs_catalog(runs), data, runs->host->sessions};
-    memcpy(rows->columns, columns, sizeof columns);
+    rows->columns[MARK] = (struct table_column){"", 1};
+    memcpy(&rows->columns[SHARED], run_columns, sizeof run_columns);
     vec_each (entry, &rows->catalog->entries) {
-        widen(&rows->columns[JOB], entry->job);
-        widen(&rows->columns[BRANCH], entry->branch);
+        widen(&rows->columns[SHARED + RUN_JOB], entry->job);
+        widen(&rows->columns[SHARED + RUN_BRANCH], entry->branch);
     }
     struct table_source source = {rows->columns, COLUMNS, rows->catalog->entries.count,
                                   read_cell,     rows,    runs->revision};
