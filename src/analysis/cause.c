@@ -20,17 +20,33 @@ enum failure_kind fault_kind(const struct fault *fault)
     return number == SIGKILL || number == SIGTERM || number == SIGINT ? FAILURE_KILLED : FAILURE_CRASHED;
 }
 
-/* For a fault within a pass. */
+/* Whether the launcher of the pod that printed the fault went on to say that a process had died. */
+static bool exit_follows(const struct run *run, const struct fault *fault)
+{
+    const struct fault *end =
+        run->faults.items + MIN_OF(run->faults.count, (size_t)(fault - run->faults.items) + MOST_WEIGHED);
+    for (const struct fault *later = fault; later < end; later++)
+        if (later->role == FAULT_EXIT && later->pass == fault->pass && later->stream == fault->stream)
+            return true;
+    return false;
+}
+
+/* For a fault within a pass. Another pod's blocks may only seem later, for having been held in a pipe. */
 static size_t blocks_after(const struct run *run, const struct fault *fault)
 {
-    const struct series *series = pass_series(&run->passes.items[fault->pass], 0);
-    return series ? series->blocks.count - RUN_COUNT_UNTIL(&series->blocks, fault->moment) : 0;
+    const struct pass *pass = &run->passes.items[fault->pass];
+    const struct series *series = pass_series(pass, 0);
+    size_t count = series ? series->blocks.count - RUN_COUNT_UNTIL(&series->blocks, fault->moment) : 0;
+    const char *pod = run_stream(run, fault->stream)->identity.pod;
+    return count && pod && series->pod && series->pod != pod && exit_follows(run, fault) ? 0 : count;
 }
 
 /* Whether the run went on unharmed after the error. */
 static bool survived(const struct run *run, const struct fault *fault)
 {
-    if (fault->pass != NO_PASS)
+    /* A torchrun may run any program, which need not print blocks or a summary to have gone well. */
+    if (fault->pass != NO_PASS &&
+        (!run->passes.items[fault->pass].info.only_traced || run->passes.items[fault->pass].series.count))
         return run->passes.items[fault->pass].info.summarized || blocks_after(run, fault) >= BLOCKS_THAT_SHOW_RECOVERY;
     const struct pass *last = vec_last(&run->passes);
     const struct phase *phase = vec_last(&run->phases);
@@ -155,7 +171,7 @@ static bool is_stale(const struct run *run, const struct fault *fault)
 
 static bool in_log(const struct run *run, const struct fault *fault)
 {
-    return run_locate(run, fault->moment).stream == 0;
+    return run_stream_is_log(run, fault->stream);
 }
 
 static bool is_vague(const struct fault *fault)

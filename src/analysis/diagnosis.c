@@ -61,7 +61,7 @@ static bool reached_summaries(const struct run *run)
     if (run->passes.count == RUN_MAX_PASSES) /* later ones were not followed */
         return false;
     vec_each (pass, &run->passes) {
-        if (pass->info.kind != PASS_WARMUP && !pass->info.summarized)
+        if (pass->info.kind != PASS_WARMUP && !pass->info.summarized && !pass->info.superseded)
             return false;
         any |= pass->info.summarized;
     }
@@ -93,7 +93,7 @@ bool run_looks_finished(const struct run *run)
     return run->info.done || just_crashed || (!run->info.job_script && reached_summaries(run));
 }
 
-enum outcome run_outcome(const struct run *run)
+enum outcome container_outcome(const struct run *run)
 {
     const struct run_info *info = &run->info;
     if (first_proof(run) || pod_failed(run))
@@ -176,7 +176,7 @@ static void diagnose_fault(const struct run *run, const struct fault *cause, str
     fault_describe_victims(run, cause, diagnosis->rank, diagnosis->victims, sizeof diagnosis->victims);
 }
 
-bool run_diagnose(const struct run *run, struct diagnosis *diagnosis)
+bool container_diagnose(const struct run *run, struct diagnosis *diagnosis)
 {
     const struct fault *proof = first_proof(run);
     *diagnosis = (struct diagnosis){.rank = NO_RANK, .pass = NO_PASS};

@@ -22,6 +22,7 @@ struct diagnosis {
     moment moment;                /* of its line (run_locate); 0 when only the pod's ending tells */
     const char *phase;            /* that phase's label, or NULL */
     const char *message, *advice; /* never NULL */
+    const char *pod_name;         /* where it happened, or NULL */
     char repeats[96];             /* "×8, ranks 0-7" when several ranks said the same; else "" */
     char victims[96];             /* "ranks 0-4, 6-7": ranks whose errors only followed from it; else "" */
     char pod[160];                /* the pod's own ending in words; else "" */
@@ -30,6 +31,10 @@ struct diagnosis {
 
 /* False if nothing has failed. */
 bool run_diagnose(const struct run *run, struct diagnosis *diagnosis);
+
+/* The same two for a run that holds one container's faults and ending. analysis/pods.c makes those above from these. */
+enum outcome container_outcome(const struct run *run);
+bool container_diagnose(const struct run *run, struct diagnosis *diagnosis);
 
 /* Faults with one signature in one pass, folded into the first of them. */
 struct fault_group {

@@ -108,7 +108,7 @@ struct tally {
 
 static void tally_add(struct tally *tally, const struct run *run, const struct fault *fault)
 {
-    *(run_locate(run, fault->moment).stream ? &tally->in_files : &tally->in_log) += 1;
+    *(run_stream_is_log(run, fault->stream) ? &tally->in_log : &tally->in_files) += 1;
     set_add(&tally->ranks, stated_rank(run, fault));
 }
 

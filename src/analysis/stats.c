@@ -19,7 +19,7 @@ const struct series *pass_lead_series(const struct pass *pass)
 
 static bool is_main_clean(const struct pass *pass)
 {
-    return pass->info.kind == PASS_CLEAN && pass->info.announced && !pass->info.side;
+    return pass->info.kind == PASS_CLEAN && (pass->info.announced || pass->info.file) && !pass->info.side;
 }
 
 /* The higher, the better its claim to the headline; 0 for none. */
@@ -29,8 +29,10 @@ static int headline_claim(const struct pass *pass)
         return 0;
     int claim = is_main_clean(pass) ? 3 : pass->info.kind == PASS_PROFILED ? 1 : 2;
     if (pass_lead_series(pass)->blocks.count || isfinite(pass->info.reported_fps))
-        return claim + 6;
-    return pass->stages[STAGE_VIDEO].count || isfinite(pass->info.avg_percent) ? claim + 3 : claim;
+        claim += 6;
+    else if (pass->stages[STAGE_VIDEO].count || isfinite(pass->info.avg_percent))
+        claim += 3;
+    return 2 * claim - pass->info.superseded;
 }
 
 int run_headline_pass(const struct run *run)

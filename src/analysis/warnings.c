@@ -160,7 +160,7 @@ static void check_notes(warning_list *list, const struct run *run)
         size_t before = list->count;
         if (note->kind == NOTE_GAP) {
             struct place place = run_locate(run, note->moment);
-            const char *stream = place.stream ? run->streams.items[place.stream] : "the log";
+            const char *stream = run_stream_title(run, place.stream);
             warnings_add(list, "gap", NO_PASS, "Lines may be missing at line %u of %s: %s", place.line, stream,
                          note->text);
         } else if (note->kind == NOTE_LIMIT) {

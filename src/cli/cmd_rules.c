@@ -72,8 +72,8 @@ static void observe(void *context, const struct line *line, const struct rule *r
     if (!line->text.length || !(rule ? listing->matched : listing->unmatched))
         return;
     struct place place = run_locate(run, run->now);
-    if (place.stream)
-        buf_printf(out, "%s:%-*u  ", run->streams.items[place.stream], PLACE_WIDTH, place.line);
+    if (run_stream_name(run, place.stream))
+        buf_printf(out, "%s:%-*u  ", run_stream_name(run, place.stream), PLACE_WIDTH, place.line);
     else
         buf_printf(out, "%*u  ", PLACE_WIDTH, place.line);
     add_rule_name(out, rule);

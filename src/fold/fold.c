@@ -21,18 +21,18 @@ void fold_free(struct fold *fold)
     vec_each (stream, &fold->streams) {
         unwrapper_free(&(*stream)->unwrapper);
         vec_free(&(*stream)->cursors);
+        vec_free(&(*stream)->attended);
+        buf_free(&(*stream)->last_words);
         free(*stream);
     }
-    vec_each (pass, &fold->passes) {
-        vec_each (series, &pass->series)
-            for (int measure = 0; measure < PRINTED_MEASURES; measure++)
-                running_median_free(&series->medians[measure]);
-        vec_free(&pass->series);
-    }
+    vec_each (pass, &fold->passes)
+        fold_free_pass_state(pass);
     for (size_t at = 0; at < COUNT_OF(fold->extensions); at++)
         free(fold->extensions[at]);
     vec_free(&fold->streams);
     vec_free(&fold->passes);
+    vec_free(&fold->parts);
+    map_free(&fold->part_names);
     map_free(&fold->metric_names);
     buf_free(&fold->scratch);
     free(fold);
@@ -49,12 +49,48 @@ void fold_observe(struct fold *fold, fold_observer *observer, void *context)
     fold->observer_context = context;
 }
 
+/* Who may say what. Events that are not listed are taken from the benchmark's container of every pod. */
+static const struct {
+    bool from_init; /* an init container may clone the code, and may fail */
+    bool measures;  /* only the benchmark's container prints it */
+    enum topic topic;
+} sources[EVENT_KINDS] = {
+    [EVENT_provenance] = {.from_init = true, .topic = TOPIC_PROVENANCE},
+    [EVENT_setup] = {.from_init = true},
+    [EVENT_failure] = {.from_init = true},
+    [EVENT_traceback] = {.from_init = true},
+    [EVENT_pass] = {.measures = true},
+    [EVENT_launch] = {.measures = true},
+    [EVENT_prompt] = {.measures = true},
+    [EVENT_block] = {.measures = true},
+    [EVENT_stage] = {.measures = true},
+    [EVENT_sd_launch] = {.measures = true},
+    [EVENT_sd_block] = {.measures = true},
+    [EVENT_table] = {.topic = TOPIC_NEFFS},
+    [EVENT_neff] = {.topic = TOPIC_NEFFS},
+    [EVENT_progress] = {.topic = TOPIC_NEFFS},
+    [EVENT_mllog] = {.measures = true},
+    [EVENT_xla] = {.topic = TOPIC_XLA},
+};
+
+static bool is_heard(struct fold *fold, enum event_kind kind)
+{
+    const struct fold_stream *stream = fold->stream;
+    if (stream->identity.role == STREAM_LOG && stream->identity.container_role == CONTAINER_INIT)
+        return sources[kind].from_init;
+    if (fold->part && sources[kind].measures && !stream->measures)
+        fold_part_measures(fold);
+    return !sources[kind].topic || fold_speaks_for_run(fold, sources[kind].topic);
+}
+
 static void take_event(void *context, const struct event *event)
 {
     struct fold *fold = context;
     enum event_kind kind = event->rule->event;
     if (fold->observer)
         fold->observer(fold->observer_context, event->line, event->rule);
+    if (!is_heard(fold, kind))
+        return;
     if (kind != EVENT_ignore && kind != EVENT_chatter)
         fold_place_lines(fold, fold->stored_in);
     fold->events++;
@@ -87,7 +123,13 @@ void fold_on_command(struct fold *fold, const struct event *event)
         fold->stream->quoted_lines = LONGEST_QUOTE;
     if (!ranks)
         return;
-    /* The trace goes to standard error and may overtake its pass's banner, so it cannot begin the pass. */
+    /* The trace goes to standard error and may overtake its pass's banner, so only an error begins the pass
+     * by it. */
+    int nodes = event_int(event, FIELD_nodes, 1, RUN_MAX_RANKS / ranks, 1);
+    fold_set_nodes(fold, nodes, ranks);
+    fold->stream->node = event_int(event, FIELD_node, 0, nodes - 1, fold->stream->node);
+    fold->stream->launch_traced = pass == NO_PASS || fold->stream->progressed;
+    ranks *= nodes;
     fold->main.ranks = fold->side.ranks = ranks;
     fold->main.measured = fold->side.measured = true;
     fold->main.tp = fold->side.tp = event_int(event, FIELD_tp, 1, ranks, fold->main.tp);
@@ -112,10 +154,43 @@ void fold_on_chatter(struct fold *fold, const struct event *event)
     fold_edit_run(fold)->recognized = true;
 }
 
+/* Makes fold->stream the part of a saved log that this line belongs to. */
+static void choose_part(struct fold *fold, const struct line *line)
+{
+    if (fold->streams.items[RUN_FIRST_LOG]->unwrapper.writer_changed)
+        fold_change_part(fold, line->time);
+    if (!fold->part)
+        return;
+    fold->stream = fold->part;
+    fold->stream_number = fold->part->number;
+    fold->part->last_time = MAX_OF(fold->part->last_time, line->time);
+}
+
+static void keep_last_words(struct fold *fold, struct slice text)
+{
+    fold_place_lines(fold, fold->stored_in);
+    buf_truncate(&fold->stream->last_words, 0);
+    buf_add(&fold->stream->last_words, text.data, text.length);
+    fold->stream->last_words_at = fold->run->now;
+}
+
 static void take_line(void *context, struct line *line)
 {
     struct fold *fold = context;
+    if (fold->stored_in == RUN_FIRST_LOG)
+        choose_part(fold, line);
     struct fold_stream *stream = fold->stream;
+    if (!stream->lines++)
+        fold_begin_log(fold);
+    if (stream->identity.container_role == CONTAINER_SIDECAR) {
+        if (fold->observer)
+            fold->observer(fold->observer_context, line, NULL);
+        return;
+    }
+    if (stream->identity.container_role == CONTAINER_INIT && line->text.length)
+        keep_last_words(fold, line->text);
+    if (line->rank_is_local && fold->nodes.count > 1)
+        line->rank = fold_global_rank(fold, line->rank, NO_PASS);
     bool quoted = stream->quoted_lines > 0;
     fold->time = line->time;
     if (line->time > fold->newest_time) {
@@ -160,12 +235,13 @@ void fold_line(struct fold *fold, size_t stream, struct slice stored, bool plain
         fold_telemetry_line(fold, stored);
         return;
     }
-    unwrap(&fold->stream->unwrapper, stored, plain, take_line, fold);
+    struct unwrapper *unwrapper = &fold->stream->unwrapper;
+    unwrap(unwrapper, stored, plain, take_line, fold);
     if (fold->rules->switched_off)
         note_costly_rule(fold);
-    if (fold->stream->unwrapper.cut)
+    if (unwrapper->cut)
         fold_line_was_cut(fold);
-    fold->stream->unwrapper.cut = false;
+    unwrapper->cut = false;
 }
 
 void fold_line_was_cut(struct fold *fold)
@@ -187,6 +263,7 @@ void fold_close(struct fold *fold, const struct ending *ending)
         fold_place_lines(fold, number);
         unwrap_finish(&fold->stream->unwrapper, take_line, fold);
     }
+    fold_find_replaced_parts(fold);
     fold_tick(fold, 0);
     struct run_info *info = fold_edit_run(fold);
     info->closed = true;

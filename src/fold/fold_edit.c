@@ -8,11 +8,17 @@ static const struct {
     size_t most;
     const char *what;
 } limits[LIMITS] = {
-    [LIMIT_LINE] = {LINE_MAX_BYTES, "bytes in a line"}, [LIMIT_RANKS] = {RUN_MAX_RANKS, "ranks"},
-    [LIMIT_PASSES] = {RUN_MAX_PASSES, "passes"},        [LIMIT_PHASES] = {RUN_MAX_PHASES, "phases"},
-    [LIMIT_BLOCKS] = {RUN_MAX_BLOCKS, "blocks"},        [LIMIT_NEFFS] = {RUN_MAX_NEFFS, "NEFF rows"},
-    [LIMIT_FAULTS] = {RUN_MAX_FAULTS, "error lines"},   [LIMIT_METRICS] = {RUN_MAX_METRICS, "metrics"},
-    [LIMIT_POINTS] = {RUN_MAX_POINTS, "measurements"},  [LIMIT_NOTES] = {MAX_NOTES, "notes"},
+    [LIMIT_LINE] = {LINE_MAX_BYTES, "bytes in a line"},
+    [LIMIT_RANKS] = {RUN_MAX_RANKS, "ranks"},
+    [LIMIT_PASSES] = {RUN_MAX_PASSES, "passes"},
+    [LIMIT_PHASES] = {RUN_MAX_PHASES, "phases"},
+    [LIMIT_BLOCKS] = {RUN_MAX_BLOCKS, "blocks"},
+    [LIMIT_NEFFS] = {RUN_MAX_NEFFS, "NEFF rows"},
+    [LIMIT_FAULTS] = {RUN_MAX_FAULTS, "error lines"},
+    [LIMIT_METRICS] = {RUN_MAX_METRICS, "metrics"},
+    [LIMIT_POINTS] = {RUN_MAX_POINTS, "measurements"},
+    [LIMIT_NOTES] = {MAX_NOTES, "notes"},
+    [LIMIT_PARTS] = {RUN_MAX_PARTS, "containers in one log"},
 };
 
 const char *fold_text(struct fold *fold, struct slice text)
@@ -88,7 +94,8 @@ void fold_add_note(struct fold *fold, enum note_kind kind, struct slice text)
     /* A pass file and the log both carry the line, and what was left out need be said only once. */
     for (size_t back = 1; back <= MIN_OF(run->notes.count, LOOK_BACK); back++) {
         const struct note *note = &run->notes.items[run->notes.count - back];
-        if (note->text == kept && (kind == NOTE_LIMIT || run_locate(run, note->moment).stream != fold->stream_number))
+        if (note->text == kept &&
+            (kind == NOTE_LIMIT || (kind != NOTE_POD && run_locate(run, note->moment).stream != fold->stored_in)))
             return;
     }
     vec_push(&run->notes, (struct note){run->now, kind, fold->time, kept});

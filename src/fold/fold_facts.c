@@ -18,7 +18,8 @@ void fold_on_provenance(struct fold *fold, const struct event *event)
     struct run_info *info = &fold->run->info;
     int main_pass = fold_summarized_pass(fold, NULL);
     /* The headline is the first run's, so the branch and the commit beside it must be too. */
-    if (info->commit && main_pass != NO_PASS && fold->run->passes.items[main_pass].series.count) {
+    if (info->commit && main_pass != NO_PASS && fold->run->passes.items[main_pass].series.count &&
+        (!fold->several_logs || fold->stream->attended.count)) {
         const char *commit = fold_field(fold, event, FIELD_commit);
         if (commit)
             fold_edit_run(fold)->later_runs++;
@@ -47,9 +48,9 @@ void fold_on_artifacts(struct fold *fold, const struct event *event)
 void fold_on_done(struct fold *fold, const struct event *event)
 {
     (void)event;
+    fold_settle_gap(fold, (struct slice){0}, false);
     fold_end_pass(fold);
-    if (!fold->run->info.done)
-        fold_edit_run(fold)->done = true;
+    fold_set_done(fold, true);
 }
 
 void fold_on_progress(struct fold *fold, const struct event *event)
@@ -78,6 +79,8 @@ void fold_on_note(struct fold *fold, const struct event *event)
     if (fold->stream->quoted_lines && kind != NOTE_GAP)
         return;
     fold_add_note(fold, kind, text.data ? text : event->line->text);
-    if (kind == NOTE_GAP)
+    if (kind == NOTE_GAP) {
         fold_lose_place(fold);
+        fold_end_pass_at_gap(fold);
+    }
 }

@@ -79,7 +79,7 @@ void fold_add_fault(struct fold *fold, struct fault fault, struct slice message)
 
 static uint32_t line_number(const struct fold *fold)
 {
-    return fold->run->stream_table.items[fold->stored_in].lines;
+    return fold->stream->lines;
 }
 
 static uint64_t rank_bit(int rank)
@@ -107,6 +107,22 @@ static bool use_excuse(struct fold *fold, const struct fault *fault, const struc
     return true;
 }
 
+/* torchrun names a process by its rank on its own node. Its report gives the world's, on the line before the exit code,
+ * but other pods' lines may come between the two. */
+static int rank_in_world(struct fold *fold, const struct event *event, const struct fault *fault, int rank)
+{
+    struct fold_stream *stream = fold->stream;
+    int local = event_int(event, FIELD_local_rank, 0, RUN_MAX_RANKS, NO_RANK);
+    if (local != NO_RANK)
+        return fold_global_rank(fold, local, fault->pass);
+    if (fault->role == FAULT_HINT && rank != NO_RANK) {
+        stream->stated.line = stream->lines;
+        stream->stated.rank = rank;
+    }
+    bool is_stated = fault->role == FAULT_EXIT && stream->stated.line && stream->lines - stream->stated.line <= 2;
+    return rank == NO_RANK && is_stated && fold->streams.count > 1 ? stream->stated.rank : rank;
+}
+
 void fold_on_failure(struct fold *fold, const struct event *event)
 {
     struct fold_stream *stream = fold->stream;
@@ -127,8 +143,8 @@ void fold_on_failure(struct fold *fold, const struct event *event)
     }
     if (use_excuse(fold, &fault, event->line))
         return;
-    /* A pass file is one launch even if it died before saying anything else. */
-    fault.pass = json_text(stream->file, "kind") ? fold_open_pass(fold, true) : stream->pass;
+    fault.pass = fold_pass_of_fault(fold);
+    rank = rank_in_world(fold, event, &fault, rank);
     fault.rank = rank < RUN_MAX_RANKS ? rank : NO_RANK;
     fault.rule = fold_text(fold, slice_of(event->rule->name ? event->rule->name : event->rule->format));
     fault.advice = fold_field(fold, event, FIELD_advice);

@@ -12,16 +12,17 @@ void *fold_extension(struct fold *fold, enum extension which, size_t size)
 
 bool fold_keeps_points(const struct fold *fold)
 {
-    return !fold->stream_number || !fold->has_log;
+    return fold->stream->identity.role != STREAM_PASS_FILE || !fold->has_log;
 }
 
-/* Formats in one log may each have a "throughput", and each rank or device has a series of its own. The key lasts until
- * the scratch buffer is next used. */
+/* Formats in one log may each have a "throughput", and each pod, rank or device has a series of its own. The key lasts
+ * until the scratch buffer is next used. */
 static struct slice metric_key(struct fold *fold, struct slice name, const struct metric *like)
 {
-    int rank = like->ranked ? like->rank : NO_RANK;
+    int rank = like->ranked ? like->rank : NO_RANK, seat = like->pod ? fold->stream->seat : 0;
     buf_truncate(&fold->scratch, 0);
     buf_add(&fold->scratch, &rank, sizeof rank);
+    buf_add(&fold->scratch, &seat, sizeof seat);
     buf_add(&fold->scratch, like->group, strlen(like->group) + 1);
     buf_add(&fold->scratch, like->device ? like->device : "", like->device ? strlen(like->device) + 1 : 1);
     buf_add(&fold->scratch, name.data, name.length);
@@ -48,6 +49,7 @@ struct metric *fold_metric(struct fold *fold, struct slice name, const struct me
                             .ranked = like->ranked,
                             .rank = like->ranked ? like->rank : NO_RANK,
                             .better = like->better,
+                            .pod = like->pod,
                             .device = fold_text(fold, slice_of(like->device)),
                             .name = fold_text(fold, name),
                             .unit = fold_text(fold, slice_of(like->unit ? like->unit : "")),
@@ -73,33 +75,53 @@ void fold_add_step(struct fold *fold, struct metric *metric, double value, doubl
         metric->points.items[metric->points.count - 1].step = step;
 }
 
-static void add_value(struct fold *fold, const struct event *event, struct slice name, struct slice value)
+static struct slice setting_for(struct fold *fold, const struct event *event, const char *key, struct slice name,
+                                enum field field)
 {
-    struct metric *metric = find_metric(fold, name, &(struct metric){.group = event->rule->format});
-    if (!metric && fold_has_room(fold, LIMIT_METRICS, fold->run->metrics.count)) {
-        const cJSON *unit =
-            cJSON_GetObjectItemCaseSensitive(json_at(event->rule->source, "units"), fold_text(fold, name));
-        metric = fold_metric(fold, name,
-                             &(struct metric){.group = event->rule->format,
-                                              .unit = json_text_or(unit, "", fold_field(fold, event, FIELD_unit))});
-    }
-    fold_add_point(fold, metric, slice_number(slice_trim(value)), NAN, 0);
+    const cJSON *own = cJSON_GetObjectItemCaseSensitive(json_at(event->rule->source, key), fold_text(fold, name));
+    return own ? slice_of(json_text(own, "")) : event_text(event, field);
 }
 
-/* Either the groups `name` and `value` give one metric, or each named group is a metric of that name. */
+static void add_value(struct fold *fold, const struct event *event, struct metric like, struct slice name,
+                      struct slice value)
+{
+    struct metric *metric = find_metric(fold, name, &like);
+    if (!metric && fold_has_room(fold, LIMIT_METRICS, fold->run->metrics.count)) {
+        struct slice better = setting_for(fold, event, "better", name, FIELD_better);
+        like.unit = fold_text(fold, setting_for(fold, event, "units", name, FIELD_unit));
+        like.better = slice_is(better, "higher")  ? DIRECTION_HIGHER
+                      : slice_is(better, "lower") ? DIRECTION_LOWER
+                                                  : DIRECTION_UNKNOWN;
+        metric = fold_metric(fold, name, &like);
+    }
+    fold_add_step(fold, metric, slice_number(slice_trim(value)), event_number(event, FIELD_step));
+}
+
+/* Either the groups `name` and `value` give one metric, or each named group that is not a label is a metric of that
+ * name. `step` is both. */
 void fold_on_metric(struct fold *fold, const struct event *event)
 {
+    enum { LONGEST_DEVICE = 64 };
     const struct regex *regex = event->rule->regex;
-    struct slice name = event_text(event, FIELD_name);
-    if (!fold_keeps_points(fold))
+    struct slice name = event_text(event, FIELD_name), device = event_text(event, FIELD_device);
+    int rank = fold_rank(event);
+    char device_name[LONGEST_DEVICE + 1];
+    if (!fold_keeps_points(fold) || !fold_has_room(fold, LIMIT_RANKS, (size_t)MAX_OF(rank, 0)))
         return;
+    if (device.length)
+        snprintf(device_name, sizeof device_name, "%.*s", (int)MIN_OF(device.length, LONGEST_DEVICE), device.data);
+    struct metric like = {.group = event->rule->format,
+                          .pod = fold->stream->identity.pod,
+                          .ranked = rank != NO_RANK,
+                          .rank = rank,
+                          .device = device.length ? device_name : NULL};
     if (name.data) {
-        add_value(fold, event, name, event_text(event, FIELD_value));
+        add_value(fold, event, like, name, event_text(event, FIELD_value));
         return;
     }
     for (unsigned at = 0, count = regex_name_count(regex), number; at < count; at++) {
         const char *group = regex_name(regex, at, &number);
-        if (regex_group(regex, number).data && strcmp(group, "unit") != 0)
-            add_value(fold, event, slice_of(group), regex_group(regex, number));
+        if (regex_group(regex, number).data && !rule_group_is_label(event->rule, group))
+            add_value(fold, event, like, slice_of(group), regex_group(regex, number));
     }
 }

@@ -52,9 +52,8 @@ static void begin_run(struct fold *fold, struct mllog_state *state, bool timed, 
     const struct run *run = fold->run;
     if (run->info.done || (!run->info.job_script && run->passes.count && busy_pass(fold) == NO_PASS)) {
         /* What came before has ended, and must not make a log that stops in this run look whole. */
-        struct run_info *info = fold_edit_run(fold);
-        info->done = false;
-        info->job_script |= run->passes.count > 0;
+        fold_set_all_done(fold, false);
+        fold_edit_run(fold)->job_script |= run->passes.count > 0;
         state->ends_log = true;
     }
     /* A traced launch alone does not make this a Job with an end marker of its own. */
@@ -91,7 +90,7 @@ static void stop_run(struct fold *fold, struct mllog_state *state, const cJSON *
     state->place = AFTER_RUN;
     /* Inside a Job's script, that script's own marker ends the log. */
     if (state->ends_log || (!fold->run->info.job_script && busy_pass(fold) == NO_PASS))
-        fold_edit_run(fold)->done = true;
+        fold_set_all_done(fold, true);
 }
 
 /* Whether another rank has logged this measurement. One that does not say where in the run it was taken cannot be told

@@ -1,18 +1,13 @@
-/* Phases and passes: where they begin and end, how many ranks they have, and which pass a pass file tells of. */
+/* Phases and passes: where they begin and end, and how many ranks they have. */
 #include <ctype.h>
 #include <math.h>
 
 #include "fold/fold_state.h"
 
-static struct pass_info *info_of(const struct fold *fold, int pass)
-{
-    return &fold->run->passes.items[pass].info;
-}
-
 /* Whether this stream decides the run's phases. Beside a log, pass files only fill its passes in. */
 static bool leads(const struct fold *fold)
 {
-    return fold->stream_number == 0 || !fold->has_log;
+    return fold->stream->identity.role == STREAM_LOG || !fold->has_log;
 }
 
 /* The first words of a title, in lower case: "ACCURACY GATE (exact match)" gives "accuracy gate". */
@@ -36,8 +31,12 @@ static void add_phase(struct fold *fold, struct phase phase)
 {
     fold->phase_is_free = false;
     phase.moment = fold->run->now;
-    if (fold_has_room(fold, LIMIT_PHASES, fold->run->phases.count))
+    if (!fold_join_phase(fold, phase.title) && fold_has_room(fold, LIMIT_PHASES, fold->run->phases.count)) {
         vec_push(&fold->run->phases, phase);
+        fold->stream->reach.phase = fold->run->phases.count;
+    }
+    if (fold->several_logs)
+        fold_update_done(fold);
 }
 
 void fold_on_setup(struct fold *fold, const struct event *event)
@@ -53,7 +52,7 @@ void fold_on_setup(struct fold *fold, const struct event *event)
 void fold_end_pass(struct fold *fold)
 {
     struct fold_stream *stream = fold->stream;
-    if (stream->pass != NO_PASS && leads(fold)) {
+    if (stream->pass != NO_PASS && leads(fold) && !fold_peer_is_in(fold, stream->pass)) {
         fold_edit_pass(fold, stream->pass)->ended = true;
         fold_rest_pass(fold, stream->pass);
     }
@@ -66,6 +65,7 @@ void fold_begin_phase(struct fold *fold, struct slice title, struct slice label,
 {
     if (!leads(fold))
         return;
+    fold_settle_gap(fold, tag, false);
     fold_end_pass(fold);
     fold->stream->in_headline = false;
     if (!title.data)
@@ -97,8 +97,10 @@ void fold_measure_ranks(struct fold *fold, int pass, int ranks)
 static void apply_topology(const struct fold *fold, struct pass_info *info)
 {
     const struct topology *topology = info->side && fold->side.ranks ? &fold->side : &fold->main;
-    int spec = fold->run->info.spec_ranks;
+    int spec = fold->nodes.count > 1 ? fold->nodes.count * fold->nodes.ranks_each : fold->run->info.spec_ranks;
     info->tp = topology->tp;
+    info->context_parallel = topology->context_parallel;
+    info->sequence_length = topology->length;
     info->ranks_measured = topology->measured || spec;
     set_ranks(info, topology->measured || !spec ? topology->ranks : spec);
 }
@@ -120,21 +122,13 @@ int fold_add_pass(struct fold *fold, enum pass_kind kind, const char *title)
                                     .avg_tflops = NAN,
                                     .avg_percent = NAN};
     apply_topology(fold, &pass->info);
-    vec_push(&fold->passes, (struct pass_state){.in_log = fold->stream_number == 0});
-    if (run->info.done && leads(fold)) { /* that Job is over; a banner will say if this is another */
-        struct run_info *info = fold_edit_run(fold);
-        info->done = info->job_script = false;
-    }
+    vec_push(&fold->passes, (struct pass_state){.in_log = fold->stream->identity.role == STREAM_LOG});
+    if (run->info.done && leads(fold) &&
+        !fold->several_logs) /* that Job is over; a banner will say if this is another */
+        fold_edit_run(fold)->job_script = false;
+    if (leads(fold))
+        fold_set_done(fold, false);
     return (int)run->passes.count - 1;
-}
-
-static void enter_pass(struct fold_stream *stream, int pass)
-{
-    stream->pass = stream->report_pass = pass;
-    stream->last_pass = pass == NO_PASS ? stream->last_pass : pass;
-    stream->cursors.count = 0;
-    stream->lost = stream->progressed = stream->indented = stream->in_headline = false;
-    stream->echo = ECHO_NO;
 }
 
 static const char *pass_label(struct fold *fold, const struct pass_info *info)
@@ -151,12 +145,19 @@ void fold_on_pass(struct fold *fold, const struct event *event)
         return;
     if (fold->run->now > 1 && !fold->run->passes.count)
         fold_on_setup(fold, event);
+    fold_settle_gap(fold, event_text(event, FIELD_tag), false);
     fold_end_pass(fold);
     const char *title = fold_field(fold, event, FIELD_title), *label = fold_field(fold, event, FIELD_label);
     enum pass_kind kind = (enum pass_kind)event_choice(event, FIELD_kind, pass_kind_names, PASS_OTHER);
-    int pass = fold_add_pass(fold, kind, title ? title : fold_text(fold, event->line->text));
-    enter_pass(fold->stream, pass);
-    if (pass == NO_PASS)
+    title = title ? title : fold_text(fold, event->line->text);
+    int peers = fold_peer_pass(fold, title), pass = peers == NO_PASS ? fold_add_pass(fold, kind, title) : peers;
+    fold_enter_pass(fold->stream, pass);
+    fold_attend_pass(fold, pass);
+    if (peers != NO_PASS) {
+        fold_join_phase(fold, title);
+        fold_set_done(fold, false);
+    }
+    if (pass == NO_PASS || peers != NO_PASS)
         return;
     struct pass_info *info = fold_edit_pass(fold, pass);
     info->announced = true;
@@ -191,6 +192,7 @@ void fold_on_section(struct fold *fold, const struct event *event)
     bool idle = stream->pass != NO_PASS && !stream->progressed && !info_of(fold, stream->pass)->activity;
     if (!leads(fold) || (idle && !event_text(event, FIELD_state).data))
         return;
+    fold_settle_gap(fold, (struct slice){0}, event_is(event, FIELD_state, "echo"));
     fold_end_pass(fold);
     stream->echo = event_is(event, FIELD_state, "echo") ? ECHO_EXPECTED : ECHO_POSSIBLE;
     stream->in_headline |= event_is(event, FIELD_state, "headline");
@@ -210,74 +212,23 @@ void fold_on_topology(struct fold *fold, const struct event *event)
             fold_edit_pass(fold, pass)->sequence_length = length;
         return;
     }
+    if (event_is(event, FIELD_state, "summary")) {
+        int pass = fold_summarized_pass(fold, NULL);
+        if (pass != NO_PASS && length && !info_of(fold, pass)->sequence_length)
+            fold_edit_pass(fold, pass)->sequence_length = length;
+        return;
+    }
     if (!fold->run->passes.count)
         fold_on_setup(fold, event);
     if (!ranks && tp * sp <= RUN_MAX_RANKS)
         ranks = tp * sp;
     if (ranks)
-        *topology = (struct topology){.ranks = ranks, .tp = tp};
-}
-
-static enum pass_kind file_kind(const struct fold_stream *stream)
-{
-    for (int kind = 0; pass_kind_names[kind]; kind++)
-        if (text_equal(json_text(stream->file, "kind"), pass_kind_names[kind]))
-            return (enum pass_kind)kind;
-    return PASS_OTHER;
-}
-
-/* The log's pass that a file tells of: the newest of its kind, or else the one under way if nothing says otherwise. */
-static int pass_for_file(const struct fold *fold, const struct fold_stream *stream)
-{
-    enum pass_kind kind = file_kind(stream);
-    int current = fold->streams.items[0]->pass;
-    for (int pass = (int)fold->run->passes.count - 1; kind != PASS_OTHER && pass > stream->last_pass; pass--) {
-        const struct pass_info *info = info_of(fold, pass);
-        if (info->kind == kind && text_equal(info->side, json_text(stream->file, "side")) && !info->file)
-            return pass;
-    }
-    if (current == NO_PASS && fold->log_ended)
-        current = fold->streams.items[0]->last_pass;
-    if (current <= stream->last_pass)
-        return NO_PASS;
-    const struct pass_info *info = info_of(fold, current);
-    bool same_file = info->file == stream->name;
-    return (!info->file || same_file) && (kind == PASS_OTHER || info->kind == PASS_OTHER) ? current : NO_PASS;
-}
-
-static void name_pass_after_file(struct fold *fold, const struct fold_stream *stream, int pass)
-{
-    struct pass_info *info = fold_edit_pass(fold, pass);
-    if (stream != fold->streams.items[0])
-        info->file = stream->name;
-    if (info->kind == PASS_OTHER && !info->announced) {
-        info->kind = file_kind(stream);
-        info->side = fold_text(fold, slice_of(json_text(stream->file, "side")));
-    }
-}
-
-bool fold_stream_ready(struct fold *fold, size_t number)
-{
-    struct fold_stream *stream = fold->streams.items[number];
-    if (number == 0 || !fold->has_log || stream->last_pass != NO_PASS)
-        return true;
-    int pass = pass_for_file(fold, stream);
-    if (pass == NO_PASS)
-        return fold->log_ended;
-    name_pass_after_file(fold, stream, pass);
-    enter_pass(stream, pass);
-    return true;
-}
-
-/* A launch with no banner that another stream has come to first. */
-static int pass_begun_elsewhere(const struct fold *fold)
-{
-    int newest = (int)fold->run->passes.count - 1;
-    if (!fold->has_log)
-        return NO_PASS;
-    if (fold->stream_number)
-        return pass_for_file(fold, fold->stream);
-    return newest > fold->stream->last_pass && !fold->passes.items[newest].in_log ? newest : NO_PASS;
+        *topology = (struct topology){.ranks = ranks,
+                                      .tp = tp,
+                                      .context_parallel = event_is(event, FIELD_kind, "CP"),
+                                      .length = topology == &fold->main ? topology->length : 0};
+    if (length)
+        topology->length = length;
 }
 
 static void give_phase(struct fold *fold, int pass)
@@ -298,24 +249,106 @@ int fold_open_pass(struct fold *fold, bool at_start)
     if (stream->pass != NO_PASS)
         return stream->pass;
     const struct phase *phase = fold->phase_is_free ? vec_last(&fold->run->phases) : NULL;
-    int pass = pass_begun_elsewhere(fold);
+    bool after_gap = stream->gap.open;
+    int peers = after_gap ? NO_PASS : fold_peer_pass(fold, NULL);
+    int pass = peers != NO_PASS ? peers : fold_pass_begun_elsewhere(fold);
     bool is_new = pass == NO_PASS;
     if (is_new && !fold->has_log && fold->run->passes.count)
         fold_edit_pass(fold, (int)fold->run->passes.count - 1)->ended = true;
     if (is_new)
-        pass = fold_add_pass(fold, PASS_OTHER, phase ? phase->title : stream->name ? stream->name : "run");
-    enter_pass(stream, pass);
+        pass = fold_add_pass(fold, PASS_OTHER,
+                             phase          ? phase->title
+                             : after_gap    ? "after a gap"
+                             : stream->name ? stream->name
+                                            : "run");
+    fold_enter_pass(stream, pass);
     if (pass == NO_PASS)
         return NO_PASS;
-    name_pass_after_file(fold, stream, pass);
-    fold->passes.items[pass].in_log |= fold->stream_number == 0;
-    if (is_new && !at_start && !phase) {
+    fold_name_pass_after_file(fold, stream, pass);
+    fold_attend_pass(fold, pass);
+    if (is_new && (!at_start || after_gap) && !phase) {
         fold_edit_pass(fold, pass)->start_missing = true;
         fold_lose_place(fold);
     }
-    if (leads(fold))
+    if (leads(fold) && peers == NO_PASS)
         give_phase(fold, pass);
     return pass;
+}
+
+int fold_pass_of_fault(struct fold *fold)
+{
+    struct fold_stream *stream = fold->stream;
+    if (!is_benchmark_log(&stream->identity) && stream->identity.role == STREAM_LOG)
+        return NO_PASS;
+    /* A pass file is one launch even if it died before saying anything else. */
+    if (json_text(stream->file, "kind"))
+        return fold_open_pass(fold, true);
+    if (stream->launch_traced && stream->pass != NO_PASS && info_of(fold, stream->pass)->summarized)
+        fold_end_pass(fold);
+    if (stream->pass != NO_PASS)
+        return stream->pass;
+    if (stream->gap.open)
+        return NO_PASS;
+    if (!stream->launch_traced) /* a pod that prints no banners is where the others are */
+        return stream->reach.phase ? NO_PASS : fold_peer_pass(fold, NULL);
+    size_t count = fold->run->passes.count;
+    int pass = fold_open_pass(fold, true);
+    if (fold->run->passes.count > count)
+        fold_edit_pass(fold, pass)->only_traced = true;
+    return pass;
+}
+
+/* Moves a pod out of a pass that it shares, into a copy of its own. */
+static void part_from_pass(struct fold *fold, struct fold_stream *log, const struct fold_stream *stays)
+{
+    int shared = fold->stream->pass;
+    const struct pass_info like = *info_of(fold, shared);
+    int pass = fold_add_pass(fold, like.kind, like.title);
+    if (pass == NO_PASS)
+        return;
+    struct pass_info *info = fold_edit_pass(fold, pass);
+    info->label = like.label;
+    info->side = like.side;
+    info->announced = like.announced;
+    info->prompts = like.prompts;
+    info->pod = log->identity.pod;
+    apply_topology(fold, info);
+    fold->passes.items[pass].parted = true;
+    fold_edit_pass(fold, shared)->pod = stays->identity.pod;
+    fold_leave_pass(fold, log, shared);
+    vec_each (entry, &fold->streams)
+        if ((*entry)->pass == shared && fold_log_of(fold, *entry) == log)
+            (*entry)->pass = (*entry)->last_pass = (*entry)->report_pass = pass;
+    struct fold_stream *speaker = fold->stream;
+    fold->stream = log;
+    fold_attend_pass(fold, pass);
+    fold->stream = speaker;
+    if (!info_of(fold, shared)->ended && !fold_peer_is_in(fold, shared))
+        fold_edit_pass(fold, shared)->ended = true;
+}
+
+int fold_claim_rank(struct fold *fold, int rank)
+{
+    struct fold_stream *stream = fold->stream;
+    if (stream->pass == NO_PASS)
+        return rank;
+    struct fold_stream *log = is_benchmark_log(&stream->identity) ? stream : fold_log_of(fold, stream);
+    struct pass_state *state = &fold->passes.items[stream->pass];
+    while (state->owners.count <= (size_t)rank)
+        vec_push(&state->owners, NULL);
+    const struct fold_stream *owner = state->owners.items[rank];
+    if (!owner || owner == log) {
+        state->owners.items[rank] = log;
+        return rank;
+    }
+    if (fold->nodes.count > 1) /* one world, in which the first rank of each node prints without a label */
+        return rank ? rank : MAX_OF(fold_first_rank(fold), 0);
+    part_from_pass(fold, log, owner);
+    state = &fold->passes.items[stream->pass];
+    while (state->owners.count <= (size_t)rank)
+        vec_push(&state->owners, NULL);
+    state->owners.items[rank] = log;
+    return rank;
 }
 
 int fold_summarized_pass(const struct fold *fold, const char *side)
@@ -324,7 +357,8 @@ int fold_summarized_pass(const struct fold *fold, const char *side)
     int found = NO_PASS, count = (int)fold->run->passes.count;
     for (int pass = count - 1; pass >= MAX_OF(count - LOOK_BACK, 0); pass--) {
         const struct pass_info *info = info_of(fold, pass);
-        if (info->kind == PASS_WARMUP || !text_equal(info->side, side))
+        bool is_another_pods = info->pod && fold->stream->identity.pod && info->pod != fold->stream->identity.pod;
+        if (info->kind == PASS_WARMUP || !text_equal(info->side, side) || is_another_pods)
             continue;
         if (info->kind == PASS_CLEAN)
             return pass;
@@ -363,6 +397,7 @@ void fold_on_activity(struct fold *fold, const struct event *event)
     int pass = event->line->rank > 0 ? NO_PASS : fold_open_pass(fold, true);
     const char *text = pass == NO_PASS ? NULL : fold_field(fold, event, FIELD_text);
     /* The log's copy comes late, and would step back from what the pass file has shown. */
-    if (text && info_of(fold, pass)->activity != text && (fold->stream_number || !info_of(fold, pass)->file))
+    if (text && info_of(fold, pass)->activity != text &&
+        (fold->stream->identity.role == STREAM_PASS_FILE || !info_of(fold, pass)->file))
         fold_edit_pass(fold, pass)->activity = text;
 }

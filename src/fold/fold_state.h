@@ -25,10 +25,34 @@ struct clips {
 
 #define TABLE_MAX_COLUMNS 24
 
+/* The first pass and phase that a log has not been through. */
+struct reach {
+    size_t pass, phase;
+};
+
 struct fold_stream {
     size_t number;
     struct stream_identity identity; /* as in the run, so equal strings are equal pointers */
     bool awaited, drained;           /* pass files wait for it; it has no more lines */
+    int seat;                        /* equal for a pod's streams, and for those of a pod that takes over its index */
+    int node;                        /* as its torchrun was told, or -1 */
+    struct reach reach;
+    VEC(int) attended;           /* the passes that a log has been in */
+    uint32_t lines;              /* as unwrapped */
+    nanos first_time, last_time; /* of a part of a saved log */
+    bool measures;               /* such a part has printed what only a benchmark does */
+    bool launch_traced;          /* `set -x` has shown a torchrun whose pass has not begun */
+    struct {
+        bool open;  /* no pass has begun since the last gap */
+        int before; /* the pass that was open then, while what follows may still prove to be of it; or NO_PASS */
+        int prompt; /* the last that it had announced, or -1 */
+    } gap;
+    struct {
+        uint32_t line;
+        int rank;
+    } stated;              /* the last rank that torchrun's report gave, ahead of its exit code */
+    struct buf last_words; /* of an init container */
+    moment last_words_at;
     struct unwrapper unwrapper;
     const char *name;           /* NULL for a log that is not a known file */
     const cJSON *file;          /* what the formats say of that name, or NULL */
@@ -74,11 +98,14 @@ struct pass_state {
     VEC(struct series_state) series; /* beside pass.series */
     bool doubtful;                   /* some prompt numbers are guesses, so blocks are told apart by their values */
     bool in_log;
+    bool parted;                            /* one pod's copy of a pass that others began */
+    int logs;                               /* that have been in it, and have not been replaced */
+    VEC(const struct fold_stream *) owners; /* by rank: the log of the pod that has it, or NULL */
 };
 
 struct topology {
-    int ranks, tp;
-    bool measured;
+    int ranks, tp, length;
+    bool measured, context_parallel;
 };
 
 enum limit {
@@ -92,10 +119,14 @@ enum limit {
     LIMIT_METRICS,
     LIMIT_POINTS,
     LIMIT_NOTES,
+    LIMIT_PARTS,
     LIMITS
 };
 
 enum extension { EXTENSION_XLA, EXTENSION_MLLOG, EXTENSIONS };
+
+/* What every pod of a Job may print, and the run takes from one. */
+enum topic { TOPIC_NONE, TOPIC_PROVENANCE, TOPIC_NEFFS, TOPIC_XLA, TOPICS };
 
 struct fold {
     struct run *run;
@@ -109,6 +140,15 @@ struct fold {
     unsigned long events;
     nanos time, newest_time; /* of that line, and of any */
     bool has_log, log_ended;
+    bool several_logs; /* of the benchmark */
+    int seats;
+    struct {
+        int count, ranks_each;
+    } nodes; /* of one torchrun across pods; else zeroed */
+    struct fold_stream *speakers[TOPICS];
+    VEC(struct fold_stream *) parts; /* of a saved log whose lines have prefixes */
+    struct fold_stream *part;        /* that its last line was of, or NULL */
+    struct map part_names;
     bool phase_is_free; /* the current phase came from an unknown banner, and a pass may yet turn up under it */
     struct topology main, side;
     int unknown_prompts; /* how many stretches of unknown prompt numbers have been handed out */
@@ -125,6 +165,11 @@ struct fold {
 #define DECLARE_HANDLER(name, fields) void fold_on_##name(struct fold *fold, const struct event *event);
 EACH_EVENT(DECLARE_HANDLER)
 
+static inline struct pass_info *info_of(const struct fold *fold, int pass)
+{
+    return &fold->run->passes.items[pass].info;
+}
+
 static inline bool is_benchmark_log(const struct stream_identity *identity)
 {
     return identity->role == STREAM_LOG && identity->container_role == CONTAINER_BENCHMARK;
@@ -134,11 +179,84 @@ static inline bool is_benchmark_log(const struct stream_identity *identity)
 
 /* A log with no identity yet. */
 size_t fold_new_stream(struct fold *fold);
+void fold_set_identity(struct fold *fold, size_t number, struct stream_identity identity);
+/* Call at a log's first line: a container's earlier attempts are then history. */
+void fold_begin_log(struct fold *fold);
 /* Counts a stream's next line, which may not get its moment yet. */
 void fold_count_line(struct fold *fold, size_t stream);
 /* Gives the stream's lines their moments, so that run.now is its newest. Call before keeping a fact from that line. */
 void fold_place_lines(struct fold *fold, size_t stream);
 struct ending fold_copy_ending(struct fold *fold, const struct ending *ending);
+
+/* fold_pods.c */
+
+void fold_seat_stream(struct fold *fold, struct fold_stream *stream);
+/* The benchmark's log of the same pod and attempt, or else the run's first. */
+struct fold_stream *fold_log_of(const struct fold *fold, const struct fold_stream *stream);
+/* A pass with that title, or for NULL the one under way, that other pods have begun and this one has not been in. */
+int fold_peer_pass(const struct fold *fold, const char *title);
+/* Moves the log into such a phase, if there is one. */
+bool fold_join_phase(struct fold *fold, const char *title);
+/* Whether another log has the pass open. */
+bool fold_peer_is_in(const struct fold *fold, int pass);
+/* Counts the log as having been in the pass; and takes back the last such. */
+void fold_attend_pass(struct fold *fold, int pass);
+void fold_leave_pass(struct fold *fold, struct fold_stream *log, int pass);
+/* Marks a stream as replaced. False if it was already. */
+bool fold_retire_stream(struct fold *fold, struct fold_stream *stream);
+/* Says whether this pod has printed the end marker. The run is done when all have. */
+void fold_set_done(struct fold *fold, bool done);
+void fold_set_all_done(struct fold *fold, bool done);
+void fold_update_done(struct fold *fold);
+/* The lowest of this pod's ranks in one torchrun across pods, or NO_RANK. */
+int fold_first_rank(const struct fold *fold);
+/* The rank that this pod's local rank is, or NO_RANK if that cannot be told. */
+int fold_global_rank(const struct fold *fold, int local, int pass);
+/* Whether this is the pod that the run hears on the topic: the first to speak of it, until it is replaced. */
+bool fold_speaks_for_run(struct fold *fold, enum topic topic);
+
+/* fold_parts.c */
+
+/* Sets fold->part, after the first log's unwrapper has seen another writer. */
+void fold_change_part(struct fold *fold, nanos time);
+/* Says that this part runs the benchmark. */
+void fold_part_measures(struct fold *fold);
+void fold_find_replaced_parts(struct fold *fold);
+
+/* fold_cursors.c */
+
+void fold_enter_pass(struct fold_stream *stream, int pass);
+struct cursor *fold_cursor(struct fold *fold, int rank);
+/* The first of some prompt numbers that stand for unknown ones. */
+int fold_unknown_prompt(struct fold *fold);
+/* Says that lines are missing from the stream here. */
+void fold_lose_place(struct fold *fold);
+
+/* fold_series.c */
+
+/* Adds the block unless another feeder, which is mostly a stream's number, has given it. */
+void fold_add_block(struct fold *fold, int pass, int rank, int feeder, struct block block);
+bool fold_same_values(const struct block *a, const struct block *b);
+bool fold_series_has_values(const struct series *series, const struct block *block);
+bool fold_has_stage(const struct pass *pass, enum stage_kind kind, int prompt);
+/* Frees what an ended pass needs only if more of its blocks turn up. */
+void fold_rest_pass(struct fold *fold, int pass);
+void fold_free_pass_state(struct pass_state *state);
+
+/* fold_gaps.c */
+
+/* Call at a gap, after fold_lose_place. */
+void fold_end_pass_at_gap(struct fold *fold);
+/* Call at a heading, which may show that the last gap took no banner: by its tag, or by announcing the Job's echo. */
+void fold_settle_gap(struct fold *fold, struct slice next_tag, bool echo_follows);
+/* A block after a gap shows the same if the earlier pass's file has it. */
+void fold_rejoin_by_block(struct fold *fold, int rank, const struct block *block);
+
+/* fold_files.c */
+
+/* A launch with no banner that another stream has come to first, or NO_PASS. */
+int fold_pass_begun_elsewhere(const struct fold *fold);
+void fold_name_pass_after_file(struct fold *fold, const struct fold_stream *stream, int pass);
 
 /* fold_telemetry.c */
 
@@ -168,6 +286,11 @@ void fold_end_pass(struct fold *fold);
 /* The stream's open pass, begun now if there is none. `at_start` says that this line is a pass's first.
  * NO_PASS only past the limit. */
 int fold_open_pass(struct fold *fold, bool at_start);
+/* The pass that an error on this line belongs to, or NO_PASS. */
+int fold_pass_of_fault(struct fold *fold);
+/* Says that this pod has that rank in the stream's open pass, and returns the rank to file its figures under. If
+ * another pod has the same rank, they are worlds of their own, and the stream is moved into a copy of the pass. */
+int fold_claim_rank(struct fold *fold, int rank);
 /* A pass with no phase of its own, for figures that come without one. */
 int fold_add_pass(struct fold *fold, enum pass_kind kind, const char *title);
 void fold_measure_ranks(struct fold *fold, int pass, int ranks);
@@ -176,10 +299,6 @@ int fold_summarized_pass(const struct fold *fold, const char *side);
 
 /* fold_blocks.c */
 
-/* Frees what an ended pass needs only if more of its blocks turn up. */
-void fold_rest_pass(struct fold *fold, int pass);
-/* Says that lines are missing from the stream here. */
-void fold_lose_place(struct fold *fold);
 /* Moves a rank on to a prompt whose number is given, or with -1 to its next, and returns the number. */
 int fold_begin_prompt(struct fold *fold, int rank, int prompt);
 

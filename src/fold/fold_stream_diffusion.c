@@ -18,7 +18,7 @@ static int open_pass(struct fold *fold, bool at_start)
 static bool is_bare(const struct fold *fold)
 {
     const struct fold_stream *stream = fold->stream;
-    return fold->stream_number == 0 && !json_text(stream->file, "kind") &&
+    return stream->identity.role == STREAM_LOG && !json_text(stream->file, "kind") &&
            (stream->pass == NO_PASS || !fold->run->passes.items[stream->pass].info.announced);
 }
 

@@ -23,7 +23,7 @@ static const char *make_label(struct fold *fold, const struct stream_identity *i
     return kept;
 }
 
-static void set_identity(struct fold *fold, size_t number, struct stream_identity identity)
+void fold_set_identity(struct fold *fold, size_t number, struct stream_identity identity)
 {
     struct run_stream *kept = &fold->run->stream_table.items[number];
     identity.name = fold_text(fold, slice_of(identity.name));
@@ -31,37 +31,68 @@ static void set_identity(struct fold *fold, size_t number, struct stream_identit
     identity.container = fold_text(fold, slice_of(identity.container));
     fold->streams.items[number]->identity = kept->identity = identity;
     kept->label = make_label(fold, &identity);
-    fold->run->streams.items[number] = identity.role == STREAM_LOG && !number ? NULL : kept->label;
+    fold_seat_stream(fold, fold->streams.items[number]);
 }
 
 size_t fold_new_stream(struct fold *fold)
 {
     struct fold_stream *stream = mem_alloc(sizeof *stream);
     stream->number = fold->streams.count;
-    stream->pass = stream->last_pass = stream->report_pass = NO_PASS;
+    stream->pass = stream->last_pass = stream->report_pass = stream->gap.before = NO_PASS;
+    stream->node = -1;
     vec_push(&fold->streams, stream);
-    if (stream->number == fold->run->stream_table.count) {
+    if (stream->number == fold->run->stream_table.count)
         vec_push(&fold->run->stream_table,
                  (struct run_stream){.moment = fold->run->now, .stored_in = stream->number, .ending.exit_code = -1});
-        vec_push(&fold->run->streams, NULL);
-    }
     return stream->number;
+}
+
+static void add_event(struct fold *fold, nanos time, char *text)
+{
+    nanos line_time = fold->time;
+    fold->time = time ? time : fold->newest_time;
+    fold_add_note(fold, NOTE_POD, slice_of(text));
+    fold->time = line_time;
+    free(text);
+}
+
+static void retire_earlier_attempts(struct fold *fold, const struct fold_stream *stream)
+{
+    const struct stream_identity *own = &stream->identity;
+    bool is_news = false;
+    for (size_t at = 0; own->role == STREAM_LOG && own->pod && own->attempt && at < fold->streams.count; at++) {
+        struct fold_stream *other = fold->streams.items[at];
+        /* In a replay every attempt is there from the start, and an earlier one counts until it has been read. */
+        if (other->identity.role == STREAM_LOG && other->identity.pod == own->pod &&
+            other->identity.container == own->container && other->identity.attempt < own->attempt &&
+            (stream->lines || stream->drained || other->drained))
+            is_news |= fold_retire_stream(fold, other);
+    }
+    if (is_news)
+        add_event(fold, 0,
+                  mem_printf("container %s of pod %s was restarted", own->container ? own->container : "-", own->pod));
+}
+
+void fold_begin_log(struct fold *fold)
+{
+    retire_earlier_attempts(fold, fold->stream);
 }
 
 size_t fold_add_stream(struct fold *fold, const struct stream_identity *identity)
 {
     bool is_log = identity->role == STREAM_LOG, is_benchmark = is_benchmark_log(identity);
     /* A run starts with a log that nobody has claimed, so that there is always one to show. */
-    size_t number = is_benchmark && !fold->has_log ? 0 : fold_new_stream(fold);
+    size_t number = is_benchmark && !fold->has_log ? RUN_FIRST_LOG : fold_new_stream(fold);
     struct fold_stream *stream = fold->streams.items[number];
     struct stream_identity named = *identity;
     named.name = is_log ? NULL : identity->name;
-    set_identity(fold, number, named);
+    fold_set_identity(fold, number, named);
     stream->file = identity->role == STREAM_TELEMETRY ? NULL : rules_file(fold->rules, identity->name);
     stream->name = is_log && !stream->file ? NULL : fold_text(fold, slice_of(identity->name));
     stream->awaited = is_benchmark;
     fold->has_log |= is_benchmark;
     fold->log_ended &= !is_benchmark;
+    retire_earlier_attempts(fold, stream);
     return number;
 }
 
@@ -102,6 +133,10 @@ void fold_stream_drained(struct fold *fold, size_t stream)
     vec_each (other, &fold->streams)
         fold->log_ended &= !(*other)->awaited || (*other)->drained;
     fold->events++;
+    const struct stream_identity *own = &fold->streams.items[stream]->identity;
+    vec_each (later, &fold->streams)
+        if (own->pod && (*later)->identity.pod == own->pod && (*later)->identity.attempt > own->attempt)
+            retire_earlier_attempts(fold, *later);
 }
 
 struct ending fold_copy_ending(struct fold *fold, const struct ending *ending)
@@ -117,23 +152,20 @@ void fold_end_stream(struct fold *fold, size_t stream, const struct ending *endi
     struct run_stream *kept = &fold->run->stream_table.items[stream];
     kept->ending = fold_copy_ending(fold, ending);
     kept->ended_at = fold->run->now;
-}
-
-static void add_event(struct fold *fold, nanos time, char *text)
-{
-    fold->time = time ? time : fold->newest_time;
-    fold_add_note(fold, NOTE_POD, slice_of(text));
-    free(text);
+    const struct fold_stream *own = fold->streams.items[stream];
+    if (own->last_words.length) {
+        kept->last_words = fold_text(fold, slice_of(buf_text(&own->last_words)));
+        kept->last_words_at = own->last_words_at;
+    }
+    retire_earlier_attempts(fold, own);
 }
 
 void fold_replace_pod(struct fold *fold, const char *pod, nanos time)
 {
     bool is_news = false;
-    vec_each (stream, &fold->run->stream_table)
-        if (!stream->replaced && text_equal(stream->identity.pod, pod)) {
-            stream->replaced = is_news = true;
-            stream->replaced_at = fold->run->now;
-        }
+    vec_each (stream, &fold->streams)
+        if (text_equal((*stream)->identity.pod, pod))
+            is_news |= fold_retire_stream(fold, *stream);
     if (is_news)
         add_event(fold, time, mem_printf("the Job replaced pod %s", pod));
 }
@@ -147,4 +179,12 @@ void fold_set_job(struct fold *fold, const struct job_condition *condition)
         add_event(fold, condition->time, mem_strdup("the Job was suspended"));
     else if (condition->status == JOB_STATUS_ACTIVE && before == JOB_STATUS_SUSPENDED)
         add_event(fold, condition->time, mem_strdup("the Job was resumed"));
+}
+
+void fold_set_nodes(struct fold *fold, int nodes, int ranks_each)
+{
+    if (nodes > 1 && ranks_each > 0 && nodes <= RUN_MAX_RANKS / ranks_each) {
+        fold->nodes.count = nodes;
+        fold->nodes.ranks_each = ranks_each;
+    }
 }

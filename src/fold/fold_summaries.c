@@ -3,22 +3,6 @@
 
 #include "fold/fold_state.h"
 
-static bool has_stage(const struct pass *pass, enum stage_kind kind, int prompt)
-{
-    enum { LOOK_BACK = 1024 };
-    size_t count = pass->stages[kind].count;
-    const struct stage *stages = pass->stages[kind].items;
-    /* Where none is missing a prompt's stage is at its own number, and the next prompt's is not there yet. */
-    if (prompt >= 0 && (size_t)prompt < count && stages[prompt].prompt == prompt)
-        return true;
-    if (count && stages[0].prompt == 0 && (size_t)stages[count - 1].prompt == count - 1 && (size_t)prompt >= count)
-        return false;
-    for (size_t back = 1; back <= MIN_OF(count, LOOK_BACK); back++)
-        if (stages[count - back].prompt == prompt)
-            return true;
-    return false;
-}
-
 static void mark_summarized(struct fold *fold, int pass)
 {
     if (pass != NO_PASS && !fold->run->passes.items[pass].info.summarized)
@@ -46,6 +30,7 @@ static int place_stage(struct fold *fold, const struct event *event, enum stage_
         *prompt = fold_begin_prompt(fold, rank, *prompt);
     else if (kind == STAGE_VIDEO)
         fold_open_pass(fold, false);
+    rank = fold_claim_rank(fold, rank);
     fold->stream->progressed |= fold->stream->pass != NO_PASS;
     return rank == 0 ? fold->stream->pass : NO_PASS;
 }
@@ -60,7 +45,7 @@ void fold_on_stage(struct fold *fold, const struct event *event)
     take_peak(fold, number, event);
     if (kind == STAGE_SAVED && prompt >= 0 && prompt + 1 == pass->info.prompts && !pass->stages[STAGE_VIDEO].count)
         mark_summarized(fold, number); /* without MEASURE_TFLOPS there is no summary to wait for */
-    if (has_stage(pass, kind, prompt) || !fold_has_room(fold, LIMIT_POINTS, fold->points))
+    if (fold_has_stage(pass, kind, prompt) || !fold_has_room(fold, LIMIT_POINTS, fold->points))
         return;
     fold->points++;
     vec_push(&pass->stages[kind], (struct stage){fold->run->now, prompt, fold->time, event_number(event, FIELD_ms),

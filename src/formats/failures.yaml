@@ -46,7 +46,7 @@ rules:
   - name: torchrun-exit
     event: failure
     keyword: 'failed (exitcode: '
-    pattern: '(?<message>failed \(exitcode: (?<code>-?\d+)\) local_rank: (?<rank>\d+) \(pid: (?<pid>\d+)\))'
+    pattern: '(?<message>failed \(exitcode: (?<code>-?\d+)\) local_rank: (?<local_rank>\d+) \(pid: (?<pid>\d+)\))'
     set: {role: exit}
   - name: torchrun-stops-survivor
     event: failure

@@ -108,7 +108,7 @@ rules:
   - name: traced-launch
     event: command
     starts: '+'
-    pattern: '^\++ (?:\S+=\S+ )*(?:\S*/)?torchrun .*?--nproc[_-]per[_-]node[= ](?<ranks>\d+)(?:.*--tp_degree[= ](?<tp>\d+))?'
+    pattern: '^\++ (?:\S+=\S+ )*(?:\S*/)?torchrun(?=.* --nnodes[= ](?<nodes>\d+) |)(?=.* --node[_-]rank[= ](?<node>\d+)|) .*?--nproc[_-]per[_-]node[= ](?<ranks>\d+)(?:.*--tp_degree[= ](?<tp>\d+))?'
   - name: traced-capture
     event: progress
     starts: '+'
@@ -148,7 +148,7 @@ rules:
   - name: topology
     event: topology
     starts: topology
-    pattern: '^topology\s*: TP=(?<tp>\d+) x [SC]P=(?<sp>\d+) = (?<ranks>\d+) ranks'
+    pattern: '^topology\s*: TP=(?<tp>\d+) x (?<kind>[SC]P)=(?<sp>\d+) = (?<ranks>\d+) ranks(?:.*?\b(?:fs|frame_seq_?len(?:gth)?[ =])(?<length>\d+))?'
   - name: topology-of-single-pass
     event: topology
     starts: 'Rolling Forcing: TP='
@@ -156,12 +156,22 @@ rules:
   - name: topology-of-side-pass
     event: topology
     starts: '══'
-    pattern: '^(?:═)+ (?<side>BASELINE|SWEEP): TP(?<tp>\d+)x[SC]P(?<sp>\d+) \((?<ranks>\d+) ranks'
+    pattern: '^(?:═)+ (?<side>BASELINE|SWEEP): TP(?<tp>\d+)x(?<kind>[SC]P)(?<sp>\d+) \((?<ranks>\d+) ranks(?:.*?\b(?:fs|frame_seq_?len(?:gth)?[ =])(?<length>\d+))?'
     continue: true
   - name: topology-of-render
     event: topology
     starts: '══'
-    pattern: '^(?:═)+ RF .*RENDER .*TP(?<tp>\d+)x[SC]P(?<sp>\d+)'
+    pattern: '^(?:═)+ RF .*RENDER .*TP(?<tp>\d+)x(?<kind>[SC]P)(?<sp>\d+)(?:.*?\b(?:fs|frame_seq_?len(?:gth)?[ =])(?<length>\d+))?'
+    continue: true
+  - name: length-of-config
+    event: topology
+    starts: [patched config frame_seq_length, '[SEQLEN SWEEP]']
+    pattern: 'frame_seq_length(?: -> |=)(?<length>\d+)'
+  - name: length-of-headline
+    event: topology
+    starts: '=== HEADLINE'
+    pattern: '\b(?:fs|frame_seq_?len(?:gth)?[ =])(?<length>\d+)'
+    set: {state: summary}
     continue: true
 
   # ---- The end ----

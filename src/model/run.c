@@ -26,12 +26,11 @@ struct run *run_new(void)
 {
     struct run *run = mem_alloc(sizeof *run);
     run->info.ending.exit_code = -1;
-    vec_push(&run->streams, NULL);
     vec_push(&run->stream_table, (struct run_stream){.ending.exit_code = -1});
     return run;
 }
 
-static void free_pass(struct pass *pass)
+void pass_free(struct pass *pass)
 {
     vec_each (series, &pass->series) {
         vec_free(&series->blocks);
@@ -47,15 +46,15 @@ static void free_pass(struct pass *pass)
 static void free_facts(struct run *run)
 {
     vec_each (pass, &run->passes)
-        free_pass(pass);
+        pass_free(pass);
     vec_each (metric, &run->metrics)
         vec_free(&metric->points);
     vec_free(&run->neff_rows);
     vec_free(&run->faults);
     vec_free(&run->notes);
     vec_free(&run->progress);
-    vec_free(&run->streams);
     vec_free(&run->stretches);
+    vec_free(&run->part_changes);
     vec_free(&run->ticks);
     vec_free(&run->earlier);
     map_free(&run->texts);
@@ -153,6 +152,7 @@ struct run *run_as_of(const struct run *run, moment when)
     vec_each (stream, &past->stream_table) {
         if (stream->ended_at > when)
             stream->ending = (struct ending){.exit_code = -1};
+        stream->done &= stream->done_at <= when;
         stream->replaced &= stream->replaced_at <= when;
     }
     vec_each (pass, &past->passes) {

@@ -49,6 +49,7 @@ struct median_change {
 struct series {
     int rank;
     uint32_t left_out; /* blocks before these, when a reader has cut a copy down to the newest */
+    const char *pod;   /* that printed the first of them, if known */
     VEC(struct block) blocks;
     VEC(struct median_change) medians[PRINTED_MEASURES]; /* see series_median_at */
 };
@@ -79,6 +80,9 @@ struct pass_info {
     const char *side;      /* "baseline" or "sweep" for a pass beside the main ones; else NULL */
     const char *file;      /* the name of its unfiltered stream, if one is being read */
     const char *activity;  /* the last step announced before the first prompt: "Building DiT pipeline" */
+    const char *pod;       /* if pods are worlds of their own, the one whose ranks these are; else NULL */
+    bool superseded;       /* every container that took part has been replaced */
+    bool only_traced;      /* nothing but a traced torchrun says that it began */
     bool announced;        /* a banner named it */
     bool start_missing;    /* its first lines are not in the log */
     bool summarized;       /* it reached its closing summary */
@@ -185,6 +189,7 @@ struct metric {
     bool ranked;     /* it is one rank's */
     int rank;        /* NO_RANK unless `ranked` */
     enum direction better;
+    const char *pod;    /* the first pod that gave it, if known. Each pod has its own series, as each rank does. */
     const char *device; /* or NULL */
     const char *name;
     const char *unit;  /* "" for none */
@@ -253,8 +258,8 @@ struct run {
     VEC(struct metric) metrics;
     VEC(struct note) notes;
     VEC(struct progress) progress;
-    VEC(const char *) streams;           /* names: use run_stream_name */
-    VEC(struct run_stream) stream_table; /* see run_stream */
+    VEC(struct run_stream) stream_table;  /* see run_stream */
+    VEC(struct part_change) part_changes; /* of the first log */
     VEC(struct stretch) stretches;
     VEC(struct tick) ticks;
     VEC(struct run_info) earlier;
@@ -264,6 +269,9 @@ struct run {
 
 struct run *run_new(void);
 void run_free(struct run *run);
+
+/* For the fold, which alone takes a pass out of a run. */
+void pass_free(struct pass *pass);
 
 /* The run as it stood at an earlier moment. The result borrows the run's arrays, so free it (run_free) before more
  * lines are taken in. */

@@ -29,6 +29,13 @@ const char *run_stream_title(const struct run *run, size_t stream)
     return name ? name : "the log";
 }
 
+size_t run_writer_of(const struct run *run, struct place place)
+{
+    size_t count = place.stream == RUN_FIRST_LOG ? RUN_COUNT_UNTIL(&run->part_changes, place.line) : 0;
+    uint32_t writer = count ? run->part_changes.items[count - 1].stream : (uint32_t)place.stream;
+    return writer == UINT32_MAX ? SIZE_MAX : writer;
+}
+
 struct place run_locate(const struct run *run, moment when)
 {
     size_t count = RUN_COUNT_UNTIL(&run->stretches, MIN_OF(when, run->now));

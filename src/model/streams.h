@@ -7,7 +7,9 @@
 
 #include "base/clock.h"
 
-#define RUN_MAX_STREAMS 4096 /* of those that are found inside a saved log of several pods */
+#define RUN_MAX_PARTS 1024                     /* containers that are told apart in one saved log */
+#define RUN_MAX_PART_CHANGES ((size_t)1 << 20) /* past which it is not kept whose each of its lines is */
+#define RUN_FIRST_LOG 0 /* every run has this stream; the first benchmark's log to be added is it */
 
 /* How many lines, of all streams together, had been taken in. run_locate gives a moment's stream and line.
  * Every struct that is kept in order of arrival starts with its moment. */
@@ -67,13 +69,22 @@ struct run_stream {
     uint32_t placed;   /* how many of those have a moment */
     struct ending ending;
     bool replaced; /* another pod, or a later attempt of the container, took over its work */
-    moment ended_at, replaced_at;
+    bool done;     /* it has printed the Job's end marker */
+    moment ended_at, replaced_at, done_at;
+    const char *last_words; /* of an init container that has ended: its last line that is not blank, or NULL */
+    moment last_words_at;
 };
 
 /* Consecutive moments that are consecutive lines of one stream. */
 struct stretch {
     moment moment;
     uint32_t line, stream;
+};
+
+/* Where a saved log of several containers turns from one to another. */
+struct part_change {
+    uint32_t line;
+    uint32_t stream; /* or UINT32_MAX for lines past the limit, which may be anyone's */
 };
 
 struct place {
@@ -91,6 +102,9 @@ bool run_stream_is_log(const struct run *run, size_t stream);
 const char *run_stream_name(const struct run *run, size_t stream);
 /* The same, with "the log" for NULL. */
 const char *run_stream_title(const struct run *run, size_t stream);
+
+/* Whose line that is: its stream's, unless the stream is a saved log of several containers. SIZE_MAX if unknown. */
+size_t run_writer_of(const struct run *run, struct place place);
 
 struct place run_locate(const struct run *run, moment when);
 /* The last line of the stream that had been taken in by then, or 0. */

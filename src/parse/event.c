@@ -51,3 +51,9 @@ int field_find(const char *name)
             return field;
     return -1;
 }
+
+bool rule_group_is_label(const struct rule *rule, const char *group)
+{
+    bool names_source = text_equal(group, "rank") || text_equal(group, "device");
+    return text_equal(group, "unit") || (names_source && regex_name_count(rule->regex) > 1);
+}

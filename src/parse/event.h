@@ -12,7 +12,8 @@ enum event_kind { EACH_EVENT(EVENT_ENUM) EVENT_KINDS };
 
 /* clang-format off */
 #define EACH_FIELD(X) \
-    X(advice) X(blocks) X(branch) X(class) X(code) X(commit) X(dit_ms) X(dma) X(done) X(fps) X(frames) X(gpsimd) \
+    X(advice) X(better) X(blocks) X(branch) X(class) X(code) X(commit) X(dit_ms) X(dma) X(done) X(fps) X(frames) \
+    X(device) X(gpsimd) X(local_rank) X(node) X(nodes) X(step) \
     X(id) X(index) X(kind) X(label) X(length) X(message) X(mfu) X(ms) X(name) X(path) X(peak) X(pid) X(population) \
     X(prompt) X(prompts) X(rank) X(ranks) X(requested) X(role) X(side) X(size) X(sp) X(state) X(subject) X(tag) \
     X(tensor) X(text) X(tflops) X(title) X(total) X(total_us) X(tp) X(unit) X(vae_ms) X(value) X(vector)
@@ -54,6 +55,8 @@ double event_number(const struct event *event, enum field field); /* or NAN */
 int event_int(const struct event *event, enum field field, int least, int most, int otherwise);
 /* The index of the field's word in a NULL-terminated list, or `otherwise`. */
 int event_choice(const struct event *event, enum field field, const char *const *words, int otherwise);
+/* For a metric event: whether the group says what the others measure, and so is no metric itself. */
+bool rule_group_is_label(const struct rule *rule, const char *group);
 /* The field with that name, or -1. */
 int field_find(const char *name);
 

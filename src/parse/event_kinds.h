@@ -7,10 +7,10 @@
 #define EACH_EVENT(X) \
     X(ignore, "*") \
     X(chatter, "") \
-    X(command, "ranks tp") \
+    X(command, "ranks tp nodes node") \
     X(provenance, "branch requested commit subject") \
     X(setup, "") \
-    X(topology, "ranks tp sp side length state") \
+    X(topology, "ranks tp sp kind side length state") \
     X(pass, "title label tag kind side") \
     X(phase, "title label tag") \
     X(section, "title state side") \
@@ -26,7 +26,7 @@
     X(neff, "id total_us population size tensor gpsimd vector dma class") \
     X(artifacts, "path state") \
     X(done, "") \
-    X(failure, "kind role rank pid code message advice") \
+    X(failure, "kind role rank local_rank pid code message advice") \
     X(traceback, "rank state") \
     X(note, "kind text") \
     X(progress, "done total") \

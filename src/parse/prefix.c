@@ -25,47 +25,82 @@ static size_t name_end(struct slice text, size_t at)
     return at;
 }
 
-/* A Job's pod ends in a hyphen and five characters from an alphabet with no vowels, which no word does. */
-static bool has_generated_suffix(struct slice text, size_t start, size_t end)
+/* A Job's pod ends in a hyphen and five characters from an alphabet with no vowels, which no word does. It may start
+ * with a digit, but a date or a range of numbers is not one. */
+static bool is_generated_name(struct slice text, size_t start, size_t end)
 {
-    if (end < start + 7 || text.data[end - 6] != '-')
+    bool has_letter = false;
+    if (end < start + 7 || text.data[end - 6] != '-' || !(is_lower(text.data[start]) || is_digit(text.data[start])))
         return false;
     for (size_t at = end - 5; at < end; at++)
         if (strchr("aeiou-.", text.data[at]))
             return false;
-    return true;
+    for (size_t at = start; at < end && !has_letter; at++)
+        has_letter = is_lower(text.data[at]);
+    return has_letter;
 }
 
-size_t prefix_pod(struct slice text)
+static struct slice between(struct slice text, size_t start, size_t end)
 {
-    if (byte_at(text, 0) == '[') {
-        const char *close = slice_starts(text, "[pod/") ? memchr(text.data, ']', text.length) : NULL;
-        return close ? MIN_OF((size_t)(close - text.data) + 2, text.length) : 0;
-    }
-    for (size_t start = 0, words = 0; words < 2 && is_lower(byte_at(text, start)); words++) {
+    return (struct slice){text.data + start, end - start};
+}
+
+static size_t kubectl_prefix(struct slice text, struct writer *writer)
+{
+    const char *close = slice_starts(text, "[pod/") ? memchr(text.data, ']', text.length) : NULL;
+    if (!close)
+        return 0;
+    size_t start = strlen("[pod/"), end = (size_t)(close - text.data);
+    const char *slash = memchr(text.data + start, '/', end - start);
+    size_t pod_end = slash ? (size_t)(slash - text.data) : end;
+    *writer = (struct writer){between(text, start, pod_end), between(text, MIN_OF(pod_end + 1, end), end)};
+    return MIN_OF(end + 2, text.length);
+}
+
+size_t prefix_pod(struct slice text, struct writer *writer)
+{
+    if (byte_at(text, 0) == '[')
+        return kubectl_prefix(text, writer);
+    for (size_t start = 0, words = 0; words < 2; words++) {
         size_t end = name_end(text, start);
-        if (byte_at(text, end) != ' ')
+        if (end == start || byte_at(text, end) != ' ')
             break;
-        if (has_generated_suffix(text, start, end)) {
+        if (is_generated_name(text, start, end)) {
             size_t container = name_end(text, end + 1);
-            bool whole = container > end + 1 && (container == text.length || text.data[container] == ' ');
-            return whole ? MIN_OF(container + 1, text.length) : 0;
+            if (container == end + 1 || (container < text.length && text.data[container] != ' '))
+                return 0;
+            *writer = (struct writer){between(text, start, end), between(text, end + 1, container)};
+            return MIN_OF(container + 1, text.length);
         }
+        if (!is_lower(text.data[start]))
+            break;
         start = end + 1;
     }
     return 0;
 }
 
-size_t prefix_log_stream(struct slice text)
+size_t prefix_bare_pod(struct slice text, struct writer *writer)
 {
     size_t end = name_end(text, 0);
-    if (byte_at(text, end) != '_' || !has_generated_suffix(text, 0, end))
+    if ((end < text.length && text.data[end] != ' ') || !is_generated_name(text, 0, end))
         return 0;
-    end = name_end(text, end + 1);
-    if (byte_at(text, end) != '_')
+    *writer = (struct writer){between(text, 0, end)};
+    return MIN_OF(end + 1, text.length);
+}
+
+size_t prefix_log_stream(struct slice text, struct writer *writer)
+{
+    size_t pod_end = name_end(text, 0);
+    if (byte_at(text, pod_end) != '_' || !is_generated_name(text, 0, pod_end))
         return 0;
-    end = name_end(text, end + 1);
-    return end == text.length ? end : text.data[end] == ' ' ? end + 1 : 0;
+    size_t container = name_end(text, pod_end + 1) + 1, end = name_end(text, container);
+    if (byte_at(text, container - 1) != '_' || (end < text.length && text.data[end] != ' '))
+        return 0;
+    size_t name = end; /* the container's ID follows its name */
+    while (name > container && text.data[name - 1] != '-')
+        name--;
+    *writer = (struct writer){between(text, 0, pod_end), between(text, container, name > container ? name - 1 : end)};
+    return MIN_OF(end + 1, text.length);
 }
 
 size_t prefix_short_stamp(struct slice text)

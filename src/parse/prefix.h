@@ -4,10 +4,17 @@
 
 #include "base/text.h"
 
+/* Who wrote a line, as its prefix says. Either may be empty. */
+struct writer {
+    struct slice pod, container;
+};
+
 /* "[pod/NAME/CONTAINER] " from kubectl, or "[NAMESPACE ]POD CONTAINER " from stern. */
-size_t prefix_pod(struct slice text);
+size_t prefix_pod(struct slice text, struct writer *writer);
+/* "POD ", which k9s puts after the stamp of each line that it saves from a Job. */
+size_t prefix_bare_pod(struct slice text, struct writer *writer);
 /* "POD_NAMESPACE_CONTAINER-ID ", with or without a path before it: the stream's name in `aws logs tail`. */
-size_t prefix_log_stream(struct slice text);
+size_t prefix_log_stream(struct slice text, struct writer *writer);
 /* "12-25 05:05:01 ", from `stern --timestamps=short`. With no year or zone, it tells no time. */
 size_t prefix_short_stamp(struct slice text);
 /* One launcher's label: "[rank3]: ", "[default3]:", "[3]:", "[1,3]<stdout>:", " 3: " and the like. */

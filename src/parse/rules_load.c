@@ -15,8 +15,8 @@
 #define EVENT_FIELDS(name, fields) fields,
 static const char *const event_fields[] = {EACH_EVENT(EVENT_FIELDS)};
 static const char *const file_keys[] = {"name", "rules", "files", NULL};
-static const char *const rule_keys[] = {"name", "event", "pattern", "keyword",  "starts",
-                                        "set",  "units", "columns", "continue", NULL};
+static const char *const rule_keys[] = {"name",  "event",  "pattern", "keyword",  "starts", "set",
+                                        "units", "better", "columns", "continue", NULL};
 static const char *const pass_file_keys[] = {"kind", "side", NULL};
 
 static bool check_field(const struct rule *rule, enum event_kind event, const cJSON *where, const char *name,
@@ -92,6 +92,7 @@ static bool read_constants(struct rule *rule, struct error *error)
     const cJSON *entry;
     if (!check_words(rule->file, rule->source, "set", error) ||
         !check_words(rule->file, rule->source, "units", error) ||
+        !check_words(rule->file, rule->source, "better", error) ||
         !check_words(rule->file, rule->source, "columns", error))
         return false;
     cJSON_ArrayForEach (entry, json_at(rule->source, "columns"))
@@ -131,16 +132,22 @@ static bool check_metric(const struct rule *rule, struct error *error)
 {
     const cJSON *pattern = json_at(rule->source, "pattern"), *units = json_at(rule->source, "units");
     VEC(const char *) names = {0};
+    const cJSON *better = json_at(rule->source, "better"), *entry;
     if (rule->event != EVENT_metric)
-        return !units || yaml_mistake(error, rule->file, units, "only a metric event takes `units`");
+        return (!units && !better) || yaml_mistake(error, rule->file, units ? units : better,
+                                                   "only a metric event takes `%s`", units ? "units" : "better");
+    cJSON_ArrayForEach (entry, better)
+        if (!text_equal(entry->valuestring, "higher") && !text_equal(entry->valuestring, "lower"))
+            return yaml_mistake(error, rule->file, entry, "`better` must say higher or lower for %.80s", entry->string);
     if (rule->groups[FIELD_name] || rule->constants[FIELD_name])
         return rule->groups[FIELD_value] || rule->constants[FIELD_value] ||
                yaml_mistake(error, rule->file, pattern, "a metric with a `name` needs a group (?<value>...) too");
     for (unsigned at = 0, number; at < regex_name_count(rule->regex); at++)
-        if (!text_equal(regex_name(rule->regex, at, &number), "unit"))
+        if (!rule_group_is_label(rule, regex_name(rule->regex, at, &number)))
             vec_push(&names, regex_name(rule->regex, at, &number));
     vec_push(&names, NULL);
-    bool ok = names.items[0] ? !units || yaml_check_keys(rule->file, units, names.items, error)
+    bool ok = names.items[0] ? (!units || yaml_check_keys(rule->file, units, names.items, error)) &&
+                                   (!better || yaml_check_keys(rule->file, better, names.items, error))
                              : yaml_mistake(error, rule->file, pattern,
                                             "a metric's pattern needs a named group, such as (?<loss>\\S+)");
     vec_free(&names);

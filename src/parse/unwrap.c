@@ -7,6 +7,7 @@
 
 #define STERN_ARROW " \xE2\x80\xBA "
 #define NO_BREAK_SPACE "\xC2\xA0"
+#define MOST_ANNOUNCED 256
 #define RUNTIME_PIECE 16384 /* where container runtimes split a long line */
 
 /* One stored line on its way to the handler. */
@@ -22,6 +23,7 @@ static void deliver(const struct work *work, struct slice whole)
     struct line line = {.whole = whole, .text = whole, .time = work->time, .rank = -1};
     /* Labels stack, and the innermost knows the rank best. */
     for (size_t length, depth = 0; depth < 4 && (length = prefix_rank(line.text, &line.rank)); depth++) {
+        line.rank_is_local = slice_starts(line.text, "[default");
         line.text = slice_after(line.text, length);
         if (slice_starts(line.text, " ["))
             line.text = slice_after(line.text, 1);
@@ -80,17 +82,57 @@ static bool take_stamp(struct work *work, struct slice *text)
     return true;
 }
 
+static void set_writer(struct unwrapper *unwrapper, struct writer writer)
+{
+    writer.pod.length = MIN_OF(writer.pod.length, sizeof unwrapper->pod - 1);
+    writer.container.length = MIN_OF(writer.container.length, sizeof unwrapper->container - 1);
+    if (!writer.container.length)
+        writer.container = slice_of("");
+    if (!writer.pod.length ||
+        (slice_is(writer.pod, unwrapper->pod) && slice_is(writer.container, unwrapper->container)))
+        return;
+    memcpy(unwrapper->pod, writer.pod.data, writer.pod.length);
+    memcpy(unwrapper->container, writer.container.data, writer.container.length);
+    unwrapper->pod[writer.pod.length] = unwrapper->container[writer.container.length] = '\0';
+    unwrapper->writer_changed = true;
+}
+
+/* The length of a prefix that stern has announced, or 0. */
+static size_t announced_prefix(const struct unwrapper *unwrapper, struct slice text, struct writer *writer)
+{
+    vec_each (prefix, &unwrapper->announced)
+        if (slice_starts(text, *prefix)) {
+            struct slice words = slice_of(*prefix);
+            for (struct slice word; (word = slice_next_word(&words)).length;) /* a namespace may come first */
+                *writer = (struct writer){writer->container, word};
+            return strlen(*prefix);
+        }
+    return 0;
+}
+
 /* stern says "+ POD › CONTAINER" before a pod's first line, which gives the prefix even for a name that was not
  * generated. */
 static void learn_pod_prefix(struct unwrapper *unwrapper, struct slice text)
 {
     const char *arrow = memmem(text.data, text.length, STERN_ARROW, strlen(STERN_ARROW));
-    if (!arrow)
+    struct writer writer = {0};
+    char prefix[400];
+    if (!arrow || arrow < text.data + 2 || unwrapper->announced.count == MOST_ANNOUNCED)
         return;
     struct slice container = slice_trim(slice_after(text, (size_t)(arrow - text.data) + strlen(STERN_ARROW)));
-    if (arrow >= text.data + 2)
-        snprintf(unwrapper->pod_prefix, sizeof unwrapper->pod_prefix, "%.*s %.*s ", (int)(arrow - text.data - 2),
-                 text.data + 2, (int)container.length, container.data);
+    snprintf(prefix, sizeof prefix, "%.*s %.*s ", (int)(arrow - text.data - 2), text.data + 2, (int)container.length,
+             container.data);
+    if (!prefix_pod(slice_of(prefix), &writer) && !announced_prefix(unwrapper, slice_of(prefix), &writer))
+        strings_add(&unwrapper->announced, prefix);
+}
+
+/* k9s puts the pod's name after the stamp. A program may start a line with such a word too, but not all of them. */
+static size_t k9s_prefix(struct unwrapper *unwrapper, struct slice text, struct writer *writer)
+{
+    size_t length = unwrapper->k9s == K9S_NOT ? 0 : prefix_bare_pod(text, writer);
+    if (unwrapper->k9s == K9S_UNDECIDED)
+        unwrapper->k9s = length ? K9S_SAVED : K9S_NOT;
+    return length;
 }
 
 static bool is_cri_header(struct slice text)
@@ -106,8 +148,11 @@ static bool take_pod_prefix(struct work *work, struct slice *text)
     struct unwrapper *unwrapper = work->unwrapper;
     if (text->length > 2 && text->data[0] == '+' && text->data[1] == ' ')
         learn_pod_prefix(unwrapper, *text);
-    bool known = unwrapper->pod_prefix[0] && slice_starts(*text, unwrapper->pod_prefix);
-    size_t length = known ? strlen(unwrapper->pod_prefix) : prefix_pod(*text);
+    struct writer writer = {0};
+    size_t length = announced_prefix(unwrapper, *text, &writer);
+    length = length ? length : prefix_pod(*text, &writer);
+    if (length)
+        set_writer(unwrapper, writer);
     *text = slice_after(*text, length);
     if (length && !take_stamp(work, text))
         *text = slice_after(*text, prefix_short_stamp(*text));
@@ -134,8 +179,13 @@ static bool take_prefixes(struct work *work, struct slice *text)
         return true;
     }
     if (!is_cri_header(*text)) {
-        if (text->length && text->data[0] >= 'a')
-            *text = slice_after(*text, prefix_log_stream(*text));
+        struct writer writer = {0};
+        size_t length = k9s_prefix(work->unwrapper, *text, &writer);
+        if (!length && text->length && (text->data[0] >= 'a' || (text->data[0] >= '0' && text->data[0] <= '9')))
+            length = prefix_log_stream(*text, &writer);
+        if (length)
+            set_writer(work->unwrapper, writer);
+        *text = slice_after(*text, length);
         return true;
     }
     bool from_stderr = text->data[3] == 'e', is_piece = text->data[7] == 'P';
@@ -184,7 +234,7 @@ static void deliver_overwrites(struct work *work, struct slice text)
         struct slice stretch = {text.data, end ? (size_t)(end - text.data) : text.length};
         text = slice_after(text, stretch.length + 1);
         if (!first) {
-            stretch = slice_after(stretch, prefix_pod(stretch));
+            stretch = slice_after(stretch, prefix_pod(stretch, &(struct writer){0}));
             take_stamp(work, &stretch);
         }
         if (stretch.length || first)
@@ -230,6 +280,10 @@ static enum record take_record(struct work *work, struct slice *text)
             tag ? text_equal(tag, "P")
                 : !ended && json_at(record, "log") && (unwrapper->json_ends_lines || length == RUNTIME_PIECE);
         take_record_time(work, record);
+        set_writer(unwrapper,
+                   (struct writer){slice_of(json_text_or(record, "kubernetes.pod_name", json_text(record, "podName"))),
+                                   slice_of(json_text_or(record, "kubernetes.container_name",
+                                                         json_text(record, "containerName")))});
         buf_truncate(&unwrapper->decoded, 0);
         buf_add(&unwrapper->decoded, line, length);
         *text = (struct slice){unwrapper->decoded.data, length};
@@ -315,6 +369,7 @@ void unwrap_finish(struct unwrapper *unwrapper, line_handler *handler, void *con
 
 void unwrapper_free(struct unwrapper *unwrapper)
 {
+    strings_free(&unwrapper->announced);
     buf_free(&unwrapper->decoded);
     buf_free(&unwrapper->stripped);
     buf_free(&unwrapper->pieces[0].text);

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/vec.h"
 
 #define LINE_MAX_BYTES ((size_t)256 << 10)
 
@@ -15,6 +16,7 @@ struct line {
     int rank;           /* from a label, or -1 */
     size_t margin;      /* where in `whole` the text starts */
     bool indented;
+    bool rank_is_local; /* the label counts the ranks of one node */
 };
 
 /* The start of a line that the runtime split. */
@@ -27,11 +29,14 @@ struct pieces {
 struct unwrapper {
     struct buf decoded, stripped;
     struct timestamp_memory stamps;
-    struct pieces pieces[2]; /* stdout's, stderr's */
-    bool cut;                /* a joined line was too long; the holder clears this */
-    bool json_ends_lines;    /* its JSON records keep their newline, so one without is a piece */
-    bool show_pieces;        /* set by the holder: deliver each piece as a line, for display */
-    char pod_prefix[320];    /* "pod container ", as stern announced it */
+    struct pieces pieces[2];                        /* stdout's, stderr's */
+    bool cut;                                       /* a joined line was too long; the holder clears this */
+    bool json_ends_lines;                           /* its JSON records keep their newline, so one without is a piece */
+    bool show_pieces;                               /* set by the holder: deliver each piece as a line, for display */
+    strings announced;                              /* "pod container ", for each that stern has announced */
+    enum { K9S_UNDECIDED, K9S_SAVED, K9S_NOT } k9s; /* the first stamped line tells */
+    char pod[254], container[64];                   /* who wrote the last line whose prefix said; else "" */
+    bool writer_changed;                            /* the holder clears this */
 };
 
 typedef void line_handler(void *context, struct line *line);

@@ -1,6 +1,7 @@
 /* Why a run failed, and the other errors that it printed. */
 #include <math.h>
 
+#include "analysis/pods.h"
 #include "report/sections.h"
 
 #define MOST_ERRORS 5
@@ -68,7 +69,9 @@ static void write_failure(struct page *page, const struct findings *findings)
         page_fact(page, "Try", "%s", diagnosis->advice);
     if (place.line)
         page_fact(page, "Where", "line %u of %s", place.line,
-                  place.stream ? words_name(findings->run->streams.items[place.stream], SIZE_MAX).text : "the log");
+                  words_name(run_stream_title(findings->run, place.stream), SIZE_MAX).text);
+    if (diagnosis->pod_name && run_has_several_pods(findings->run))
+        page_fact(page, "In pod", "%s", diagnosis->pod_name);
     if (*diagnosis->repeats)
         page_fact(page, "Seen", "%s", diagnosis->repeats);
     if (*diagnosis->victims)
@@ -90,7 +93,7 @@ static void add_place(cJSON *object, const struct run *run, moment when)
 {
     struct place place = run_locate(run, when);
     json_add_number(object, "line", place.line ? (double)place.line : NAN);
-    json_add_name(object, "stream", place.line && place.stream ? run->streams.items[place.stream] : NULL);
+    json_add_name(object, "stream", place.line ? run_stream_name(run, place.stream) : NULL);
 }
 
 static cJSON *failure(const struct findings *findings)
@@ -109,6 +112,7 @@ static cJSON *failure(const struct findings *findings)
     json_add_words(object, "repeats", diagnosis->repeats);
     json_add_words(object, "victims", diagnosis->victims);
     json_add_words(object, "pod", diagnosis->pod);
+    json_add_text(object, "pod_name", diagnosis->pod_name);
     cJSON_AddBoolToObject(object, "before_archiving", diagnosis->before_archiving);
     return object;
 }

@@ -19,6 +19,7 @@ extern const struct section section_outcome;
 extern const struct section section_errors;
 extern const struct section section_identity;
 extern const struct section section_warnings;
+extern const struct section section_pods;
 extern const struct section section_baseline;
 extern const struct section section_headline;
 extern const struct section section_passes;

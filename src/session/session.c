@@ -57,9 +57,10 @@ void session_close(struct session *session)
     free_run(session);
     rules_release(session->rules);
     struct session_identity *identity = &session->identity;
-    char *texts[] = {identity->name,      identity->context,      identity->server,         identity->namespace,
-                     identity->job,       identity->pod,          identity->container,      identity->recording,
-                     identity->directory, session->status.detail, session->status.tap_note, session->status.warning};
+    char *texts[] = {
+        identity->name,     identity->context,      identity->server,         identity->namespace,    identity->job,
+        identity->pod,      identity->container,    identity->recording,      identity->directory,    identity->node,
+        identity->image_id, session->status.detail, session->status.tap_note, session->status.warning};
     for (size_t at = 0; at < COUNT_OF(texts); at++)
         free(texts[at]);
     cJSON_Delete(identity->manifest);
@@ -173,6 +174,11 @@ void session_set_spec_ranks(struct session *session, int ranks)
 {
     fold_set_spec_ranks(session->fold, ranks);
     session->revision++;
+}
+
+void session_set_spec_nodes(struct session *session, int nodes, int ranks_each)
+{
+    fold_set_nodes(session->fold, nodes, ranks_each);
 }
 
 void session_end(struct session *session, const struct ending *ending, const struct error *error)

@@ -41,9 +41,10 @@ struct session_identity {
     enum source_kind kind;
     char *name; /* "job/rolling-forcing", or a file's name; never NULL */
     char *context, *server, *namespace, *job, *pod, *container;
-    char *recording; /* the ID that run/ID takes */
-    char *directory; /* a run directory on this machine */
-    cJSON *manifest; /* the Job as the server gave it; it may hold secrets */
+    char *node, *image_id; /* where the benchmark's container ran, and from which image */
+    char *recording;       /* the ID that run/ID takes */
+    char *directory;       /* a run directory on this machine */
+    cJSON *manifest;       /* the Job as the server gave it; it may hold secrets */
 };
 
 enum session_event {
@@ -126,6 +127,8 @@ int session_spool(const struct session *session);
 void session_wake(struct session *session);
 /* The number of ranks that the pod's spec launches. */
 void session_set_spec_ranks(struct session *session, int ranks);
+/* The same where it launches one torchrun across that many pods, in the order of their indexes. */
+void session_set_spec_nodes(struct session *session, int nodes, int ranks_each);
 /* Nothing more will come for this run. `ending` (copied) and `error` may be NULL. The ending stands for
  * streams that were given none of their own. With neither, a run whose
  * status.state is still LINK_LIVE stays `running`: that is how a snapshot of a live pod ends. */

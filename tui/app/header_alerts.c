@@ -35,7 +35,7 @@ static void draw_cause(const struct screen_state *screen, bool with_message, str
         strip_add(&strip, 40, ROLE_DIM, "then %s", diagnosis->victims);
     strip.right = true;
     if (place.line) { /* Enter has other work in most views but the first */
-        const char *file = screen->data.run->streams.items[place.stream];
+        const char *file = run_stream_name(screen->data.run, place.stream);
         strip_add(&strip, line.width >= LEAST_WIDTH_FOR_KEY ? STRIP_ESSENTIAL : 0, ROLE_KEY, "%s",
                   with_message ? "" : keys_name(ACTION_SELECT, true).text);
         strip_join(&strip, ROLE_DIM, " %s%sline %u", file ? file : "", file ? " " : "", place.line);

@@ -122,8 +122,7 @@ static void write_diagnosis(struct sheet *sheet, const struct run *run, const st
     if (diagnosis->phase)
         buf_printf(&text, ", in %s", diagnosis->phase);
     if (diagnosis->moment)
-        buf_printf(&text, ", at line %u of %s", place.line,
-                   place.stream ? run->streams.items[place.stream] : "the log");
+        buf_printf(&text, ", at line %u of %s", place.line, run_stream_title(run, place.stream));
     write_entry(sheet, "cause", ROLE_BAD, buf_text(&text));
     buf_free(&text);
     write_entry(sheet, "it said", ROLE_TEXT, diagnosis->message);

@@ -74,9 +74,9 @@ static uint32_t count_lines(const struct run *run, size_t stream)
 /* The next stream that has lines, or the same one if no other has. */
 static size_t next_stream(const struct run *run, size_t stream)
 {
-    for (size_t step = 1; step < run->streams.count; step++)
-        if (count_lines(run, (stream + step) % run->streams.count))
-            return (stream + step) % run->streams.count;
+    for (size_t step = 1; step < run_stream_count(run); step++)
+        if (count_lines(run, (stream + step) % run_stream_count(run)))
+            return (stream + step) % run_stream_count(run);
     return stream;
 }
 
@@ -233,6 +233,12 @@ static void describe_search(const struct log_search *search, struct strip *strip
         strip_add(strip, 40, ROLE_DIM, "wrapped");
 }
 
+static const char *name_of(const struct run *run, size_t stream)
+{
+    const char *name = run_stream_name(run, stream);
+    return name ? name : "log";
+}
+
 static void draw_caption(const struct log *log, const struct view_data *data, uint32_t count, struct canvas *canvas,
                          struct rect line)
 {
@@ -241,7 +247,7 @@ static void draw_caption(const struct log *log, const struct view_data *data, ui
     int phase = run_phase_at(run, run_moment_of(run, cursor));
     size_t other = next_stream(run, cursor.stream);
     struct strip strip = {0};
-    strip_add(&strip, 80, ROLE_TITLE, "%s", cursor.stream ? run->streams.items[cursor.stream] : "log");
+    strip_add(&strip, 80, ROLE_TITLE, "%s", name_of(run, cursor.stream));
     strip_add(&strip, STRIP_ESSENTIAL, ROLE_TEXT, "line %u of %u", cursor.line, count);
     if (phase >= 0)
         strip_add(&strip, 30, ROLE_DIM, "in %s", run->phases.items[phase].label);
@@ -252,7 +258,7 @@ static void draw_caption(const struct log *log, const struct view_data *data, ui
     strip.right = true;
     if (other != cursor.stream) {
         strip_add(&strip, 20, ROLE_KEY, "%s", keys_name(ACTION_VARIANT, true).text);
-        strip_join(&strip, ROLE_DIM, " %s", other ? run->streams.items[other] : "log");
+        strip_join(&strip, ROLE_DIM, " %s", name_of(run, other));
     }
     if (!log->position.held && !run_is_over(run))
         strip_add(&strip, 70, ROLE_GOOD, "following");
