@@ -22,6 +22,12 @@ def recorded(rftop, which=-1):
     return [line.split(" ", 1)[1] for line in lines]
 
 
+def recorded_logs(rftop):
+    """The lines of every container in every recording, without their stamps."""
+    return [[line.split(" ", 1)[1] for line in path.read_text().split("\n")[:-1]]
+            for path in sorted(rftop.state.glob("runs/**/log.txt"))]
+
+
 def ending(rftop, which=-1):
     return json.loads((recordings(rftop)[which] / "ending.json").read_text())
 

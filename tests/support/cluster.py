@@ -5,6 +5,7 @@ import pathlib
 import secrets
 import shutil
 import subprocess
+import sysconfig
 
 import yaml
 
@@ -15,6 +16,7 @@ SCRIPT = ROOT / "tests" / "cluster" / "local-cluster"
 STANDIN = ROOT / "tests" / "cluster" / "standin"
 STATE = pathlib.Path(os.environ.get("CLUSTER_STATE", "/var/tmp/local-cluster"))
 KUBECTL = str(pathlib.Path(os.environ.get("CLUSTER_TOOLS", "/opt/local-cluster")) / "bin" / "kubectl")
+TORCH = pathlib.Path(os.environ.get("CLUSTER_TORCH", "/opt/torch"))
 S3_PORT = int(os.environ.get("CLUSTER_S3_PORT", "19000"))
 S3_ENV = {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{S3_PORT}", "AWS_REGION": "us-east-1",
           "AWS_ACCESS_KEY_ID": "localtest", "AWS_SECRET_ACCESS_KEY": "localtest-secret"}
@@ -59,6 +61,26 @@ def script_job(script, name=JOB, **env):
     """The same Job running this bash script instead. `gate NAME` in it waits for Namespace.open_gate(NAME)."""
     job = standin_job(name, **env)
     container_of(job)["command"][2] = GATE + script
+    return job
+
+
+def case_job(name):
+    """One of tests/cluster/jobs, each of which says what the right answer is."""
+    return yaml.safe_load((ROOT / "tests" / "cluster" / "jobs" / f"{name}.yaml").read_text())
+
+
+def torch_job(name=JOB, pods=1, ranks=2, **env):
+    """The real torchrun with real collectives, in this many pods of this many ranks each. For the variables, see
+    standin/real-torch/e2e_pipeline.py."""
+    assert (TORCH / "bin" / "torchrun").exists(), f"PyTorch is not in {TORCH}: run {SCRIPT} install"
+    text = (STANDIN / "real-torch" / "job.yaml").read_text().replace("/opt/torch", str(TORCH))
+    job = yaml.safe_load(text.replace("x86_64-linux-gnu", sysconfig.get_config_var("MULTIARCH")))
+    job["metadata"]["name"] = name
+    job["spec"].update(completions=pods, parallelism=pods)
+    job["spec"]["template"]["spec"]["terminationGracePeriodSeconds"] = 1
+    values = {"NODES": pods, "NPROC": ranks, **env}
+    container_of(job)["env"] = [item for item in container_of(job)["env"] if item["name"] not in values] + [
+        {"name": key, "value": str(value)} for key, value in values.items()]
     return job
 
 
@@ -113,6 +135,10 @@ class Namespace:
 
     def start_script(self, script, name=JOB, **env):
         self.create(script_job(script, name, **env))
+        return f"job/{name}"
+
+    def start_torch(self, name=JOB, pods=1, ranks=2, **env):
+        self.create(torch_job(name, pods, ranks, **env))
         return f"job/{name}"
 
     def open_gate(self, name):
