@@ -117,7 +117,7 @@ static void carry_out(struct loop *loop, struct launch *launch)
         while (printed < launch->steps.count)
             puts(launch->steps.items[printed++]);
         fflush(stdout);
-        if (launch->stage >= LAUNCH_DONE)
+        if (launch->stage >= LAUNCH_DONE || launch->stage == LAUNCH_READY || launch->stage == LAUNCH_REFUSED)
             return;
     }
 }
@@ -131,10 +131,14 @@ static enum status drive(struct invocation *invocation, struct launch *launch, b
         puts("That was a dry run: nothing was changed.");
         return STATUS_OK;
     }
-    if (launch->stage == LAUNCH_READY) {
+    while (launch->stage == LAUNCH_READY) {
         if (!option_given(invocation, "yes") && !confirm(invocation->loop, launch, input_taken, error))
             return error->status;
         carry_out(invocation->loop, launch);
+        if (launch->stage == LAUNCH_READY) {
+            putchar('\n');
+            print_plan(launch);
+        }
     }
     if (launch->error.status)
         cli_say("%s", launch->error.message);

@@ -164,10 +164,22 @@ const cJSON *pod_attempt_state(const cJSON *pod, const char *name, int attempt)
     return json_at(status, "state.waiting") && last ? last : json_at(status, "state");
 }
 
-bool pod_is_over(const cJSON *pod)
+static bool is_over(const cJSON *pod)
 {
     const char *phase = json_text(pod, "status.phase");
     return text_equal(phase, "Failed") || text_equal(phase, "Succeeded");
+}
+
+/* Its phase follows a second or two after its last container has ended. */
+enum pod_activity pod_activity(const cJSON *pod)
+{
+    const cJSON *statuses = json_at(pod, "status.containerStatuses"), *status;
+    bool ended = cJSON_GetArraySize(statuses) && text_equal(json_text(pod, "spec.restartPolicy"), "Never");
+    cJSON_ArrayForEach (status, statuses)
+        ended = ended && json_at(status, "state.terminated");
+    if (ended || is_over(pod))
+        return POD_ENDED;
+    return text_equal(json_text(pod, "status.phase"), "Pending") ? POD_STARTING : POD_RUNNING;
 }
 
 /* What was done to the pod explains more than the signal that its container got. */
@@ -190,7 +202,7 @@ bool pod_attempt_ending(const cJSON *pod, const char *name, int attempt, struct 
 {
     const cJSON *state = pod_attempt_state(pod, name, attempt), *end = json_at(state, "terminated");
     const cJSON *init = json_at(unfinished_init_container(pod, name), "state.terminated");
-    if (!end && !pod_is_over(pod) && attempt >= pod_attempt(pod, name))
+    if (!end && !is_over(pod) && attempt >= pod_attempt(pod, name))
         return false;
     *ending = (struct ending){.known = true,
                               .exit_code = json_int_or(end, "exitCode", -1),
@@ -222,7 +234,7 @@ bool pod_may_restart(const cJSON *pod, const char *name)
 bool pod_will_restart(const cJSON *pod, const struct ending *ending)
 {
     const char *policy = json_text(pod, "spec.restartPolicy");
-    return !pod_is_over(pod) && !json_text(pod, "metadata.deletionTimestamp") &&
+    return !is_over(pod) && !json_text(pod, "metadata.deletionTimestamp") &&
            (text_equal(policy, "Always") || (text_equal(policy, "OnFailure") && ending->exit_code != 0));
 }
 

@@ -21,8 +21,9 @@ bool pod_container_running(const cJSON *pod, const char *name);
 const cJSON *pod_owner(const cJSON *pod);
 /* Its completion index in an Indexed Job, or -1. */
 int pod_index(const cJSON *pod);
-/* Whether its phase is Succeeded or Failed. */
-bool pod_is_over(const cJSON *pod);
+/* In order of what deleting it would cost. */
+enum pod_activity { POD_ENDED, POD_STARTING, POD_RUNNING };
+enum pod_activity pod_activity(const cJSON *pod);
 /* Appends why the container has not started, in Kubernetes' words. */
 void pod_add_waiting_reason(struct buf *out, const cJSON *pod, const char *name);
 /* Whether the container has ended, or now never will run; if so, how. */

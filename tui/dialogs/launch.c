@@ -17,6 +17,7 @@ struct relaunch {
     struct dialog_host *host;
     char *context, *server, *namespace; /* of what was being monitored; or NULL */
     struct launch_form form;
+    bool agreed;  /* the user has pressed the button */
     bool running; /* it is a task, and no longer a dialog */
 };
 
@@ -86,11 +87,10 @@ static void cancel(struct task *task)
     finish(of_task(task));
 }
 
-static void start(struct relaunch *relaunch)
+static void become_task(struct relaunch *relaunch)
 {
     relaunch->running = true;
     relaunch->task = (struct task){.name = TASK_NAME, .describe = describe, .cancel = cancel};
-    launch_proceed(relaunch->form.launch);
     host_add_task(relaunch->host, &relaunch->task);
     host_close_dialog(relaunch->host, &relaunch->dialog);
 }
@@ -132,6 +132,8 @@ static void on_change(void *context)
         fill(form);
     if (form->focus == CONTROL_FORCE && !launch_form_offers_force(form))
         form->focus = CONTROL_CANCEL;
+    if (!relaunch->running && relaunch->agreed && form->launch->stage > LAUNCH_CONFIRMING)
+        become_task(relaunch);
     if (relaunch->running && form->launch->stage >= LAUNCH_DONE)
         finish(relaunch);
 }
@@ -172,6 +174,7 @@ static void open_launch(struct relaunch *relaunch)
         .context = relaunch->context, .namespace = relaunch->namespace, .server = relaunch->server};
     struct stat file;
     close_launch(form);
+    relaunch->agreed = false;
     mem_replace(&form->opened, from);
     struct launch_choices choices = read_choices(form);
     /* Reading anything but a plain file could hold up the screen. */
@@ -225,7 +228,9 @@ static void press(struct relaunch *relaunch)
         *ticked = !*ticked;
         choose(form);
     } else if (launch_form_ready(form)) {
-        start(relaunch);
+        form->focus = CONTROL_CANCEL; /* in case the plan turns out to be outdated, and is shown again */
+        relaunch->agreed = true;
+        launch_proceed(form->launch);
     } else if (form->launch && form->launch->stage == LAUNCH_REFUSED) {
         choose(form); /* the cluster may have come back */
     }
@@ -236,6 +241,8 @@ static void on_key(struct dialog *dialog, int key)
     struct relaunch *relaunch = (struct relaunch *)dialog;
     struct launch_form *form = &relaunch->form;
     int focus = form->focus;
+    if (relaunch->agreed && form->launch && form->launch->stage >= LAUNCH_CONFIRMING && key != PRESS_ESCAPE)
+        return;
     if (key == PRESS_ESCAPE) {
         host_close_dialog(relaunch->host, dialog);
     } else if (key == PRESS_PAGE_UP || key == PRESS_PAGE_DOWN) {

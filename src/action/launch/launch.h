@@ -8,10 +8,11 @@
 #include "kube/client.h"
 
 enum launch_stage {
-    LAUNCH_READING, /* the manifest */
-    LAUNCH_TRYING,  /* the dry run */
-    LAUNCH_REFUSED, /* with these choices; `error` says why */
-    LAUNCH_READY,   /* for launch_proceed, once the user has seen the plan */
+    LAUNCH_READING,    /* the manifest */
+    LAUNCH_TRYING,     /* the dry run */
+    LAUNCH_REFUSED,    /* with these choices; `error` says why */
+    LAUNCH_READY,      /* for launch_proceed, once the user has seen the plan */
+    LAUNCH_CONFIRMING, /* that the plan still holds; if not, it goes back to LAUNCH_TRYING, to be agreed to again */
     LAUNCH_SAVING,
     LAUNCH_DELETING,
     LAUNCH_WAITING, /* for the old pods to go */
@@ -57,6 +58,7 @@ struct launch {
     check_findings findings;
     VEC(struct plan_line) plan; /* whole only when ready */
     bool replaces, kills;       /* a Job; a pod that is running */
+    unsigned outdated_plans;    /* how often that has happened */
     strings steps;              /* what has been done or begun since launch_proceed, in order */
     struct error error;
     char *recovery; /* NULL unless the old Job may be gone and the new one is not there */
@@ -75,7 +77,7 @@ NEVER_NULL struct launch *launch_open(struct loop *loop, const struct settings *
                                       loop_callback *changed, void *context);
 /* Plans again with other choices. Does nothing after launch_proceed. */
 void launch_choose(struct launch *launch, const struct launch_choices *choices);
-/* Carries the plan out. Does nothing unless it is ready. */
+/* Carries the plan out, if it still holds. Does nothing unless it is ready. */
 void launch_proceed(struct launch *launch);
 /* Stops where it is: unless it was done, it has failed when this returns. */
 void launch_interrupt(struct launch *launch);

@@ -5,9 +5,9 @@
 #include "base/file.h"
 #include "base/units.h"
 #include "kube/job.h"
-#include "session/session.h"
-#include "source/open.h"
+#include "kube/pod.h"
 #include "source/pod/log_saver.h"
+#include "store/recording_notes.h"
 
 #define USUAL_TIMEOUT (10 * MINUTE)
 #define MOST_UNREACHABLE MINUTE
@@ -152,8 +152,7 @@ static void on_old_job(void *context, struct kube_reply *reply)
         return;
     }
     work->unreachable_since = 0;
-    if (!reply->ok && work->old_pod_session && !work->old_pod_session->finished &&
-        now - work->pods_gone_at < OLD_POD_PATIENCE)
+    if (!reply->ok && work->saver && now - work->pods_gone_at < OLD_POD_PATIENCE)
         timer_start(&work->next, work->loop, 100 * MILLISECOND, look_for_old, launch);
     else if (!reply->ok)
         create_job(launch);
@@ -218,27 +217,19 @@ static void delete_job(void *context)
     cJSON_Delete(options);
 }
 
-/* A pod goes on printing through its grace period. The log is already saved, so nothing depends on this. */
-static void follow_old_pod(struct launch *launch)
+/* The logs are already saved, so nothing depends on how this went. */
+static void on_last_words(void *context, const char *recording, const char *lost, const struct error *error)
 {
-    struct launch_work *work = launch->work;
-    const char *pod = json_text(job_newest_pod(work->old, work->pods), "metadata.name");
-    if (!launch->kills || !pod)
-        return;
-    char *source = mem_printf("pod/%s", pod);
-    work->old_pod_settings = *work->settings;
-    work->old_pod_settings.context = kube_context(launch->kube);
-    work->old_pod_settings.namespace = kube_namespace(launch->kube);
-    work->old_pod_settings.no_tap = true;
-    work->old_pod_session =
-        session_open(work->loop, &work->old_pod_settings, source, SESSION_FOLLOW, &(struct error){0});
-    free(source);
+    struct launch *launch = context;
+    (void)recording, (void)lost, (void)error;
+    launch->work->saver = NULL;
 }
 
 static void on_logs_saved(void *context, const char *recording, const char *lost, const struct error *error)
 {
     struct launch *launch = context;
-    launch->work->saver = NULL;
+    struct launch_work *work = launch->work;
+    work->saver = NULL;
     if (error) {
         struct error why = {0};
         error_format(&why, error->status,
@@ -252,7 +243,12 @@ static void on_logs_saved(void *context, const char *recording, const char *lost
     add_step(launch, LAUNCH_SAVING,
              launch_safe(launch, "Saved %s as run/%s", lost ? "what there is" : "them", recording));
     add_step(launch, LAUNCH_DELETING, launch_safe(launch, "Deleting the old Job"));
-    follow_old_pod(launch);
+    if (launch->kills) {
+        mem_replace(&work->old_recording, recording);
+        recording_save_stop(recording, "replaced", "rftop deleted the Job to launch it again", &(struct error){0});
+        work->saver =
+            log_saver_start_last_words(launch->kube, work->settings, work->old, work->pods, on_last_words, launch);
+    }
     delete_job(launch);
 }
 
@@ -269,15 +265,11 @@ static bool save_manifest(struct launch *launch, struct error *error)
     return ok;
 }
 
-void launch_proceed(struct launch *launch)
+static void save_old(struct launch *launch)
 {
     struct launch_work *work = launch->work;
     struct error error = {0};
-    if (launch->stage != LAUNCH_READY)
-        return;
-    if (!work->old) {
-        create_job(launch);
-    } else if (save_manifest(launch, &error)) {
+    if (save_manifest(launch, &error)) {
         /* Said now, since after kill -9 nothing more can be. */
         add_step(launch, LAUNCH_SAVING,
                  launch_safe(launch, "Until it is created, the new Job is kept in %s", work->saved));
@@ -286,5 +278,47 @@ void launch_proceed(struct launch *launch)
     } else {
         launch_enter(launch, LAUNCH_SAVING);
         launch_stop(launch, &error);
+    }
+}
+
+/* Whether deleting the Job would now end something that the plan did not say it would. Less is no reason to ask. */
+static bool more_is_at_stake(const cJSON *job, const cJSON *planned, const cJSON *pods)
+{
+    const cJSON *pod, *before;
+    cJSON_ArrayForEach (pod, pods) {
+        cJSON_ArrayForEach (before, planned)
+            if (text_equal(json_text(before, "metadata.uid"), json_text(pod, "metadata.uid")))
+                break;
+        if (job_owns(job, pod) && pod_activity(pod) > (before ? pod_activity(before) : POD_ENDED))
+            return true;
+    }
+    return false;
+}
+
+static void on_pods_now(void *context, struct kube_reply *reply)
+{
+    struct launch *launch = launch_answered(context);
+    struct launch_work *work = launch->work;
+    if (!reply->ok) {
+        launch_stop(launch, &reply->error);
+    } else if (more_is_at_stake(work->old, work->pods, json_at(reply->json, "items"))) {
+        launch->outdated_plans++;
+        launch_plan(launch);
+    } else {
+        cJSON_Delete(work->pods);
+        work->pods = cJSON_DetachItemFromObjectCaseSensitive(reply->json, "items");
+        save_old(launch);
+    }
+}
+
+void launch_proceed(struct launch *launch)
+{
+    if (launch->stage != LAUNCH_READY)
+        return;
+    if (launch->work->old) {
+        launch_enter(launch, LAUNCH_CONFIRMING);
+        launch_list_pods(launch, on_pods_now);
+    } else {
+        create_job(launch);
     }
 }

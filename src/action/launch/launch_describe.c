@@ -11,22 +11,11 @@
 #define add_line(launch, kind, ...) \
     vec_push(&(launch)->plan, (struct plan_line){kind, launch_safe(launch, __VA_ARGS__)})
 
-/* Its phase follows a second or two after its last container has ended. */
-static bool has_ended(const cJSON *pod)
-{
-    const cJSON *statuses = json_at(pod, "status.containerStatuses"), *status;
-    const char *phase = json_text(pod, "status.phase");
-    bool ended = cJSON_GetArraySize(statuses) && text_equal(json_text(pod, "spec.restartPolicy"), "Never");
-    cJSON_ArrayForEach (status, statuses)
-        ended = ended && json_at(status, "state.terminated");
-    return ended || text_equal(phase, "Succeeded") || text_equal(phase, "Failed");
-}
-
 static void describe_pod(struct launch *launch, const cJSON *pod)
 {
-    const char *name = json_text_or(pod, "metadata.name", ""), *phase = json_text_or(pod, "status.phase", "");
+    const char *name = json_text_or(pod, "metadata.name", "");
     nanos started = pod_time(pod, "status.startTime");
-    bool running = !text_equal(phase, "Pending");
+    bool running = pod_activity(pod) == POD_RUNNING;
     launch->kills |= running;
     if (running && started)
         add_line(launch, PLAN_DANGER, "Pod %s has been running for %s, and will be killed.", name,
@@ -41,9 +30,11 @@ static void describe_old(struct launch *launch)
 {
     const struct launch_work *work = launch->work;
     const cJSON *pod;
+    if (launch->outdated_plans)
+        add_line(launch, PLAN_DANGER, "A pod has started since the first plan, so nothing has been deleted yet.");
     size_t before = launch->plan.count;
     cJSON_ArrayForEach (pod, work->pods)
-        if (job_owns(work->old, pod) && !has_ended(pod))
+        if (job_owns(work->old, pod) && pod_activity(pod) != POD_ENDED)
             describe_pod(launch, pod);
     if (launch->plan.count == before)
         add_line(launch, PLAN_FACT, "No pod of the old Job is running, so none is killed.");

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "kube/job.h"
-#include "session/session.h"
 #include "source/pod/log_saver.h"
+#include "store/recording_notes.h"
 
 static void add_option(struct buf *command, const char *option, const char *value)
 {
@@ -23,6 +23,8 @@ static void settle(struct launch *launch)
 {
     const struct launch_work *work = launch->work;
     struct buf command = {0}, safe = {0};
+    if (work->old_recording && !work->deleted)
+        recording_save_stop(work->old_recording, NULL, NULL, &(struct error){0});
     if (!work->saved || launch->recovery)
         return;
     if (launch->stage == LAUNCH_DONE || !work->deleted) {
@@ -47,12 +49,9 @@ void launch_cancel_work(struct launch_work *work)
     kube_cancel(work->call);
     checkout_cancel(&work->checkout);
     log_saver_cancel(work->saver);
-    if (work->old_pod_session)
-        session_close(work->old_pod_session);
     timer_stop(&work->next);
     work->call = NULL;
     work->saver = NULL;
-    work->old_pod_session = NULL;
 }
 
 static void tell(void *context)

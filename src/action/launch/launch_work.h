@@ -8,7 +8,6 @@
 #define PLAIN_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
 
 struct log_saver;
-struct session;
 
 struct launch_work {
     struct loop *loop;
@@ -29,10 +28,9 @@ struct launch_work {
     cJSON *old, *pods; /* the Job that has its name, as the server gave it, and that Job's pods; or NULL */
 
     struct log_saver *saver;
-    struct session *old_pod_session; /* records the old pod's last lines */
-    struct settings old_pod_settings;
-    char *saved;  /* the new Job's file */
-    bool deleted; /* or may have been */
+    char *old_recording; /* the ID of the run that is marked as replaced */
+    char *saved;         /* the new Job's file */
+    bool deleted;        /* or may have been */
     bool surely_deleted;
     bool unanswered; /* this stage's write may have taken effect */
     nanos began;     /* this stage */

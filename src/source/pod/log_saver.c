@@ -2,6 +2,7 @@
 
 #include "kube/job.h"
 #include "kube/pod.h"
+#include "kube/watch.h"
 #include "source/pod/pod_run.h"
 
 struct log_saver {
@@ -13,6 +14,7 @@ struct log_saver {
     struct buf lost;
 
     struct kube_call *call;
+    struct watch *watch;
     struct timer next;
     log_saver_callback *done;
     void *context;
@@ -23,6 +25,7 @@ void log_saver_cancel(struct log_saver *saver)
     if (!saver)
         return;
     kube_cancel(saver->call);
+    watch_stop(saver->watch);
     timer_stop(&saver->next);
     pod_run_stop(&saver->run);
     cJSON_Delete(saver->job);
@@ -167,5 +170,28 @@ struct log_saver *log_saver_start_earlier(struct kube *kube, const struct settin
         return NULL;
     }
     timer_start(&saver->next, kube_loop(kube), 0, save_next, saver);
+    return saver;
+}
+
+static void on_pods_changed(void *context, const cJSON *pods, const cJSON *gone)
+{
+    struct log_saver *saver = context;
+    pod_run_update(&saver->run, NULL, pods, gone);
+}
+
+struct log_saver *log_saver_start_last_words(struct kube *kube, const struct settings *settings, const cJSON *job,
+                                             const cJSON *pods, log_saver_callback *done, void *context)
+{
+    struct log_saver *saver = new_saver(kube, settings, job, done, context);
+    saver->run.owner.mode = POD_LOG_FOLLOW;
+    saver->pods = cJSON_Duplicate(pods, true);
+    list_runs(saver, false);
+    if (!pod_run_start(&saver->run, vec_last(&saver->targets), &(struct error){0})) {
+        log_saver_cancel(saver);
+        return NULL;
+    }
+    vec_free(&saver->targets);
+    pod_run_update(&saver->run, NULL, saver->pods, saver->job); /* the Job counts as deleted from here on */
+    saver->watch = watch_pods_of(kube, job, &(struct watch_listener){.changed = on_pods_changed, .context = saver});
     return saver;
 }

@@ -19,6 +19,10 @@ struct log_saver *log_saver_start(struct kube *kube, const struct settings *sett
  * NULL if there are none. */
 struct log_saver *log_saver_start_earlier(struct kube *kube, const struct settings *settings, const cJSON *job,
                                           const cJSON *pods, log_saver_callback *done, void *context);
+/* Goes on recording the newest run of a Job that is being deleted, since its pods print through their grace period.
+ * `done` comes when they have ended, which may be never. May return NULL. */
+struct log_saver *log_saver_start_last_words(struct kube *kube, const struct settings *settings, const cJSON *job,
+                                             const cJSON *pods, log_saver_callback *done, void *context);
 /* Accepts NULL. Call it before kube_close. */
 void log_saver_cancel(struct log_saver *saver);
 

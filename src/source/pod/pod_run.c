@@ -114,7 +114,8 @@ static void settle(struct pod_run *run, struct container_reader *reader)
         !(ending.known && (reader->ending_saved || !seen.time)))
         ending = seen;
     const char *id = run->setting.recorder.id;
-    struct recording *recording = id && ending.deleted ? recording_open(id, &(struct error){0}) : NULL;
+    struct recording *recording =
+        id && (ending.deleted || !ending.known) ? recording_open(id, &(struct error){0}) : NULL;
     if (recording)
         recording_explain_ending(recording, &ending);
     container_reader_settle(reader, &ending);
