@@ -19,7 +19,7 @@ roles:
   vae: [134, magenta]
   fps: [35, green]
   median: [172, yellow]
-  baseline: [244, dim]
+  baseline: plain
   band: [60, bright-blue, bold blue]
   axis: [244, dim]
   cursor: bold

@@ -17,7 +17,7 @@ roles:
   vae: [91, magenta]
   fps: [28, blue]
   median: [166, red]
-  baseline: [243, bright-black, plain]
+  baseline: [235, black]
   band: [110, cyan]
   axis: [241, bright-black, plain]
   tensor: [28, bold]

@@ -18,7 +18,7 @@ roles:
   vae: plain
   fps: plain
   median: bold
-  baseline: dim
+  baseline: plain
   band: dim
   axis: dim
   cursor: bold

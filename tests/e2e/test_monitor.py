@@ -196,6 +196,16 @@ def test_a_run_directory_has_each_pass_file_in_the_log_view(rftop, screen, log):
         assert reached(view.text())
 
 
+def test_a_pass_that_compiles_leaves_the_last_result_on_screen(rftop, screen, log):
+    growing = Growing(rftop, log)
+    growing.write_until(genlog.block_line(log.clean.blocks[1]))
+    view = screen("live.log", size=(160, 48))
+    text = view.wait("compiling clean: no steady fps yet", "2 blocks so far")
+    assert "needs" not in text and f"{log.clean.blocks[1].fps:.2f} fps" not in text
+    growing.write_until(genlog.block_line(log.profiled.blocks[1]))
+    view.wait("profiled is compiling", f"running median {log.clean.median_fps:.2f}", headline(log.clean.blocks))
+
+
 def test_time_travel_shows_the_run_as_it_stood(screen, log):
     lines, blocks = log.text().splitlines(), log.clean.blocks
     view = screen("rf.log")

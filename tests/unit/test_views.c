@@ -43,7 +43,9 @@ TEST(the_axes_fit_the_steady_blocks_until_the_log_scale_shows_all)
     struct script script = eight_ranks(1, NO_RANK, 1);
     struct view_test test;
     view_test_open(&test, &live_view, script.run);
-    assert_contains(view_test_draw(&test, 80, 18), "▲ 4 off scale");
+    assert_lacks(view_test_draw(&test, 80, 18), "▲"); /* block 0 of each prompt is left out */
+    view_test_act(&test, ACTION_FIRST);
+    assert_contains(view_test_draw(&test, 80, 18), "▲ 1 off scale");
     view_test_act(&test, ACTION_LOG_SCALE);
     assert_contains(view_test_draw(&test, 80, 18), "log scale");
     assert_lacks(test.text.data, "▲");
@@ -58,7 +60,7 @@ TEST(a_baseline_gives_a_delta_from_the_first_prompt_on)
     struct view_test test;
     view_test_open(&test, &live_view, early);
     test.data.baseline = base.run;
-    assert_contains(view_test_draw(&test, 80, 18), "median 1133.0  ◦ baseline 1030.0 +10.0%");
+    assert_contains(view_test_draw(&test, 80, 18), "median 1133.0  ╌ baseline 1030.0 +10.0%");
     view_test_close(&test);
     run_free(early);
     script_close(&script);
@@ -110,7 +112,7 @@ TEST(one_rank_is_plotted_alone_and_all_with_a_band)
     struct script script = eight_ranks(8, 1, 1);
     struct view_test test;
     view_test_open(&test, &live_view, script.run);
-    assert_contains(view_test_draw(&test, 80, 18), "⢕⢕");
+    assert_contains(view_test_draw(&test, 80, 18), "· · · ·");
     view_test_act(&test, ACTION_NEXT_RANK);
     view_test_act(&test, ACTION_NEXT_RANK);
     assert_contains(view_test_draw(&test, 80, 18), "median 1284.0");

@@ -87,6 +87,19 @@ TEST(points_off_the_scale_are_marked_at_its_edge_and_counted)
     assert_contains(drawn(), "10┤   ▼│");
 }
 
+TEST(a_curve_is_unbroken_across_holes_and_its_last_value_is_on_the_axis)
+{
+    static const double values[] = {10, NAN, 30, 30}, flat[] = {40, 40, 40, 40};
+    struct plot plot = {.slots = 4,
+                        .curves = {{values, STROKE_HEAVY, 0, "30.0"}, {flat, STROKE_DASHED}},
+                        .extent = {10, 40},
+                        .cursor = PLOT_NO_CURSOR};
+    plot_draw(&plot, &canvas, blank(12, 6, GLYPHS_BRAILLE), false);
+    assert_contains(drawn(), "40┤╌╌╌╌│\n  30.0►  ┏━│\n    20┤ ┏┛ │\n    10┤━┛  │");
+    plot_draw(&plot, &canvas, blank(12, 6, GLYPHS_ASCII), false);
+    assert_contains(drawn(), "40+~~~~|\n  30.0>  +=|\n    20+ ++ |\n    10+=+  |");
+}
+
 TEST(a_window_always_shows_its_cursor_or_the_newest_point)
 {
     static const enum action actions[] = {ACTION_LEFT, ACTION_RIGHT, ACTION_PAGE_UP, ACTION_PAGE_DOWN, ACTION_FIRST,
@@ -205,6 +218,7 @@ int main(void)
         cmocka_unit_test(a_point_is_in_the_same_cell_in_braille_blocks_and_ascii),
         cmocka_unit_test(points_that_share_a_column_keep_their_extremes),
         cmocka_unit_test(points_off_the_scale_are_marked_at_its_edge_and_counted),
+        cmocka_unit_test(a_curve_is_unbroken_across_holes_and_its_last_value_is_on_the_axis),
         cmocka_unit_test(a_window_always_shows_its_cursor_or_the_newest_point),
         cmocka_unit_test(a_growing_window_seldom_moves),
         cmocka_unit_test(a_table_sorts_with_ties_in_order_and_unknowns_last),

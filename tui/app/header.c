@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/compiling.h"
 #include "analysis/progress.h"
 #include "analysis/sample.h"
 #include "analysis/stats.h"
@@ -9,6 +10,7 @@
 #include "base/redact.h"
 #include "base/units.h"
 #include "tui/core/strip.h"
+#include "tui/views/pass_figures.h"
 
 #define SHORT_COMMIT 7
 #define WIDE 110
@@ -157,6 +159,8 @@ static void add_median(struct strip *strip, const struct screen_state *screen)
     else
         strip_join(strip, ROLE_DIM, " %s",
                    isnan(summary->objective.value) ? "(no steady block)" : "median as the Job printed it");
+    if (pass_is_compiling(pass))
+        strip_join(strip, ROLE_WARN, ", slowed by compiling");
     if (pass->info.kind == PASS_PROFILED)
         strip_join(strip, ROLE_WARN, ", %s: slowed by the profiler", pass_label(pass).text);
     else if (pass->info.kind != PASS_OTHER || pass->info.side)
@@ -196,6 +200,23 @@ static void add_figure(struct strip *strip, int priority, const char *label, dou
     strip_join(strip, ROLE_DIM, "%s", unit);
 }
 
+/* The headline pass has begun and has no result yet: the last one that a pass gave stays up. */
+static bool add_unmeasured(struct strip *strip, const struct run *run, const struct pass *pass)
+{
+    bool compiling = pass_is_compiling(pass) && !pass_has_usual_block(pass);
+    int measured = run_last_measured_pass(run);
+    if (!pass_is_open(run, pass) || !(compiling || (isnan(pass_running_fps(pass)) && measured != NO_PASS)))
+        return false;
+    if (measured != NO_PASS) {
+        strip_add(strip, STRIP_ESSENTIAL, ROLE_FPS | STYLE_BOLD, "%.2f fps",
+                  pass_running_fps(&run->passes.items[measured]));
+        strip_join(strip, ROLE_DIM, " in %s", pass_label(&run->passes.items[measured]).text);
+    }
+    strip_add(strip, STRIP_ESSENTIAL, ROLE_ACCENT | STYLE_BOLD, "%s", compiling ? "compiling" : "starting");
+    strip_join(strip, ROLE_DIM, " %s: no steady fps yet", pass_label(pass).text);
+    return true;
+}
+
 int header_draw_headline(const struct screen_state *screen, struct canvas *canvas, struct rect area)
 {
     const struct summary *summary = screen->summary;
@@ -208,6 +229,9 @@ int header_draw_headline(const struct screen_state *screen, struct canvas *canva
     if (summary->pass == NO_PASS) {
         strip_add(&strip, STRIP_ESSENTIAL, ROLE_VALUE, "- fps");
         strip_join(&strip, ROLE_DIM, " (no timed pass%s)", run_is_over(data->run) ? "" : " yet");
+    } else if (add_unmeasured(&strip, data->run, &data->run->passes.items[summary->pass])) {
+        strip_draw(&strip, canvas, rect_row(area, 0));
+        return 1;
     } else {
         add_median(&strip, screen);
     }

@@ -4,18 +4,23 @@
 #include "tui/views/change.h"
 #include "tui/widgets/plot.h"
 
+#define EARLY_BLOCKS 32
+#define EARLY_MARGIN 0.05
+
 static const struct kind {
     const char *title;
     enum measure measure;
     unsigned style;
     int decimals, better;
+    enum stroke median_stroke;
+    unsigned median_style;
 } kinds[BLOCK_PLOTS] = {
-    {"DiT ms", MEASURE_DIT_MS, ROLE_DIT, 1, -1},
-    {"VAE ms", MEASURE_VAE_MS, ROLE_VAE, 1, -1},
-    {"fps", MEASURE_FPS, ROLE_FPS, 2, +1},
+    {"fps", MEASURE_FPS, ROLE_FPS, 2, +1, STROKE_HEAVY, ROLE_MEDIAN | STYLE_BOLD},
+    {"DiT ms", MEASURE_DIT_MS, ROLE_DIT, 1, -1, STROKE_THIN, ROLE_DIT | STYLE_BOLD},
+    {"VAE ms", MEASURE_VAE_MS, ROLE_VAE, 1, -1, STROKE_THIN, ROLE_VAE | STYLE_BOLD},
 };
 
-enum { LINE, GUIDE, OVERLAY, BAND_LOW, BAND_HIGH, LAYERS };
+enum { LINE, MEDIAN, BASELINE_MEDIAN, BAND_LOW, BAND_HIGH, LAYERS };
 
 /* One plot's numbers. */
 struct figures {
@@ -37,12 +42,17 @@ static bool is_usual(const struct pass *pass, const struct block *block, double 
     return block_is_steady(pass, block) && !(block_measure(block, MEASURE_TOTAL_MS) > compile_ms);
 }
 
-static void add_blocks(struct drawing *drawing, int layer, const struct pass *pass, const struct block **blocks,
-                       size_t slots, double compile_ms)
+/* A prompt's first block is no part of the median and would break the line each time, so it is drawn only on the log
+ * scale or under the cursor. */
+static void add_blocks(struct drawing *drawing, int layer, const struct block_plots *plots, const struct block **blocks)
 {
-    for (size_t slot = 0; slot < slots; slot++) {
-        bool usual = blocks[slot] && is_usual(pass, blocks[slot], compile_ms);
-        for (int i = 0; blocks[slot] && i < BLOCK_PLOTS; i++) {
+    const struct pass *pass = plots->track->pass;
+    for (size_t slot = 0; slot < plots->track->slots; slot++) {
+        bool asked_for = plots->window->log || slot == plot_window_cursor(plots->window);
+        if (!blocks[slot] || !(asked_for || block_is_steady(pass, blocks[slot])))
+            continue;
+        bool usual = is_usual(pass, blocks[slot], plots->figures->compile_ms);
+        for (int i = 0; i < BLOCK_PLOTS; i++) {
             struct figures *figures = &drawing->figures[i];
             double value = block_measure(blocks[slot], kinds[i].measure), *low = &figures->layers[layer][slot];
             *low = fmin(*low, value);
@@ -54,13 +64,37 @@ static void add_blocks(struct drawing *drawing, int layer, const struct pass *pa
     }
 }
 
+/* Among a pass's first blocks so many have compiled that the median may lie far from any usual block. It is drawn once
+ * it lies among them. */
+static void add_medians(struct drawing *drawing, int layer, const struct pass *pass, const struct series *series,
+                        const struct block **blocks, size_t slots, double compile_ms)
+{
+    for (int i = 0; i < BLOCK_PLOTS; i++) {
+        struct figures *figures = &drawing->figures[i];
+        struct extent usual = EXTENT_EMPTY;
+        for (size_t slot = 0; slot < slots; slot++) {
+            if (!blocks[slot])
+                continue;
+            double median = series_median_at(series, blocks[slot], kinds[i].measure);
+            bool early = blocks[slot] - series->blocks.items < EARLY_BLOCKS;
+            if (early && is_usual(pass, blocks[slot], compile_ms))
+                extent_add(&usual, block_measure(blocks[slot], kinds[i].measure));
+            if (early && !(median >= usual.low * (1 - EARLY_MARGIN) && median <= usual.high * (1 + EARLY_MARGIN)))
+                continue;
+            figures->layers[layer][slot] = median;
+            extent_add(&figures->usual, median);
+            extent_add(&figures->all, median);
+        }
+    }
+}
+
 static void add_spread(struct drawing *drawing, const struct block_plots *plots)
 {
     const struct track *track = plots->track;
     const struct block **aligned = mem_array(track->slots, sizeof *aligned);
     vec_each (series, &track->pass->series) {
         track_align(track, series, false, aligned);
-        add_blocks(drawing, BAND_LOW, track->pass, aligned, track->slots, plots->figures->compile_ms);
+        add_blocks(drawing, BAND_LOW, plots, aligned);
     }
     free(aligned);
     drawing->banded = true;
@@ -73,9 +107,10 @@ static void add_baseline(struct drawing *drawing, const struct block_plots *plot
     if (!pass->series.count)
         return;
     drawing->baseline = mem_array(plots->track->slots, sizeof *drawing->baseline);
-    drawing->baseline_series = series ? series : pass_lead_series(pass);
-    track_align(plots->track, drawing->baseline_series, true, drawing->baseline);
-    add_blocks(drawing, OVERLAY, pass, drawing->baseline, plots->track->slots, plots->figures->baseline_compile_ms);
+    drawing->baseline_series = series = series ? series : pass_lead_series(pass);
+    track_align(plots->track, series, true, drawing->baseline);
+    add_medians(drawing, BASELINE_MEDIAN, pass, series, drawing->baseline, plots->track->slots,
+                plots->figures->baseline_compile_ms);
 }
 
 static struct drawing drawing_of(const struct block_plots *plots)
@@ -89,11 +124,10 @@ static struct drawing drawing_of(const struct block_plots *plots)
             values[at] = NAN;
         for (size_t layer = 0; layer < LAYERS; layer++)
             figures->layers[layer] = values + layer * track->slots;
-        for (size_t slot = 0; slot < track->count; slot++)
-            figures->layers[GUIDE][slot] = series_median_at(track->series, track->blocks[slot], kinds[i].measure);
         figures->usual = figures->all = EXTENT_EMPTY;
     }
-    add_blocks(&drawing, LINE, track->pass, track->blocks, track->slots, plots->figures->compile_ms);
+    add_blocks(&drawing, LINE, plots, track->blocks);
+    add_medians(&drawing, MEDIAN, track->pass, track->series, track->blocks, track->slots, plots->figures->compile_ms);
     if (plots->spread && track->pass->series.count > 1)
         add_spread(&drawing, plots);
     if (plots->figures->baseline_pass != NO_PASS)
@@ -107,17 +141,21 @@ static void add_delta(const struct block_plots *plots, const struct drawing *dra
                       struct rect *edge)
 {
     const struct kind *kind = &kinds[which];
-    double *const *layers = drawing->figures[which].layers;
     bool cursor = plots->window->has_cursor;
     size_t slot = drawing->read;
     while (!cursor && slot && !drawing->baseline[slot])
         slot--;
-    double base = cursor ? layers[OVERLAY][slot]
-                         : series_median_at(drawing->baseline_series, drawing->baseline[slot], kind->measure);
-    double change = percent_change(base, layers[cursor ? LINE : GUIDE][slot]);
+    if (!drawing->baseline[slot])
+        return;
+    const struct block *block = plots->track->blocks[slot], *other = drawing->baseline[slot];
+    double base =
+        cursor ? block_measure(other, kind->measure) : series_median_at(drawing->baseline_series, other, kind->measure);
+    double change = percent_change(base, cursor ? block_measure(block, kind->measure)
+                                                : series_median_at(plots->track->series, block, kind->measure));
     if (isnan(base))
         return;
-    plot_item(canvas, edge, ROLE_BASELINE, "%s baseline %.*f", PLOT_OVERLAY(canvas), kind->decimals, base);
+    plot_item(canvas, edge, ROLE_BASELINE, "%s baseline %.*f", cursor ? "●" : plot_stroke_sample(STROKE_DASHED),
+              kind->decimals, base);
     edge->x--;
     edge->width++;
     if (isfinite(change))
@@ -132,35 +170,48 @@ static void draw_title(const struct block_plots *plots, const struct drawing *dr
     canvas_add(canvas, edge, kind->style | STYLE_BOLD, " %s ", kind->title);
     if (plots->named)
         plot_item(canvas, edge, kind->style, "rank %d", plots->track->series->rank);
+    const struct block *block = plots->track->blocks[drawing->read];
+    struct units_text reading = units_number(block_measure(block, kind->measure), kind->decimals);
     if (plots->window->has_cursor)
-        plot_item(canvas, edge, ROLE_CURSOR | STYLE_BOLD, "● %s",
-                  units_number(layers[LINE][drawing->read], kind->decimals).text);
+        plot_item(canvas, edge, ROLE_CURSOR | STYLE_BOLD, "● %s", reading.text);
     else
-        plot_item(canvas, edge, ROLE_TEXT, "last %s", units_number(layers[LINE][drawing->read], kind->decimals).text);
-    plot_item(canvas, edge, ROLE_MEDIAN, "%smedian %s", kind->measure == MEASURE_FPS ? "┄ running " : "",
-              units_number(layers[GUIDE][drawing->read], kind->decimals).text);
+        plot_item(canvas, edge, ROLE_DIM, "last %s", reading.text);
+    plot_item(canvas, edge, kind->median_style, "%s %smedian %s", plot_stroke_sample(kind->median_stroke),
+              kind->measure == MEASURE_FPS ? "running " : "",
+              units_number(series_median_at(plots->track->series, block, kind->measure), kind->decimals).text);
     if (drawing->baseline)
         add_delta(plots, drawing, which, canvas, edge);
     if (drawing->banded && plots->window->has_cursor)
-        plot_item(canvas, edge, ROLE_DIM, "%s %s-%s", PLOT_BAND(canvas),
+        plot_item(canvas, edge, ROLE_DIM, "ranks %s-%s",
                   units_number(layers[BAND_LOW][drawing->read], kind->decimals).text,
                   units_number(layers[BAND_HIGH][drawing->read], kind->decimals).text);
     else if (drawing->banded && which == 0)
-        plot_item(canvas, edge, ROLE_DIM, "%s all ranks", PLOT_BAND(canvas));
+        plot_item(canvas, edge, ROLE_DIM, PLOT_BAND " all ranks");
+}
+
+static struct units_text last_value(const double *values, size_t slots, int decimals)
+{
+    while (slots > 1 && isnan(values[slots - 1]))
+        slots--;
+    return units_number(values[slots - 1], decimals);
 }
 
 static void draw_plot(const struct block_plots *plots, const struct drawing *drawing, int which, struct canvas *canvas,
                       struct rect area, bool joined)
 {
     const struct figures *figures = &drawing->figures[which];
+    const struct kind *kind = &kinds[which];
+    struct units_text median = last_value(figures->layers[MEDIAN], plots->track->slots, kind->decimals);
+    struct units_text baseline = last_value(figures->layers[BASELINE_MEDIAN], plots->track->slots, kind->decimals);
     struct plot plot = {
         .slots = plots->track->slots,
         .line = figures->layers[LINE],
-        .guide = kinds[which].measure == MEASURE_FPS ? figures->layers[GUIDE] : NULL,
-        .overlay = figures->layers[OVERLAY],
+        .sparse = true,
+        .curves = {{figures->layers[MEDIAN], kind->median_stroke, kind->median_style, median.text},
+                   {figures->layers[BASELINE_MEDIAN], STROKE_DASHED, ROLE_BASELINE, baseline.text}},
         .band_low = figures->layers[BAND_LOW],
         .band_high = figures->layers[BAND_HIGH],
-        .style = kinds[which].style,
+        .style = kind->style,
         .extent = plots->window->log || extent_is_empty(figures->usual) ? figures->all : figures->usual,
         .log = plots->window->log,
         .cursor = plot_window_cursor(plots->window),

@@ -1,4 +1,4 @@
-/* A pass's blocks as stacked plots over one axis: DiT ms, VAE ms and fps, with the running median, the spread of the
+/* A pass's blocks as stacked plots over one axis: fps, DiT ms and VAE ms, with the running median, the spread of the
  * ranks, the baseline, and the cursor's readings. */
 #ifndef RFTOP_TUI_VIEWS_BLOCK_PLOTS_H
 #define RFTOP_TUI_VIEWS_BLOCK_PLOTS_H
@@ -16,7 +16,7 @@ struct block_plots {
     bool named;  /* say in the title whose line it is */
 };
 
-/* The areas are for DiT, VAE and fps, top to bottom, each sharing an edge with the one before; any may be empty. */
+/* The areas are for fps, DiT and VAE, top to bottom, each sharing an edge with the one before; any may be empty. */
 void block_plots_draw(const struct block_plots *plots, struct canvas *canvas, const struct rect *areas);
 
 #endif

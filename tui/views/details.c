@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/compiling.h"
 #include "base/units.h"
 #include "tui/views/change.h"
 #include "tui/views/phase_strip.h"
@@ -53,6 +54,10 @@ static void write_statistics(struct sheet *sheet, const struct view_data *data, 
     if (!stats->blocks && !isfinite(pass->info.reported_fps))
         return;
     sheet_heading(sheet, "Statistics: %s", pass_label(pass).text);
+    if (pass_is_open(data->run, pass) && pass_is_compiling(pass)) {
+        sheet_pair(sheet, "median fps", ROLE_ACCENT, "compiling");
+        return;
+    }
     if (figures->partial)
         sheet_pair(sheet, "of the newest", ROLE_WARN, "%zu blocks only", stats->blocks);
     sheet_pair(sheet, "median fps", ROLE_VALUE, "%s", units_number(stats->median_fps, 2).text);
@@ -126,7 +131,9 @@ static void write_passes(struct sheet *sheet, const struct view_data *data, cons
         double fps = pass_running_fps(pass);
         struct rect line = sheet_row(sheet);
         bool shown = (int)i == figures->pass;
-        if (isfinite(fps))
+        if (pass_is_open(run, pass) && pass_is_compiling(pass))
+            rect_take_right(&line, canvas_text(&sheet->page, line, ALIGN_RIGHT, ROLE_DIM, " compiling"));
+        else if (isfinite(fps))
             rect_take_right(&line, canvas_printf(&sheet->page, line, ALIGN_RIGHT, ROLE_TEXT, " %.2f fps", fps));
         canvas_add(&sheet->page, &line, shown ? ROLE_ACCENT : ROLE_TEXT, "%s %s", shown ? "▶" : " ",
                    pass_label(pass).text);

@@ -1,5 +1,6 @@
 /* The Live view: phases, the plots of a pass, a cell for each rank, and the statistics beside them or in their place.
  */
+#include "analysis/compiling.h"
 #include "tui/views/block_plots.h"
 #include "tui/views/details.h"
 #include "tui/views/layout.h"
@@ -81,6 +82,26 @@ static void explain_no_blocks(const struct view_data *data, int index, struct ca
     buf_free(&text);
 }
 
+static void explain_compiling(const struct series *series, struct canvas *canvas, struct rect area)
+{
+    char *text = mem_printf("%zu block%s so far, the last in %s. The plots begin with the first steady blocks; y shows "
+                            "these on a log scale.",
+                            series->blocks.count, series->blocks.count == 1 ? "" : "s",
+                            units_duration(block_measure(vec_last(&series->blocks), MEASURE_TOTAL_MS) / 1000).text);
+    canvas_message(canvas, area, "Compiling", text);
+    free(text);
+}
+
+/* Says why an earlier pass is still on screen. */
+static void describe_newest_pass(const struct live *live, const struct view_data *data, struct canvas *canvas,
+                                 struct rect *line)
+{
+    const struct pass *newest = vec_last(&data->run->passes);
+    if (data->focus->pass == NO_PASS && newest != &data->run->passes.items[live->figures.pass] &&
+        pass_is_open(data->run, newest) && pass_is_compiling(newest))
+        canvas_add(canvas, line, ROLE_ACCENT, "  %s is compiling", pass_label(newest).text);
+}
+
 static void describe_cursor(const struct live *live, const struct track *track, struct canvas *canvas,
                             struct rect *line)
 {
@@ -114,6 +135,7 @@ static void draw_caption(const struct live *live, const struct view_data *data, 
                    track->series->blocks.count);
     else
         canvas_add(canvas, line, ROLE_DIM, "  %zu block%s", track->count, track->count == 1 ? "" : "s");
+    describe_newest_pass(live, data, canvas, line);
 }
 
 /* With no room for the statistics beside the plots, their most important news goes in the caption. */
@@ -135,7 +157,7 @@ static void draw_news(const struct pass_figures *figures, struct canvas *canvas,
 static void draw_chart(struct live *live, const struct view_data *data, const struct series *series,
                        struct canvas *canvas, struct live_layout *layout)
 {
-    static const int weights[BLOCK_PLOTS] = {4, 2, 5};
+    static const int weights[BLOCK_PLOTS] = {6, 3, 2};
     if (live->figures.pass == NO_PASS) {
         explain_no_pass(data, canvas, layout->chart);
         return;
@@ -145,7 +167,13 @@ static void draw_chart(struct live *live, const struct view_data *data, const st
         explain_no_blocks(data, live->figures.pass, canvas, layout->chart);
         return;
     }
-    struct track track = track_open(&data->run->passes.items[live->figures.pass], series, &live->window);
+    const struct pass *pass = &data->run->passes.items[live->figures.pass];
+    if (pass_is_open(data->run, pass) && pass_is_compiling(pass) && !live->window.log && !live->window.has_cursor) {
+        draw_caption(live, data, NULL, canvas, &layout->caption);
+        explain_compiling(series, canvas, layout->chart);
+        return;
+    }
+    struct track track = track_open(pass, series, &live->window);
     struct rect areas[BLOCK_PLOTS];
     layout_stack(layout->chart, weights, BLOCK_PLOTS, areas);
     draw_caption(live, data, &track, canvas, &layout->caption);

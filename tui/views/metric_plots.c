@@ -90,9 +90,10 @@ static void draw_title(const struct metric_plots *plots, const struct metric *me
               isnan(plot->line[slot]) ? "not a number" : metric_format(metric, plot->line[slot]).text);
     if (cursor)
         plot_item(canvas, edge, ROLE_DIM, "point %zu", indexes[slot] + 1);
-    if (!isnan(plot->overlay[slot]))
-        plot_item(canvas, edge, ROLE_BASELINE, "%s baseline %s", PLOT_OVERLAY(canvas),
-                  metric_format(metric, plot->overlay[slot]).text);
+    const struct plot_curve *baseline = &plot->curves[0];
+    if (!isnan(baseline->values[slot]))
+        plot_item(canvas, edge, ROLE_BASELINE, "%s baseline %s", plot_stroke_sample(baseline->stroke),
+                  metric_format(metric, baseline->values[slot]).text);
 }
 
 static void draw_plot(const struct metric_plots *plots, int which, const struct plot_window *window,
@@ -110,7 +111,7 @@ static void draw_plot(const struct metric_plots *plots, int which, const struct 
     double *line = read_values(metric, plots->reading, indexes, &plot);
     double *overlay = read_values(base, plots->reading, indexes, &plot);
     plot.line = line;
-    plot.overlay = overlay;
+    plot.curves[0] = (struct plot_curve){overlay, STROKE_DASHED, ROLE_BASELINE};
     plot_draw(&plot, canvas, area, which > 0);
     struct rect edge = plot_parts(area).top;
     draw_title(plots, metric, &plot, indexes, canvas, &edge);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/compiling.h"
 #include "tui/views/excerpt.h"
 
 #define MOST_CHECKED_BLOCKS 64000
@@ -41,6 +42,9 @@ static int choose_pass(const struct view_data *data, int headline, enum pass_cho
     bool between_passes = newest < 0 || is_over(run) || run->passes.items[newest].info.ended;
     if (between_passes && headline != NO_PASS && run->passes.items[headline].series.count)
         return headline;
+    int measured = choice == CHOOSE_PLOTTED ? run_last_measured_pass(run) : NO_PASS;
+    if (measured != NO_PASS && !is_over(run))
+        return measured;
     for (int pass = newest; (choice == CHOOSE_PLOTTED || between_passes) && pass >= 0; pass--)
         if (run->passes.items[pass].series.count)
             return pass;

@@ -31,7 +31,7 @@ struct pass_figures {
 };
 
 enum pass_choice {
-    CHOOSE_PLOTTED, /* while the run goes on, the newest pass that has blocks */
+    CHOOSE_PLOTTED, /* while the run goes on, the newest pass that has a result, or else blocks */
     CHOOSE_CURRENT, /* ... or simply the newest */
 };
 

@@ -5,7 +5,7 @@
 
 #define DOTS_ACROSS 2
 #define DOTS_DOWN 4
-#define LEAST_BAND_DOTS 2 /* a thinner band is no wider than the line */
+#define LEAST_BAND_DOTS DOTS_DOWN /* a thinner band would only blur the line */
 #define BRAILLE_BLANK 0x2800U
 
 /* A cell's dots are bits: two for each row from the top, the left one first. */
@@ -111,7 +111,7 @@ static void draw_line(const struct plot *plot, const struct plot_scale *scale, s
     struct dot last = {-1, -1};
     size_t shown = 0;
     struct dot only = last;
-    for (size_t slot = 0; slot < plot->slots; slot++) {
+    for (size_t slot = 0; plot->line && slot < plot->slots; slot++) {
         struct dot dot = {dot_column(slot, plot->slots, inside.width),
                           isnan(plot->line[slot]) ? -1 : dot_row(scale, plot->line[slot])};
         if (on_scale(scale, dot.y)) {
@@ -132,7 +132,7 @@ static struct plot_overflow draw_edge_marks(const struct plot *plot, const struc
                                             struct canvas *canvas, struct rect inside)
 {
     struct plot_overflow overflow = {0};
-    for (size_t slot = 0; slot < plot->slots; slot++) {
+    for (size_t slot = 0; plot->line && slot < plot->slots; slot++) {
         int row = isnan(plot->line[slot]) ? 0 : dot_row(scale, plot->line[slot]);
         if (on_scale(scale, row))
             continue;
@@ -151,59 +151,19 @@ static struct rect slot_columns(const struct plot *plot, size_t slot, struct rec
     return (struct rect){inside.x + from, inside.y, MAX_OF(to - from, 1), 1};
 }
 
-/* Every other dot, so that the line stands out from it. */
-static void stipple(struct raster *raster, const struct plot_scale *scale, int x, double low, double high)
-{
-    int top = MAX_OF(dot_row(scale, high), 0), bottom = MIN_OF(dot_row(scale, low), scale->rows * DOTS_DOWN - 1);
-    for (int y = top + (x + top) % 2; bottom - top >= LEAST_BAND_DOTS && y <= bottom; y += 2)
-        set_dot(raster, (struct dot){x, y});
-}
-
-static bool has_band(const struct plot *plot, const struct plot_scale *scale, size_t slot)
-{
-    return slot < plot->slots && plot->band_low[slot] <= plot->band_high[slot] &&
-           (on_scale(scale, dot_row(scale, plot->band_low[slot])) ||
-            on_scale(scale, dot_row(scale, plot->band_high[slot])));
-}
-
-/* In braille it is filled dot by dot; other glyphs shade whole cells. */
+/* One dot in every other cell, so that the line stands out from it. */
 static void draw_band(const struct plot *plot, const struct plot_scale *scale, struct canvas *canvas,
                       struct rect inside)
 {
-    struct raster raster = raster_new(inside);
     for (size_t slot = 0; plot->band_low && slot < plot->slots; slot++) {
-        if (!has_band(plot, scale, slot))
+        if (!(plot->band_low[slot] <= plot->band_high[slot]))
             continue;
-        const double *low = &plot->band_low[slot], *high = &plot->band_high[slot];
-        int x = dot_column(slot, plot->slots, inside.width);
-        int steps = has_band(plot, scale, slot + 1) ? dot_column(slot + 1, plot->slots, inside.width) - x : 0;
-        stipple(&raster, scale, x, *low, *high);
-        for (int step = 1; step < steps; step++)
-            stipple(&raster, scale, x + step, *low + (low[1] - *low) * step / steps,
-                    *high + (high[1] - *high) * step / steps);
-    }
-    for (int cell = 0; canvas->glyphs != GLYPHS_BRAILLE && cell < raster.width * raster.height; cell++) {
-        if (raster.cells[cell])
-            canvas_put(canvas, inside.x + cell % raster.width, inside.y + cell / raster.width, ROLE_BAND, L'░');
-        raster.cells[cell] = 0;
-    }
-    raster_show(&raster, canvas, inside, ROLE_BAND);
-}
-
-static void draw_by_cells(const struct plot *plot, const double *values, const struct plot_scale *scale,
-                          struct canvas *canvas, struct rect inside)
-{
-    for (size_t slot = 0; values && slot < plot->slots; slot++) {
-        int row = isnan(values[slot]) ? -1 : dot_row(scale, values[slot]);
-        if (!on_scale(scale, row))
-            continue;
-        struct rect cells = slot_columns(plot, slot, inside);
-        cells.y += row / DOTS_DOWN;
-        if (values == plot->guide)
-            canvas_fill(canvas, cells, ROLE_MEDIAN, PLOT_GUIDE);
-        else
-            canvas_text(canvas, (struct rect){inside.x + plot_column(slot, plot->slots, inside.width), cells.y, 1, 1},
-                        ALIGN_LEFT, ROLE_BASELINE, PLOT_OVERLAY(canvas));
+        int top = MAX_OF(dot_row(scale, plot->band_high[slot]), 0);
+        int bottom = MIN_OF(dot_row(scale, plot->band_low[slot]), scale->rows * DOTS_DOWN - 1);
+        struct rect columns = slot_columns(plot, slot, inside);
+        for (int row = top / DOTS_DOWN; bottom - top >= LEAST_BAND_DOTS && row <= bottom / DOTS_DOWN; row++)
+            for (int x = columns.x + (columns.x + row) % 2; x < columns.x + columns.width; x += 2)
+                canvas_put(canvas, x, inside.y + row, ROLE_BAND, L'·');
     }
 }
 
@@ -214,7 +174,7 @@ static void draw_cursor(const struct plot *plot, const struct plot_scale *scale,
         return;
     int x = inside.x + plot_column(plot->cursor, plot->slots, inside.width);
     canvas_fill(canvas, (struct rect){x, inside.y, 1, inside.height}, ROLE_CURSOR, L'│');
-    if (isnan(plot->line[plot->cursor]))
+    if (!plot->line || isnan(plot->line[plot->cursor]))
         return;
     int row = dot_row(scale, plot->line[plot->cursor]);
     canvas_put(canvas, x, inside.y + MIN_OF(MAX_OF(row, 0) / DOTS_DOWN, inside.height - 1), ROLE_CURSOR | STYLE_BOLD,
@@ -255,12 +215,10 @@ struct plot_overflow plot_draw(const struct plot *plot, struct canvas *canvas, s
     struct plot_scale scale = plot_scale_fit(plot->extent, parts.inside.height, plot->log);
     draw_labels(&scale, canvas, parts.labels);
     draw_band(plot, &scale, canvas, parts.inside);
-    draw_by_cells(plot, plot->guide, &scale, canvas, parts.inside);
-    draw_by_cells(plot, plot->overlay, &scale, canvas, parts.inside);
     struct plot_overflow overflow = draw_edge_marks(plot, &scale, canvas, parts.inside);
     draw_line(plot, &scale, canvas, parts.inside);
-    if (plot->slots > (size_t)parts.inside.width * 2 * DOTS_ACROSS) /* so dense a line would hide all of it */
-        draw_by_cells(plot, plot->guide, &scale, canvas, parts.inside);
+    for (int curve = PLOT_MOST_CURVES; curve--;)
+        plot_curve_draw(&plot->curves[curve], plot->slots, &scale, canvas, parts.inside);
     draw_cursor(plot, &scale, canvas, parts.inside);
     return overflow;
 }

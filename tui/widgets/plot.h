@@ -1,27 +1,23 @@
-/* Line plots with labelled axes. Lines are drawn on a grid of two by four dots a cell, which one table turns into
- * braille, half blocks or ASCII, so a point is in the same cell whatever the glyphs. Points that share a column are all
- * drawn, which keeps the extremes. A plot borrows its arrays. */
+/* Line plots with labelled axes. The measured values are a line on a grid of two by four dots a cell, which one table
+ * turns into braille, half blocks or ASCII, so a point is in the same cell whatever the glyphs. Points that share a
+ * column are all drawn, which keeps the extremes. What they come to, such as a running median, is a curve on top. A
+ * plot borrows its arrays. */
 #ifndef RFTOP_TUI_WIDGETS_PLOT_H
 #define RFTOP_TUI_WIDGETS_PLOT_H
 
 #include "tui/core/canvas.h"
-#include "tui/widgets/plot_scale.h"
+#include "tui/widgets/plot_curve.h"
 
 #define PLOT_NO_CURSOR ((size_t)-1)
 
-/* Each kind of series has a shape of its own, so that none is told by colour alone. */
-#define PLOT_GUIDE L'┄'
+#define PLOT_MOST_CURVES 8
+#define PLOT_BAND "·"
 
-#define PLOT_BAND(canvas) ((canvas)->glyphs == GLYPHS_BRAILLE ? "⢕" : "░")
-/* Only a font with braille is likely to have a ring that sits in the middle of its cell. */
-#define PLOT_OVERLAY(canvas) ((canvas)->glyphs == GLYPHS_BRAILLE ? "◦" : "°")
-
-/* Each array has `slots` values, with NAN where there is none. All but `line` may be NULL. */
+/* Each array has `slots` values, with NAN where there is none, and may be NULL. */
 struct plot {
     size_t slots;
     const double *line;
-    const double *guide;   /* such as a running median */
-    const double *overlay; /* the baseline */
+    struct plot_curve curves[PLOT_MOST_CURVES]; /* the first is on top */
     const double *band_low, *band_high;
     bool sparse;          /* the line goes on across slots that have no value */
     unsigned style;       /* of the line */

@@ -1,0 +1,45 @@
+#include "analysis/compiling.h"
+
+#include <math.h>
+
+#include "analysis/stats.h"
+
+#define MOST_COMPILING_BLOCKS 256 /* a pass that has this many has a median of its own, however slow */
+
+static bool series_median_compiled(const struct series *series, const struct block *block, double compile_ms)
+{
+    double vae_ms = series_median_at(series, block, MEASURE_VAE_MS);
+    return series_median_at(series, block, MEASURE_DIT_MS) + (isnan(vae_ms) ? 0 : vae_ms) > compile_ms;
+}
+
+bool pass_is_compiling(const struct pass *pass)
+{
+    const struct series *series = pass_lead_series(pass);
+    const struct block *last = vec_last(&series->blocks);
+    if (!last || series->blocks.count >= MOST_COMPILING_BLOCKS || isfinite(pass->info.reported_fps))
+        return false;
+    double compile_ms = pass_compile_threshold_ms(pass);
+    if (isnan(series_median_at(series, last, MEASURE_FPS)))
+        return block_measure(last, MEASURE_TOTAL_MS) > compile_ms;
+    return series_median_compiled(series, last, compile_ms);
+}
+
+bool pass_has_usual_block(const struct pass *pass)
+{
+    double compile_ms = pass_compile_threshold_ms(pass);
+    vec_each (block, &pass_lead_series(pass)->blocks)
+        if (block_is_steady(pass, block) && block_measure(block, MEASURE_TOTAL_MS) <= compile_ms)
+            return true;
+    return false;
+}
+
+int run_last_measured_pass(const struct run *run)
+{
+    for (int index = (int)run->passes.count - 1; index >= 0; index--) {
+        const struct pass *pass = &run->passes.items[index];
+        const struct series *series = pass_lead_series(pass);
+        if (isfinite(series_median_at(series, vec_last(&series->blocks), MEASURE_FPS)) && !pass_is_compiling(pass))
+            return index;
+    }
+    return NO_PASS;
+}

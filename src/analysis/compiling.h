@@ -1,0 +1,15 @@
+/* Whether a pass's running median is still that of blocks that waited for the compiler, and so says nothing of its
+ * speed. */
+#ifndef RFTOP_ANALYSIS_COMPILING_H
+#define RFTOP_ANALYSIS_COMPILING_H
+
+#include "model/run.h"
+
+/* It has blocks, but as yet no median of steady ones that did not compile. Cheap enough for a frame. */
+bool pass_is_compiling(const struct pass *pass);
+/* Of a pass that is compiling: whether a steady block has come that did not. */
+bool pass_has_usual_block(const struct pass *pass);
+/* The newest pass that has a median worth showing, or NO_PASS. */
+int run_last_measured_pass(const struct run *run);
+
+#endif
