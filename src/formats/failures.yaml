@@ -25,8 +25,8 @@ rules:
     set: {kind: waiting}
   - name: python-warning
     event: ignore
-    keyword: 'Warning: '
-    pattern: '^\S+:\d+: \w*Warning: '
+    guard: true
+    pattern: '^\S++(?<=\d:) \w*Warning: '
   - name: ignored-exception
     event: traceback
     keyword: [Exception ignored, atexit._run_exitfuncs]
@@ -130,14 +130,12 @@ rules:
     set: {kind: profiler-conflict}
   - name: logged-warning
     event: ignore
-    keyword: [WARNING, 'Warning: ', 'warning: ']
-    starts: ['[W', W0, W1]
-    pattern: '^\[?W\d{3,4} |^\[W |^(?:(?!Error|ERROR|FATAL|Exception).){0,100}?\b(?:WARNING\b|[Ww]arning: )(?!.*(?:\[rank\d+\]: \w|\d ERROR  ))'
+    guard: true
+    pattern: '^\[?W\d{3,4} |^\[W |(?:Error|ERROR|FATAL|Exception|Failed|what\()(*COMMIT)(*FAIL)|\b(?:WARNING\b|[Ww]arning: )(*COMMIT)(?!.*ERROR  )(?!.*\[rank\d+\]: \w)'
   - name: runtime-remark
     event: chatter
-    keyword: ['INFO  TDRV:', 'INFO   NRT:', 'INFO  NMGR:', 'INFO   ENC:', 'WARN  TDRV:', 'WARN   NRT:', 'WARN  NMGR:',
-              'WARN   ENC:', 'DEBUG  TDRV:', 'DEBUG   NRT:']
-    pattern: '^(?!.* ERROR )'
+    keyword: ['  TDRV:', '   NRT:', '  NMGR:', '   ENC:']
+    pattern: '^(?!.* ERROR ).*?(?:INFO|WARN|DEBUG|TRACE) +[A-Z]{3,4}:'
 
   # ---- The compiler. Its memory is the host's; a graph too big for the device is the device's. ----
   - name: compiler-killed
@@ -213,13 +211,13 @@ rules:
   - name: runtime-dump
     event: chatter
     keyword: [nrt_infodump, print_lnc_hbm_details, log_dev_mem_usage, dml_dump, dml_log_dev, tensor_dump_inputs,
-              'NRT:nrt_close', 'TDRV:tdrv_destroy', Printing stderr from]
-    pattern: '[A-Z]:(?:nrt_infodump(?!.*Failure: NRT_)|print_lnc_hbm_details|log_dev_mem_usage|dml_(?:dump|log_dev)(?!.*Failed to alloc)|tensor_dump_inputs|nrt_close|tdrv_destroy|pool_stdio_queue)'
+              'NRT:nrt_close', 'TDRV:tdrv_destroy', on_destroy, Printing stderr from]
+    pattern: '[A-Z]:(?:nrt_infodump(?!.*Failure: NRT_)|print_lnc_hbm_details|log_dev_mem_usage|dml_(?:dump|log_dev)(?!.*Failed to alloc)|tensor_dump_inputs|nrt_close|tdrv_destroy|notification_destroy|pool_stdio_queue)'
   - name: shared-memory-full
     event: failure
-    keyword: [insufficient shared memory, out of shared memory, 'killed by signal: Bus error',
-              unable to write to file </torch_, unable to allocate shared memory, shared memory segment]
-    pattern: '(?<message>(?:ERROR: )?Unexpected bus error encountered in worker.*|(?:RuntimeError: )?(?:DataLoader worker \(pid \d+\) is killed by signal: Bus error|unable to write to file </torch_|unable to allocate shared memory).*|Error while (?:creating|attaching to) shared memory segment.*)'
+    keyword: [bus error encountered, 'killed by signal: Bus error', unable to write to file </torch_, 'memory(shm)',
+              memory segment, /dev/shm]
+    pattern: '(?<message>(?:ERROR: )?Unexpected bus error encountered in worker.*|(?:RuntimeError: )?(?:DataLoader worker \(pid \d+\) is killed by signal: Bus error|unable to write to file </torch_|unable to allocate shared memory).*|Error while (?:creating|attaching to) shared memory segment.*|^OSError: \[Errno 28\] .*/dev/shm.*)'
     set:
       kind: host-oom
       advice: The pod's /dev/shm is too small. Mount an emptyDir with medium Memory at /dev/shm, or use fewer DataLoader
@@ -277,7 +275,7 @@ rules:
         it, or use an older image.
   - name: neff-version
     event: failure
-    keyword: [NEFF version, hardware operator code, incompatible model, UNSUPPORTED_NEFF_VERSION]
+    keyword: [NEFF version, hardware operator code, an incompatible, UNSUPPORTED_NEFF_VERSION]
     pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:NEFF version(?: mismatch|: .* not supported)|Unsupported hardware operator code|Attempting to load an incompatible model|NRT_UNSUPPORTED_NEFF_VERSION).*)'
     set:
       kind: version-mismatch
@@ -359,6 +357,14 @@ rules:
     set:
       kind: runtime-error
       advice: The device cannot run collectives over this many ranks. Launch one of the numbers that the line lists.
+  - name: group-not-allowed
+    event: failure
+    keyword: less channels than
+    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>global comm \(\d+\) has less channels than.*)'
+    set:
+      kind: runtime-error
+      advice: Collectives cannot run over this group of ranks. Across nodes, check that each pod has all its EFA
+        devices; on one node, choose other degrees of parallelism.
   - name: no-efa
     event: failure
     keyword: run multi-instance workload
@@ -416,8 +422,8 @@ rules:
   - name: store-timeout
     event: failure
     keyword: [waiting for clients, wait timeout after, client socket has timed out, RendezvousTimeoutError,
-              store based barrier, Wait timeout, Application timeout caused]
-    pattern: '(?<message>(?:(?<![\w.])[\w.]{0,60}(?:Error|Exception): |what\(\): +).{0,300}?(?:Timed out after \d+ seconds waiting for clients|[Ww]ait timeout|client socket has timed out|Timed out initializing process group in store based barrier|Application timeout caused pair closure).*|^[\w.]*RendezvousTimeoutError.*)'
+              store based barrier, Wait timeout, Application timeout caused, Barrier timed out]
+    pattern: '(?<message>(?:(?<![\w.])[\w.]{0,60}(?:Error|Exception): |what\(\): +).{0,300}?(?:Timed out after \d+ seconds waiting for clients|[Ww]ait timeout|client socket has timed out|Timed out initializing process group in store based barrier|Application timeout caused pair closure|Barrier timed out).*|^[\w.]*RendezvousTimeoutError.*)'
     set:
       role: symptom
       kind: collective-timeout
@@ -444,48 +450,41 @@ rules:
   # ---- The runtime's status codes, by number or by name. Those that say little yield to the line that says more. ----
   - name: status-no-memory
     event: failure
-    keyword: [' status=', 'with status ', completed with err, Failed to execute model, Failed to load NN,
-              'Runtime: status code']
-    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:4)\b).*)'
+    keyword: [' status=', 'h status ', 'with err: ', to execute, 'load NN:', us code]
+    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Could not load the model |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:4)\b).*)'
     set: {kind: device-oom}
   - name: status-no-host-memory
     event: failure
-    keyword: [' status=', 'with status ', completed with err, Failed to execute model, Failed to load NN,
-              'Runtime: status code']
-    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:11)\b).*)'
+    keyword: [' status=', 'h status ', 'with err: ', to execute, 'load NN:', us code]
+    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Could not load the model |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:11)\b).*)'
     set: {kind: host-oom}
   - name: status-no-cores
     event: failure
-    keyword: [' status=', 'with status ', completed with err, Failed to execute model, Failed to load NN,
-              'Runtime: status code', NRT_EXEC_NC_BUSY]
-    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:NRT_EXEC_NC_BUSY|(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:9|1005)\b).*)'
+    keyword: [' status=', 'h status ', 'with err: ', to execute, 'load NN:', us code, NRT_EXEC_NC_BUSY]
+    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:NRT_EXEC_NC_BUSY|(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Could not load the model |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:9|1005)\b).*)'
     set: {kind: cores-unavailable}
   - name: status-version
     event: failure
-    keyword: [' status=', 'with status ', completed with err, Failed to execute model, Failed to load NN,
-              'Runtime: status code']
-    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:10)\b).*)'
+    keyword: [' status=', 'h status ', 'with err: ', to execute, 'load NN:', us code]
+    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Could not load the model |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:10)\b).*)'
     set: {kind: version-mismatch}
   - name: status-timeout
     event: failure
-    keyword: [' status=', 'with status ', completed with err, Failed to execute model, Failed to load NN,
-              'Runtime: status code']
-    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:5|1200)\b).*)'
+    keyword: [' status=', 'h status ', 'with err: ', to execute, 'load NN:', us code]
+    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Could not load the model |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:5|1200)\b).*)'
     set: {role: symptom, kind: collective-timeout}
   - name: status-hardware
     event: failure
-    keyword: [' status=', 'with status ', completed with err, Failed to execute model, Failed to load NN,
-              'Runtime: status code']
-    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:6|101|120[1235])\b).*)'
+    keyword: [' status=', 'h status ', 'with err: ', to execute, 'load NN:', us code]
+    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Could not load the model |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:6|101|120[1235])\b).*)'
     set:
       role: echo
       kind: runtime-error
       advice: The device reported a hardware error. Relaunch on another node, and have this one checked.
   - name: status-bad-input
     event: failure
-    keyword: [' status=', 'with status ', completed with err, Failed to execute model, Failed to load NN,
-              'Runtime: status code', NRT_EXEC_BAD_INPUT]
-    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:NRT_EXEC_BAD_INPUT|(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:1002|1006)\b).*)'
+    keyword: [' status=', 'h status ', 'with err: ', to execute, 'load NN:', us code, NRT_EXEC_BAD_INPUT]
+    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:NRT_EXEC_BAD_INPUT|(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Could not load the model |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:1002|1006)\b).*)'
     set:
       role: echo
       kind: runtime-error
@@ -493,18 +492,17 @@ rules:
         them.
   - name: status-not-a-number
     event: failure
-    keyword: [' status=', 'with status ', completed with err, Failed to execute model, Failed to load NN,
-              'Runtime: status code', WITH_NUM_ERR, SUBTYPE_NUMERICAL]
-    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:NRT_EXEC_COMPLETED_WITH_NUM_ERR|INFER_ERROR_SUBTYPE_NUMERICAL|(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:1003)\b).*)'
+    keyword: [' status=', 'h status ', 'with err: ', to execute, 'load NN:', us code, WITH_NUM_ERR,
+              SUBTYPE_NUMERICAL]
+    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:NRT_EXEC_COMPLETED_WITH_NUM_ERR|INFER_ERROR_SUBTYPE_NUMERICAL|(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Could not load the model |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:1003)\b).*)'
     set:
       role: echo
       kind: runtime-error
       advice: A graph produced NaN. Check its inputs and weights, then try the operation in higher precision.
   - name: status-network
     event: failure
-    keyword: [' status=', 'with status ', completed with err, Failed to execute model, Failed to load NN,
-              'Runtime: status code', NETWORK_PROXY_FAILURE]
-    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:NRT_NETWORK_PROXY_FAILURE|(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:1206)\b).*)'
+    keyword: [' status=', 'h status ', 'with err: ', to execute, 'load NN:', us code, NETWORK_PROXY_FAILURE]
+    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:NRT_NETWORK_PROXY_FAILURE|(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Could not load the model |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:1206)\b).*)'
     set:
       role: echo
       kind: runtime-error
@@ -512,9 +510,8 @@ rules:
         security group.
   - name: status-misuse
     event: failure
-    keyword: [' status=', 'with status ', completed with err, Failed to execute model, Failed to load NN,
-              'Runtime: status code', 'Failure: NRT_']
-    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:NRT_(?:INVALID_HANDLE|QUEUE_FULL|UNINITIALIZED|CLOSED)\b|(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:3|7|13|14)\b).*)'
+    keyword: [' status=', 'h status ', 'with err: ', to execute, 'load NN:', us code, 'Failure: NRT_']
+    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:NRT_(?:INVALID_HANDLE|QUEUE_FULL|UNINITIALIZED|CLOSED)\b|(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Could not load the model |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:3|7|13|14)\b).*)'
     set:
       role: echo
       kind: runtime-error
@@ -522,10 +519,9 @@ rules:
         work left running at exit.
   - name: runtime-status
     event: failure
-    keyword: [' status=', 'with status ', completed with err, Failed to execute model, Failed to load NN,
-              'Runtime: status code', 'Failure: NRT_', NrtError, initialize Neuron Runtime, could not be initialized,
-              Failed to initialize devices, nrt_init failed]
-    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:Failure: NRT_\w+ in|NrtError: |(?:RuntimeError: )?(?:Failed to initialize Neuron Runtime|The PyTorch Neuron Runtime could not be initialized)|Failed to initialize devices|nrt_init failed|(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:[1-9]\d*)\b).*)'
+    keyword: [' status=', 'h status ', 'with err: ', to execute, 'load NN:', us code, 'Failure: NRT_', NrtError,
+              'n Runtime: ', n Runtime could, 'ces, error:', nrt_init failed]
+    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>(?:Failure: NRT_\w+ in|NrtError: |(?:RuntimeError: )?(?:Failed to initialize Neuron Runtime|The PyTorch Neuron Runtime could not be initialized)|Failed to initialize devices|nrt_init failed|(?:\w+Error: .*?)?(?:(?:nrt_\w+:? |Could not load the model |Failed to execute (?:the )?model\b.*?)(?:status[= ]|error: )|Inference completed with err: |Failed to load NN: .*err: |Neuron Runtime: status code )(?:[1-9]\d*)\b).*)'
     set: {role: echo, kind: runtime-error}
   - name: runtime-waiting
     event: failure
@@ -536,7 +532,7 @@ rules:
     event: failure
     keyword: ' ERROR '
     starts: 'ERROR '
-    pattern: '(?:(?<!\d)(?<pid>\d++):\d++ +ERROR +[A-Z]{2,8}|ERROR +(?:NRT|TDRV|NMGR|ENC|HAL|NEFF)):\w++ +(?<message>\S.*)'
+    pattern: '(?:(?<!\d)(?<pid>\d++):\d++ +ERROR +[A-Z]{2,8}|ERROR +(?:NRT|TDRV|NMGR|ENC|HAL|NEFF)):\w++ +(?:[\w:. -]*?\d+:\d+ +ERROR +\w+:\w+ +){0,8}(?<message>\S.*)'
     set: {role: suspect, kind: runtime-error}
 
   # ---- Python, and the system ----
@@ -549,7 +545,7 @@ rules:
     event: failure
     keyword: terminate called
     starts: 'what():'
-    pattern: '(?<message>terminate called after throwing an instance of .*|^what\(\): .*)'
+    pattern: '(?<message>terminate called (?:after throwing an instance of .*|without an active exception)|^what\(\): .*)'
     set:
       role: echo
       kind: crashed
@@ -654,6 +650,6 @@ rules:
   # ---- Last: Neuron's other lines, which say only that this is a log of a Neuron program ----
   - name: neuron-remark
     event: chatter
-    keyword: [Using a cached neff, '||NEURON_C', '||NCC_WRAPPER', '[neuronxcc.', '[neuronx-cc]', ' CCOM WARN ', ' CCOM INFO ',
-              ':Neuron:', Compile cache path]
+    keyword: [Using a cached neff, '||NEURON_C', '||NCC_WRAPPER', xcc.driver, 'onx-cc]', ' CCOM WARN ', ' CCOM INFO ',
+              'O:Neuron']
     pattern: '^'

@@ -16,7 +16,7 @@
 static const char *const event_fields[] = {EACH_EVENT(EVENT_FIELDS)};
 static const char *const file_keys[] = {"name", "rules", "files", NULL};
 static const char *const rule_keys[] = {"name",  "event",  "pattern", "keyword",  "starts", "set",
-                                        "units", "better", "columns", "continue", NULL};
+                                        "units", "better", "columns", "continue", "guard",  NULL};
 static const char *const pass_file_keys[] = {"kind", "side", NULL};
 
 static bool check_field(const struct rule *rule, enum event_kind event, const cJSON *where, const char *name,
@@ -179,6 +179,8 @@ static bool read_rule(struct rules *rules, const char *path, const cJSON *file, 
         return yaml_mistake(error, path, source, "a rule needs an `event`, such as metric, phase or failure");
     if (continues && !cJSON_IsBool(continues))
         return yaml_mistake(error, path, continues, "continue must be true or false");
+    if (json_at(source, "guard") && !cJSON_IsBool(json_at(source, "guard")))
+        return yaml_mistake(error, path, json_at(source, "guard"), "guard must be true or false");
     int kind = yaml_choice(path, event, event_names, error), keywords = 0;
     if (kind < 0)
         return false;
@@ -203,9 +205,10 @@ static bool read_rule(struct rules *rules, const char *path, const cJSON *file, 
         !read_keywords(rules, rule, "keyword", &keywords, error) ||
         !read_keywords(rules, rule, "starts", &keywords, error))
         return false;
-    if (!keywords) {
+    bool is_guard = cJSON_IsTrue(json_at(source, "guard"));
+    if (!keywords || is_guard) {
         rules->always[number / 64] |= (uint64_t)1 << number % 64;
-        rules->any_always = true;
+        rules->any_always |= !is_guard;
     }
     return true;
 }

@@ -67,6 +67,8 @@ CHOICES = {
                           'error message="COMPILATION FAILED: no file"', *torchrun_exit()], "compile-error", "no file"),
     "compiler's code": (["ERROR 7 [neuronx-cc]: An Internal Compiler Error has occurred",
                          "[F137] neuronx-cc was forcibly killed", *torchrun_exit()], "host-oom", "F137"),
+    "glued to a warning": (["WARNING: slow[rank5]: ValueError: shapes", *torchrun_exit()], "exception", "shapes"),
+    "quoting a warning": (["RuntimeError: stopped at WARNING 3", *torchrun_exit()], "exception", "stopped"),
     "interrupt": ([*raised("asyncio.exceptions.CancelledError"), *DURING, *raised("KeyboardInterrupt")],
                   "killed", "KeyboardInterrupt"),
     "error before an interrupt": ([*raised("ValueError: shapes"), *DURING, *raised("KeyboardInterrupt")],

@@ -55,6 +55,15 @@ def test_the_manual_has_every_event_with_its_fields():
         assert entry in section or event in internal, entry
 
 
+def test_a_guard_keeps_a_line_from_later_rules(rftop):
+    rules = """
+rules:
+  - {name: dry, event: ignore, guard: true, pattern: 'dry run$'}
+  - {name: x, event: metric, keyword: 'value=', pattern: 'value=(?<x>\\d+)'}
+"""
+    assert last_values(report(rftop, rules, "value=1\nvalue=2 in a dry run\n")) == {"x": 1}
+
+
 def test_passes_and_blocks_of_ones_own(rftop):
     result = report(rftop, """
 rules:
