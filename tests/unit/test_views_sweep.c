@@ -1,11 +1,15 @@
 /* Layouts at every size, and every view under seeded sizes, keys and moments. */
 #include "unit.h"
 
+#include <unistd.h>
+
 #include "analysis/sample.h"
+#include "base/file.h"
 #include "model/probe.h"
+#include "source/demo/demo.h"
 #include "support/view_rig.h"
 #include "tui/views/layout.h"
-#include "tui/views/views.h"
+#include "tui/views/registry.h"
 
 /* Stacked plots share an edge, so they are checked without their last row. */
 static void assert_tiled(struct rect area, const struct rect *parts, size_t count)
@@ -88,15 +92,40 @@ static struct script script_of_everything(int ranks, int printing)
     return script;
 }
 
-static void shake(const struct view *view, const struct run *whole, const struct run *baseline, uint64_t *seed)
+static void do_nothing(void *context)
 {
+    (void)context;
+}
+
+/* Lets a view that loads something get on with it. */
+static void turn(struct loop *loop)
+{
+    struct timer now = {0};
+    timer_start(&now, loop, 0, do_nothing, NULL);
+    loop_turn(loop);
+    timer_stop(&now);
+}
+
+/* With no `session`, only a view that says that it has something to show is tried. */
+static void shake(const struct registered_view *entry, struct loop *loop, struct session *session,
+                  const struct run *whole, const struct run *baseline, uint64_t *seed)
+{
+    const struct view *view = entry->view;
     static const char *const filters[] = {"", "1", "nothing", "(", "!e time>1"};
     struct probe probe = {.captures = 3};
     vec_push(&probe.ranks, (struct probe_rank){70, 1, RANK_IDLE, NAN, NAN});
     struct view_test test;
     struct run *earlier = NULL;
     view_test_open(&test, view, whole);
-    for (int round = 0; round < 600; round++) {
+    test.host = (struct view_host){loop, &test.settings, do_nothing};
+    test.settings.kubeconfig = "/dev/null";
+    test.data.session = session;
+    test.data.baseline = baseline;
+    if (view->enter)
+        view->enter(test.state, entry->example);
+    int rounds = session || (view->available && view->available(&test.data)) ? 600 : 0;
+    for (int round = 0; round < rounds; round++) {
+        turn(loop);
         if (!sample_draw(seed, 12)) {
             if (earlier)
                 run_free(earlier);
@@ -110,7 +139,8 @@ static void shake(const struct view *view, const struct run *whole, const struct
         }
         for (size_t keys = sample_draw(seed, 4); keys--;)
             view_test_act(&test, (enum action)sample_draw(seed, ACTION_FIRST_OF_TIME));
-        view->click(test.state, &test.data, (int)sample_draw(seed, 100), (int)sample_draw(seed, 30));
+        if (view->click)
+            view->click(test.state, &test.data, (int)sample_draw(seed, 100), (int)sample_draw(seed, 30));
         test.glyphs = (enum glyphs)sample_draw(seed, 3);
         const char *text = view_test_draw(&test, 1 + (int)sample_draw(seed, round % 3 ? 200 : 24),
                                           1 + (int)sample_draw(seed, round % 2 ? 50 : 12));
@@ -127,13 +157,29 @@ static void shake(const struct view *view, const struct run *whole, const struct
 
 TEST(every_view_stays_in_its_area_whatever_the_size_keys_and_moment)
 {
-    const struct view *const views[] = {&live_view,   &ranks_view,   &neffs_view,
-                                        &errors_view, &compare_view, &metrics_view};
+    static const char trace[] = "[{\"ph\": \"X\", \"name\": \"matmul\", \"pid\": 1, \"tid\": 1, \"ts\": 1, \"dur\": 5}]";
     struct script scripts[] = {script_of_everything(8, 1), script_of_everything(64, 64)};
+    struct settings settings = {.peak_tflops = NAN};
+    struct loop *loop = loop_new();
+    struct session *demo = session_open_demo(loop, &settings, SESSION_KEEP_LINES, &(struct error){0});
+    char directory[] = "/tmp/rftop-sweep-XXXXXX";
+    char *path = mem_printf("%s/trace.json", mkdtemp(directory));
     uint64_t seed = 1;
-    for (size_t view = 0; view < COUNT_OF(views); view++)
+    assert_true(file_write(path, trace, strlen(trace), 0600, &(struct error){0}));
+    mem_replace(&demo->identity.directory, directory);
+    setenv("XDG_STATE_HOME", directory, 1);
+    while (!demo->finished)
+        loop_turn(loop);
+    for (const struct registered_view *entry = view_registry; entry->view; entry++) {
+        shake(entry, loop, demo, demo->run, scripts[0].run, &seed);
         for (size_t i = 0; i < COUNT_OF(scripts); i++)
-            shake(views[view], scripts[i].run, scripts[1 - i].run, &seed);
+            shake(entry, loop, NULL, scripts[i].run, scripts[1 - i].run, &seed);
+    }
+    session_close(demo);
+    loop_free(loop);
+    unlink(path);
+    rmdir(directory);
+    free(path);
     for (size_t i = 0; i < COUNT_OF(scripts); i++)
         script_close(&scripts[i]);
 }
