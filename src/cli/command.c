@@ -15,6 +15,7 @@ const struct option_spec global_options[] = {
     {"context", 0, "NAME", NULL, "the kubeconfig context"},
     {"kubeconfig", 0, "FILE", NULL, "the kubeconfig file"},
     {"container", 'c', "NAME", NULL, "the container whose log is read"},
+    {"selector", 'l', "LABELS", NULL, "list and attach to only the Jobs with these labels"},
     {"baseline", 0, "SOURCE", NULL, "a past run to compare with"},
     {"theme", 0, "NAME", NULL, "the colour theme"},
     {"glyphs", 0, "KIND", "auto braille blocks ascii", "what plots are drawn with"},

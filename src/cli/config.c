@@ -10,7 +10,7 @@
 #define LEAST_NUMBER 0.001
 #define MOST_NUMBER 1e6
 
-static const char *const keys[] = {"theme",      "glyphs",   "mouse", "tap",  "read-only", "peak-tflops",
+static const char *const keys[] = {"theme",      "glyphs",   "mouse", "tap", "selector",  "read-only", "peak-tflops",
                                    "target-fps", "contexts", "check", "pull", NULL};
 static const char *const context_keys[] = {"read-only", NULL};
 static const char *const glyph_kinds[] = {"auto", "braille", "blocks", "ascii", NULL};
@@ -74,6 +74,10 @@ static bool read_file(struct settings *settings, struct error *error)
         return false;
     if (theme && !cJSON_IsString(theme))
         return yaml_mistake(error, path, theme, "theme must be a name, such as light");
+    const cJSON *selector = json_at(config, "selector");
+    if (selector && !cJSON_IsString(selector))
+        return yaml_mistake(error, path, selector, "selector must be labels as for kubectl -l, such as owner=ana");
+    settings->selector = json_text(selector, "");
     settings->theme = json_text(theme, "");
     settings->glyphs = json_text_or(glyphs, "", "auto");
     settings->no_tap = !tap;
@@ -104,6 +108,8 @@ bool config_load(struct invocation *invocation, struct error *error)
     settings->namespace = option_value(invocation, "namespace", NULL);
     settings->container = option_value(invocation, "container", NULL);
     settings->baseline = option_value(invocation, "baseline", NULL);
+    const char *selector = option_value(invocation, "selector", settings->selector);
+    settings->selector = selector && *selector ? selector : NULL;
     settings->theme = option_value(invocation, "theme", settings->theme);
     settings->glyphs =
         option_given(invocation, "ascii") ? "ascii" : option_value(invocation, "glyphs", settings->glyphs);
