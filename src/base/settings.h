@@ -10,7 +10,7 @@ struct settings {
     const char *kubeconfig, *context, *namespace, *container; /* NULL unless given */
     const char *baseline, *theme;                             /* NULL unless given */
     const char *selector; /* labels of the Jobs to attach to unasked, as in kubectl; NULL for all */
-    const char *glyphs;                                       /* "auto", "braille", "blocks" or "ascii" */
+    const char *glyphs;   /* "auto", "braille", "blocks" or "ascii" */
     bool mouse, no_tap;
     bool read_only;     /* everywhere; settings_read_only also knows about single contexts */
     double peak_tflops; /* of one core; NAN unless given */

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "model/probe.h"
+#include "tui/app/tab_bar.h"
 
 #define FLAGS (SESSION_FOLLOW | SESSION_KEEP_LINES)
 
@@ -211,6 +212,52 @@ TEST(a_view_keeps_its_digit_whatever_the_run_holds)
     bench_close(&bench);
 }
 
+TEST(every_tab_is_named_at_80_columns)
+{
+    struct view_set all = {0}, of_app = {0};
+    struct canvas canvas = {0};
+    struct buf text = {0};
+    for (const struct registered_view *entry = view_registry; entry->view; entry++)
+        if (entry->scope != VIEW_PUSHED && (entry == view_registry || entry->key != entry[-1].key))
+            vec_push(entry->scope == VIEW_OF_APP ? &of_app.tabs : &all.tabs, (struct tab){entry, .available = true});
+    vec_each (open, &all.tabs) {
+        canvas_reset(&canvas, 80, 1, GLYPHS_BRAILLE);
+        tab_bar_draw(&of_app, &all, (struct page){open}, &canvas, canvas_area(&canvas));
+        buf_truncate(&text, 0);
+        canvas_dump(&canvas, &text);
+        assert_contains(buf_text(&text), open->entry->view->name);
+        vec_each (tab, &all.tabs) {
+            char start[8];
+            snprintf(start, sizeof start, "%c %.3s", tab->entry->key, tab->entry->view->name);
+            assert_contains(buf_text(&text), start);
+        }
+    }
+    vec_free(&all.tabs);
+    vec_free(&of_app.tabs);
+    canvas_free(&canvas);
+    buf_free(&text);
+}
+
+TEST(the_footer_and_the_help_are_short_and_a_search_finds_the_rest)
+{
+    struct bench bench;
+    bench_open(&bench, 1, 1);
+    const char *footer = strstr(draw(&bench, 400, 24), "? help");
+    int gaps = 0;
+    while ((footer = strstr(footer + 1, "   ")))
+        gaps++;
+    assert_in_range(gaps, 5, 8);
+    press(&bench, "?");
+    assert_contains(draw(&bench, 80, 24), "In a view: Live");
+    assert_null(strstr(buf_text(&bench.text), "a phase back"));
+    press(&bench, "/PHASE");
+    assert_contains(draw(&bench, 80, 24), "a phase back");
+    assert_null(strstr(buf_text(&bench.text), "the Job goes on"));
+    press(&bench, "q");
+    assert_contains(draw(&bench, 80, 24), "No key is described so");
+    bench_close(&bench);
+}
+
 static const char *showing(struct bench *bench)
 {
     draw(bench, 80, 24);
@@ -390,6 +437,8 @@ int main(void)
         cmocka_unit_test(the_header_says_how_the_link_is_doing),
         cmocka_unit_test(a_hang_rings_once_until_output_comes_again),
         cmocka_unit_test(a_very_long_pass_is_counted_the_same_after_any_seek),
+        cmocka_unit_test(every_tab_is_named_at_80_columns),
+        cmocka_unit_test(the_footer_and_the_help_are_short_and_a_search_finds_the_rest),
         cmocka_unit_test(a_view_keeps_its_digit_whatever_the_run_holds),
         cmocka_unit_test(esc_retraces_each_enter_and_a_digit_starts_afresh),
         cmocka_unit_test(a_live_run_goes_on_off_screen_and_comes_back_as_it_was_left),

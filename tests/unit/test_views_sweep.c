@@ -157,7 +157,8 @@ static void shake(const struct registered_view *entry, struct loop *loop, struct
 
 TEST(every_view_stays_in_its_area_whatever_the_size_keys_and_moment)
 {
-    static const char trace[] = "[{\"ph\": \"X\", \"name\": \"matmul\", \"pid\": 1, \"tid\": 1, \"ts\": 1, \"dur\": 5}]";
+    static const char trace[] =
+        "[{\"ph\": \"X\", \"name\": \"matmul\", \"pid\": 1, \"tid\": 1, \"ts\": 1, \"dur\": 5}]";
     struct script scripts[] = {script_of_everything(8, 1), script_of_everything(64, 64)};
     struct settings settings = {.peak_tflops = NAN};
     struct loop *loop = loop_new();

@@ -203,7 +203,7 @@ static void act(struct app *app, enum action action, int key)
         next_glyphs(app);
         break;
     case ACTION_HELP:
-        help_dialog_open(&app->host);
+        help_dialog_open(&app->host, view_set_page(app_views(app), 0).view);
         break;
     case ACTION_QUIT:
         if (app->host.tasks.count)

@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "tui/core/strip.h"
 
+#define MOST_HINTS 9 /* however wide the screen: the rest are in the help */
 #define TASK_BAR_WIDTH 16
 #define SCRUB_STATE_WIDTH 11
 
@@ -60,6 +61,7 @@ void footer_draw_keys(const struct screen_state *screen, const struct hint *hint
             add_hint(&strip, canvas, over ? 75 : 60, (struct hint){ACTION_RELAUNCH});
     }
     add_hint(&strip, canvas, 99, (struct hint){ACTION_QUIT});
+    strip_keep(&strip, MOST_HINTS);
     strip_draw(&strip, canvas, line);
 }
 

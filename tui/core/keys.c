@@ -28,10 +28,12 @@ const struct binding bindings[ACTION_COUNT] = {
     [ACTION_FILTER] = {{'/'}, "filter", "filter; search the log"},
     [ACTION_NEXT_MATCH] = {{'n'}, "match", "next, previous match"},
     [ACTION_PREVIOUS_MATCH] = {{'N'}, "match"},
-    [ACTION_PICK] = {{'x'}, "pick", "pick a series to plot"},
+    [ACTION_PICK] = {{'x'}, "pick", "pick a series; mark a run"},
     [ACTION_VARIANT] = {{'v'}, "switch", "switch what is shown"},
     [ACTION_FOLLOW] = {{'f'}, "follow", "follow the log's end"},
     [ACTION_BASELINE] = {{'b'}, "baseline", "set or drop the baseline"},
+    [ACTION_NOTE] = {{'m'}, "note", "write a run's note"},
+    [ACTION_TAG] = {{'#'}, "tags", "edit a run's tags"},
 
     [ACTION_PAUSE] = {{' '}, "pause", "pause or play"},
     [ACTION_SLOWER] = {{'<'}, "speed", "slower, faster"},

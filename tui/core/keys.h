@@ -55,6 +55,8 @@ enum action {
     ACTION_VARIANT, /* the view's next way of showing things */
     ACTION_FOLLOW,
     ACTION_BASELINE,
+    ACTION_NOTE,
+    ACTION_TAG,
 
     /* Time travel. */
     ACTION_PAUSE,

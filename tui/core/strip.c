@@ -41,6 +41,15 @@ static bool drop_one(struct strip *strip)
     return least != NULL;
 }
 
+void strip_keep(struct strip *strip, size_t most)
+{
+    size_t count = 0;
+    vec_each (span, &strip->spans)
+        count += !span->joined && !span->dropped;
+    while (count > most && drop_one(strip))
+        count--;
+}
+
 static void draw_side(const struct strip *strip, struct canvas *canvas, struct rect line, int gap, bool right)
 {
     int start = line.x;

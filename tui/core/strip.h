@@ -23,6 +23,8 @@ struct strip {
 void strip_add(struct strip *strip, int priority, unsigned style, const char *format, ...) PRINTF_LIKE(4, 5);
 /* Continues the last piece in another style. */
 void strip_join(struct strip *strip, unsigned style, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Drops the least important pieces until no more than this many are left. */
+void strip_keep(struct strip *strip, size_t most);
 /* Draws in the area's first row, and frees the strip. */
 void strip_draw(struct strip *strip, struct canvas *canvas, struct rect area);
 

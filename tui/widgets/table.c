@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/shorten.h"
 #include "tui/widgets/bar.h"
 #include "tui/widgets/table_order.h"
 
@@ -125,29 +126,37 @@ static void draw_titles(const struct table *table, const struct table_source *so
     }
 }
 
-static void draw_cell(const struct table_column *column, struct table_cell *cell, struct canvas *canvas,
-                      struct rect place)
+static void draw_cell(const struct table_column *column, const struct table_cell *cell, const char *const *texts,
+                      size_t count, size_t at, struct canvas *canvas, struct rect place)
 {
     bool unknown = !cell->text && isnan(cell->number);
     struct rect value = rect_take_left(&place, column->bar_after ? column->bar_after : place.width);
+    struct buf fitted = {0};
+    shorten_among(&fitted, texts[at], texts, column->numeric ? 0 : count, (size_t)value.width);
     canvas_text(canvas, value, column->numeric ? ALIGN_RIGHT : ALIGN_LEFT, unknown ? ROLE_DIM : cell->style,
-                table_cell_text(column, cell));
+                buf_text(&fitted));
+    buf_free(&fitted);
     rect_take_left(&place, 1);
     if (place.width >= LEAST_BAR)
         (column->signed_bar ? bar_draw_signed : bar_draw)(canvas, place, cell->bar_style, cell->bar);
 }
 
-static void draw_row(const struct table *table, const struct table_source *source, size_t row, struct canvas *canvas,
-                     struct rect line)
+/* A column at a time, since a name that is too long keeps what tells it from the others in sight. */
+static void draw_column(const struct table *table, const struct table_source *source, int column, struct canvas *canvas,
+                        struct rect area)
 {
-    for (int i = 0; i < source->column_count; i++) {
-        struct rect place = take_column(&line, table->widths.items[i]);
-        if (rect_empty(place))
-            continue;
-        struct table_cell cell;
-        table_read_cell(source, row, i, TABLE_SCREEN, &cell);
-        draw_cell(&source->columns[i], &cell, canvas, place);
+    size_t count = MIN_OF((size_t)area.height, table->order.count - table->top);
+    struct table_cell *cells = mem_array(count + 1, sizeof *cells);
+    strings texts = {0};
+    for (size_t at = 0; at < count; at++) {
+        table_read_cell(source, table->order.items[table->top + at], column, TABLE_SCREEN, &cells[at]);
+        strings_add(&texts, table_cell_text(&source->columns[column], &cells[at]));
     }
+    for (size_t at = 0; at < count; at++)
+        draw_cell(&source->columns[column], &cells[at], (const char *const *)texts.items, count, at, canvas,
+                  rect_row(area, (int)at));
+    strings_free(&texts);
+    free(cells);
 }
 
 static void draw_scroll_bar(const struct table *table, struct canvas *canvas, struct rect track)
@@ -173,12 +182,14 @@ void table_draw(struct table *table, const struct table_source *source, struct c
         draw_scroll_bar(table, canvas, rect_take_right(&area, 1));
     table_layout(source->columns, source->column_count, area.width, table->widths.items);
     draw_titles(table, source, canvas, titles);
-    for (size_t i = table->top; i < count && i < table->top + height; i++) {
-        struct rect line = rect_row(area, (int)(i - table->top));
-        draw_row(table, source, table->order.items[i], canvas, line);
-        if (i == table->selected && !table->unfocused)
-            canvas_mark(canvas, line, STYLE_SELECTED);
+    struct rect rest = area;
+    for (int i = 0; i < source->column_count; i++) {
+        struct rect place = take_column(&rest, table->widths.items[i]);
+        if (!rect_empty(place))
+            draw_column(table, source, i, canvas, place);
     }
+    if (count && !table->unfocused)
+        canvas_mark(canvas, rect_row(area, (int)(table->selected - table->top)), STYLE_SELECTED);
     if (!count && table->filter)
         canvas_message(canvas, area, "No row matches the filter", "Esc drops it.");
 }
