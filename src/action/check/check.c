@@ -67,7 +67,7 @@ static bool as_expected(const struct checker *checker, const struct check_rule *
     const char *expected = expected_value(checker, rule);
     bool quantity = text_equal(rule->differs_from, "cpu") || text_equal(rule->differs_from, "memory");
     return rule->differs_from && (!*expected || text_equal(found, expected) ||
-                                  (quantity && fabs(check_quantity(found) - check_quantity(expected)) < 1e-6));
+                                  (quantity && fabs(manifest_quantity(found) - manifest_quantity(expected)) < 1e-6));
 }
 
 static void suspect(struct checker *checker, const struct check_case *each, struct progress *progress,
@@ -148,29 +148,14 @@ static void visit_spec(struct checker *checker, const char *key, const cJSON *va
     free(text);
 }
 
-/* The pod names a claim's template; the container only refers to the pod's entry. Before Kubernetes 1.31 the template
- * was under `source`. */
-static const cJSON *claim_name(const cJSON *pod_claims, const char *name)
-{
-    static const char *const paths[] = {"resourceClaimTemplateName", "resourceClaimName",
-                                        "source.resourceClaimTemplateName", "source.resourceClaimName"};
-    const cJSON *claim;
-    cJSON_ArrayForEach (claim, pod_claims)
-        for (size_t at = 0; at < COUNT_OF(paths) && text_equal(json_text(claim, "name"), name); at++)
-            if (json_text(claim, paths[at]))
-                return json_at(claim, paths[at]);
-    return NULL;
-}
-
 static void visit_resources(struct checker *checker, const cJSON *container)
 {
     static const char *const keys[] = {"cpu", "memory"};
     const cJSON *resources = json_at(container, "resources"), *place = resources ? resources : container, *claim;
-    const cJSON *pod_claims = json_at(checker->subject->job, "spec.template.spec.resourceClaims");
     if (!cJSON_GetArraySize(json_at(resources, "claims")))
         visit_spec(checker, "claim", NULL, place);
     cJSON_ArrayForEach (claim, json_at(resources, "claims"))
-        visit_spec(checker, "claim", claim_name(pod_claims, json_text(claim, "name")), claim);
+        visit_spec(checker, "claim", manifest_claim(checker->subject->job, json_text(claim, "name")), claim);
     for (size_t at = 0; at < COUNT_OF(keys); at++) {
         const cJSON *request = json_at(json_at(resources, "requests"), keys[at]);
         const cJSON *limit = json_at(json_at(resources, "limits"), keys[at]);

@@ -1,7 +1,6 @@
 #include "action/check/check_rules.h"
 
-#include <math.h>
-
+#include "action/manifest/manifest.h"
 #include "base/embedded.h"
 #include "base/yaml.h"
 
@@ -10,23 +9,6 @@
 const char *const check_level_names[] = {"off", "warning", "error", NULL};
 static const char *const clause_names[] = {"when",        "unless", "unless-anywhere", "unless-later", "settled-by",
                                            "only-before", NULL};
-
-double check_quantity(const char *text)
-{
-    static const struct {
-        const char *suffix;
-        double factor;
-    } units[] = {{"", 1},     {"m", 1e-3},    {"k", 1e3},     {"M", 1e6},     {"G", 1e9},     {"T", 1e12},
-                 {"P", 1e15}, {"Ki", 0x1p10}, {"Mi", 0x1p20}, {"Gi", 0x1p30}, {"Ti", 0x1p40}, {"Pi", 0x1p50}};
-    for (size_t at = 0; at < COUNT_OF(units); at++) {
-        double number = text_ends(text, units[at].suffix)
-                            ? slice_number((struct slice){text, strlen(text) - strlen(units[at].suffix)})
-                            : NAN;
-        if (!isnan(number))
-            return number * units[at].factor;
-    }
-    return NAN;
-}
 
 /* The file's named parts become subroutines that any pattern may call. */
 static struct regex *compile(const struct check_rules *rules, const cJSON *pattern, struct error *error)
@@ -115,7 +97,7 @@ static bool override_reference(struct check_rules *rules, const char *file, cons
     cJSON_ArrayForEach (value, reference) {
         bool named = text_equal(value->string, "claim");
         char *text = cJSON_IsString(value) ? mem_strdup(value->valuestring) : cJSON_PrintUnformatted(value);
-        bool valid = named ? cJSON_IsString(value) : check_quantity(text) > 0;
+        bool valid = named ? cJSON_IsString(value) : manifest_quantity(text) > 0;
         json_set(rules->reference, value->string, cJSON_CreateString(text));
         free(text);
         if (!valid)

@@ -47,7 +47,4 @@ struct check_rules {
 bool check_rules_load(struct check_rules *rules, const struct settings *settings, struct error *error);
 void check_rules_free(struct check_rules *rules);
 
-/* A Kubernetes quantity such as 256Gi or 500m as a number, or NAN. */
-double check_quantity(const char *text);
-
 #endif

@@ -1,5 +1,8 @@
 #include "action/manifest/manifest.h"
 
+#include <math.h>
+
+#include "action/manifest/kueue.h"
 #include "action/manifest/script_tree.h"
 #include "base/file.h"
 #include "base/redact.h"
@@ -9,7 +12,7 @@
 #define LINE_SAMPLE 24    /* bytes of a script's line by which it is found in the file */
 #define SHORTEST_SECRET 6 /* masking every "1" in a message would hide nothing and spoil it */
 
-static const char *const container_lists[] = {POD_SPEC ".containers", POD_SPEC ".initContainers"};
+const char *const manifest_container_lists[] = {POD_SPEC ".initContainers", POD_SPEC ".containers", NULL};
 
 static void remove_members(cJSON *object, const char *const *names)
 {
@@ -48,6 +51,12 @@ void manifest_strip(cJSON *job)
     strip_metadata(json_at(job, "spec.template.metadata"), own_selector);
     if (!own_selector)
         remove_members(json_at(job, "spec"), (const char *const[]){"selector", NULL});
+}
+
+static void strip_saved(struct manifest *manifest)
+{
+    manifest->kueue_placed = !kueue_strip(manifest->job);
+    manifest_strip(manifest->job);
 }
 
 static bool refuse(const struct manifest *manifest, const cJSON *value, const char *why, struct error *error)
@@ -141,7 +150,7 @@ bool manifest_parse(struct manifest *manifest, const char *name, struct slice te
     /* Only one saved by `kubectl get` is stripped: in one that was written by hand, every field is meant. */
     if (ok && (json_at(manifest->job, "metadata.uid") || json_at(manifest->job, "metadata.resourceVersion") ||
                json_at(manifest->job, "status")))
-        manifest_strip(manifest->job);
+        strip_saved(manifest);
     return ok && check_shape(manifest, error);
 }
 
@@ -161,7 +170,7 @@ bool manifest_adopt(struct manifest *manifest, const char *origin, const cJSON *
     *manifest = (struct manifest){.origin = mem_strdup(origin), .job = cJSON_Duplicate(job, true)};
     if (!check_shape(manifest, error))
         return false;
-    manifest_strip(manifest->job);
+    strip_saved(manifest);
     /* The items of a list or a watch may come without these. */
     json_set(manifest->job, "apiVersion", cJSON_CreateString("batch/v1"));
     json_set(manifest->job, "kind", cJSON_CreateString("Job"));
@@ -208,6 +217,48 @@ int manifest_line(const struct manifest *manifest, const cJSON *value, int line)
     return first;
 }
 
+double manifest_quantity(const char *text)
+{
+    static const struct {
+        const char *suffix;
+        double factor;
+    } units[] = {{"", 1},     {"m", 1e-3},    {"k", 1e3},     {"M", 1e6},     {"G", 1e9},     {"T", 1e12},
+                 {"P", 1e15}, {"Ki", 0x1p10}, {"Mi", 0x1p20}, {"Gi", 0x1p30}, {"Ti", 0x1p40}, {"Pi", 0x1p50}};
+    for (size_t at = 0; at < COUNT_OF(units); at++) {
+        double number = text_ends(text, units[at].suffix)
+                            ? slice_number((struct slice){text, strlen(text) - strlen(units[at].suffix)})
+                            : NAN;
+        if (!isnan(number))
+            return number * units[at].factor;
+    }
+    return NAN;
+}
+
+double manifest_amount(const cJSON *value)
+{
+    return cJSON_IsNumber(value) ? value->valuedouble : manifest_quantity(json_text_or(value, "", ""));
+}
+
+const cJSON *manifest_request(const cJSON *container, const char *resource)
+{
+    const cJSON *request = cJSON_GetObjectItemCaseSensitive(json_at(container, "resources.requests"), resource);
+    return request ? request : cJSON_GetObjectItemCaseSensitive(json_at(container, "resources.limits"), resource);
+}
+
+/* The pod names a claim's template; the container only refers to the pod's entry. Before Kubernetes 1.31 the template
+ * was under `source`. */
+cJSON *manifest_claim(const cJSON *job, const char *name)
+{
+    static const char *const paths[] = {"resourceClaimTemplateName", "resourceClaimName",
+                                        "source.resourceClaimTemplateName", "source.resourceClaimName"};
+    const cJSON *claim;
+    cJSON_ArrayForEach (claim, json_at(job, POD_SPEC ".resourceClaims"))
+        for (size_t at = 0; at < COUNT_OF(paths) && text_equal(json_text(claim, "name"), name); at++)
+            if (json_text(claim, paths[at]))
+                return json_at(claim, paths[at]);
+    return NULL;
+}
+
 bool manifest_is_env_name(const char *name)
 {
     return *name && !name[script_name_length(name)];
@@ -242,8 +293,8 @@ static void set_env(cJSON *container, const char *name, const char *value)
 void manifest_set_env(cJSON *job, const cJSON *chosen, const char *name, const char *value)
 {
     cJSON *container;
-    for (size_t at = 0; at < COUNT_OF(container_lists); at++)
-        cJSON_ArrayForEach (container, json_at(job, container_lists[at]))
+    for (const char *const *list = manifest_container_lists; *list; list++)
+        cJSON_ArrayForEach (container, json_at(job, *list))
             if ((container == chosen && value) || manifest_find_env(container, name))
                 set_env(container, name, value);
 }
@@ -286,8 +337,8 @@ static char *mask_own_secrets(const cJSON *job, const char *text)
     const cJSON *container, *entry;
     struct buf masked = {0};
     buf_add_text(&masked, text);
-    for (size_t at = 0; at < COUNT_OF(container_lists); at++)
-        cJSON_ArrayForEach (container, json_at(job, container_lists[at]))
+    for (const char *const *list = manifest_container_lists; *list; list++)
+        cJSON_ArrayForEach (container, json_at(job, *list))
             cJSON_ArrayForEach (entry, json_at(container, "env"))
                 if (secret_value(entry) && strlen(secret_value(entry)) >= SHORTEST_SECRET)
                     mask_all(&masked, secret_value(entry));

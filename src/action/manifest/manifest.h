@@ -13,7 +13,11 @@ struct manifest {
     cJSON *job;
     strings others;  /* the file's other documents, as "ConfigMap/name (line 40)" */
     struct buf text; /* of the file, if the Job's values know their lines in it */
+    bool kueue_placed; /* its node selector and tolerations may be partly Kueue's; see kueue.h */
 };
+
+#define MANIFEST_HOSTNAME "kubernetes.io/hostname"
+extern const char *const manifest_container_lists[]; /* paths in a Job, in the order of running; ended by NULL */
 
 /* The file must hold exactly one Job. "-" is standard input. */
 bool manifest_load(struct manifest *manifest, const char *path, struct error *error);
@@ -26,6 +30,15 @@ void manifest_free(struct manifest *manifest);
 void manifest_strip(cJSON *job);
 /* The file's line for a line (from 0) of one of the Job's values; 0 if the value is not from a file. */
 int manifest_line(const struct manifest *manifest, const cJSON *value, int line);
+
+/* A Kubernetes quantity such as 256Gi or 500m as a number, or NAN. */
+double manifest_quantity(const char *text);
+/* The same for a value, which may be a number or NULL. */
+double manifest_amount(const cJSON *value);
+/* A container's request, or else its limit, which Kubernetes then takes for the request; or NULL. */
+const cJSON *manifest_request(const cJSON *container, const char *resource);
+/* The text that names the template, or the claim, of the pod's resource claim of this name; or NULL. */
+cJSON *manifest_claim(const cJSON *job, const char *name);
 
 /* Whether Kubernetes and a shell both take it as a variable's name. */
 bool manifest_is_env_name(const char *name);

@@ -2,6 +2,7 @@
 #include "action/manifest/manifest.h"
 #include "base/map.h"
 #include "base/redact.h"
+#include "kube/annotations.h"
 
 #define MOST_SHOWN 100 /* bytes of one value or line */
 #define MOST_LINES 4   /* shown of those added to a script, and of those removed */
@@ -104,7 +105,8 @@ static void compare_values(const struct comparison *jobs, const char *path, cons
 {
     char *was = text_of(old), *is = text_of(now);
     const char *name = now ? now->string : old->string;
-    if (!text_equal(was, is) && (is || jobs->defaulted)) {
+    /* The annotation only repeats a change to the script or a variable. */
+    if (!text_equal(was, is) && !text_equal(name, ANNOTATION_BRANCH) && (is || jobs->defaulted)) {
         if (name && redact_is_secret_name(name))
             report(jobs, path, was ? REDACT_MASK : NULL, is ? REDACT_MASK : NULL);
         else if (was && is && (strchr(was, '\n') || strchr(is, '\n')))

@@ -48,7 +48,7 @@ static void run_list(struct shell *shell, struct shell_scope scope, const struct
     }
 }
 
-static void redirect(struct shell *shell, struct shell_scope *scope, const struct script_node *node, shell_words *files)
+static void redirect(struct shell *shell, struct shell_scope *scope, const struct script_node *node, step_words *files)
 {
     vec_each (child, &node->children) {
         if ((*child)->kind != SCRIPT_INPUT && (*child)->kind != SCRIPT_OUTPUT)
@@ -61,7 +61,7 @@ static void redirect(struct shell *shell, struct shell_scope *scope, const struc
 
 static void shell_run(struct shell *shell, struct shell_scope scope, const struct script_node *node, struct buf *said)
 {
-    shell_words files = {0};
+    step_words files = {0};
     shell->cut |= shell->depth >= SHELL_MAX_DEPTH;
     if (shell->depth >= SHELL_MAX_DEPTH || !shell_spend(shell, 1))
         return;
@@ -75,7 +75,7 @@ static void shell_run(struct shell *shell, struct shell_scope scope, const struc
         run_pipeline(shell, scope, node, said);
     else
         run_list(shell, scope, node, said);
-    shell_words_free(&files);
+    step_words_free(&files);
     shell->depth--;
 }
 
@@ -86,7 +86,7 @@ bool script_walk(const cJSON *container, step_visitor *visitor, void *context)
     shell_forget_after(&shell, 0);
     vec_free(&shell.variables);
     vec_free(&shell.functions);
-    shell_words_free(&shell.traps);
+    step_words_free(&shell.traps);
     vec_each (tree, &shell.trees)
         script_tree_free(*tree);
     vec_free(&shell.trees);

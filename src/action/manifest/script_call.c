@@ -10,29 +10,18 @@ struct call {
     struct shell *shell;
     struct shell_scope scope;
     struct step step;
-    shell_words words;
-    size_t first; /* the word that names the program, past any wrappers */
     const struct script_node *heredoc;
 };
-
-static bool is_among(const char *word, const char *words)
-{
-    struct slice rest = slice_of(words), each;
-    while ((each = slice_next_word(&rest)).length)
-        if (slice_is(each, word))
-            return true;
-    return false;
-}
 
 /* The program's argument of this number, where 0 is the program; "" past the last. */
 static const char *argument(const struct call *call, size_t number)
 {
-    return call->first + number < call->words.count ? buf_text(&call->words.items[call->first + number].text) : "";
+    return call->step.program + number < call->step.words.count ? buf_text(&call->step.words.items[call->step.program + number].text) : "";
 }
 
 static size_t argument_count(const struct call *call)
 {
-    return call->words.count - call->first;
+    return call->step.words.count - call->step.program;
 }
 
 static const char *program(const struct call *call)
@@ -68,7 +57,7 @@ static void note_set(struct step *step, const struct shell_variable *variable)
     note_secret(step, variable->secret, variable->spot);
 }
 
-static struct shell_variable *assign(struct call *call, const struct shell_word *word)
+static struct shell_variable *assign(struct call *call, const struct step_word *word)
 {
     const char *text = buf_text(&word->text);
     struct slice name = {text, script_name_length(text)};
@@ -83,15 +72,15 @@ static struct shell_variable *assign(struct call *call, const struct shell_word 
 /* Steps over assignments and over programs that only run another, such as `env A=1 timeout 60`. */
 static void skip_wrappers(struct call *call, bool temporary)
 {
-    for (const char *wrapper = ""; argument_count(call); call->first++) {
-        const struct shell_word *word = &call->words.items[call->first];
+    for (const char *wrapper = ""; argument_count(call); call->step.program++) {
+        const struct step_word *word = &call->step.words.items[call->step.program];
         const char *text = argument(call, 0);
         if (is_assignment(text)) {
             assign(call, word)->exported |= temporary;
         } else if (text_equal(wrapper, "env") && text_equal(text, "-u") && argument_count(call) > 1) {
             shell_set(call->shell, slice_of(argument(call, 1)), NULL, NULL, word->spot);
-            call->first++;
-        } else if (is_among(program(call), "env exec time nohup sudo nice setsid stdbuf unbuffer timeout")) {
+            call->step.program++;
+        } else if (script_is_among(program(call), "env exec time nohup sudo nice setsid stdbuf unbuffer timeout")) {
             wrapper = program(call);
         } else if (!*wrapper || !*text || !strchr("-0123456789", *text)) {
             return;
@@ -101,9 +90,9 @@ static void skip_wrappers(struct call *call, bool temporary)
 
 static void set_option(struct shell_options *options, const char *name, bool on)
 {
-    bool *option = is_among(name, "e errexit")     ? &options->errexit
-                   : is_among(name, "x xtrace")    ? &options->xtrace
-                   : is_among(name, "a allexport") ? &options->allexport
+    bool *option = script_is_among(name, "e errexit")     ? &options->errexit
+                   : script_is_among(name, "x xtrace")    ? &options->xtrace
+                   : script_is_among(name, "a allexport") ? &options->allexport
                    : text_equal(name, "pipefail")  ? &options->pipefail
                                                    : NULL;
     if (option)
@@ -127,7 +116,7 @@ static void declare(struct call *call)
 {
     bool exports = text_equal(program(call), "export"), local = text_equal(program(call), "local");
     for (size_t at = 1; at < argument_count(call); at++) {
-        const struct shell_word *word = &call->words.items[call->first + at];
+        const struct step_word *word = &call->step.words.items[call->step.program + at];
         const char *text = argument(call, at);
         struct shell_variable *variable = NULL;
         if (*text == '-')
@@ -166,13 +155,13 @@ static void run_builtin(struct call *call)
     const char *name = program(call);
     char *value = NULL;
     bool unused = false;
-    if (is_among(name, "export declare typeset local readonly"))
+    if (script_is_among(name, "export declare typeset local readonly"))
         declare(call);
     else if (text_equal(name, "set"))
         read_options(call, &call->shell->options, &unused);
     else if (text_equal(name, "unset"))
         set_named(call, NULL);
-    else if (is_among(name, "read mapfile readarray"))
+    else if (script_is_among(name, "read mapfile readarray"))
         set_named(call, value = mem_printf("$(%s)", call->scope.upstream));
     else if (text_equal(name, "for"))
         shell_set(call->shell, slice_of(argument(call, 1)), value = join_arguments(call, 3), NULL, call->step.spot);
@@ -201,18 +190,18 @@ static void run_shell(struct call *call, struct buf *said)
     struct shell *shell = call->shell;
     struct shell_options outer = shell->options;
     size_t variables = shell->variables.count;
-    shell_words outer_traps = shell->traps;
+    step_words outer_traps = shell->traps;
     bool runs_text = false;
     shell->options = (struct shell_options){0};
-    shell->traps = (shell_words){0};
+    shell->traps = (step_words){0};
     size_t at = read_options(call, &shell->options, &runs_text);
     if (runs_text && at < argument_count(call))
-        run_text(call, argument(call, at), call->words.items[call->first + at].spot, said);
+        run_text(call, argument(call, at), call->step.words.items[call->step.program + at].spot, said);
     else if (call->heredoc)
         run_text(call, buf_text(&call->heredoc->text), (struct spot){call->scope.script, call->heredoc->line}, said);
     for (size_t trap = 0; trap < shell->traps.count; trap++)
         run_text(call, buf_text(&shell->traps.items[trap].text), shell->traps.items[trap].spot, said);
-    shell_words_free(&shell->traps);
+    step_words_free(&shell->traps);
     shell_forget_after(shell, variables);
     shell->traps = outer_traps;
     shell->options = outer;
@@ -262,7 +251,7 @@ static void describe_words(struct call *call, bool only_program)
     struct fact *command = &call->step.facts[FACT_COMMAND];
     struct buf scratch = {0};
     for (size_t at = 0; at < argument_count(call) && !(at && only_program); at++) {
-        const struct shell_word *word = &call->words.items[call->first + at];
+        const struct step_word *word = &call->step.words.items[call->step.program + at];
         struct slice text = slice_of(buf_text(&word->text));
         buf_add_text(&command->text, at ? " " : "");
         fact_mark(command, word->spot);
@@ -298,14 +287,14 @@ static void run_call(struct call *call, struct buf *said)
     struct shell *shell = call->shell;
     size_t first_temporary = shell->variables.count;
     bool only_assigns = true;
-    vec_each (word, &call->words)
+    vec_each (word, &call->step.words)
         only_assigns &= is_assignment(buf_text(&word->text));
     skip_wrappers(call, !only_assigns);
     size_t last_temporary = only_assigns ? first_temporary : shell->variables.count;
 
     long function = find_function(shell, argument(call, 0));
-    bool is_shell = is_among(program(call), "bash sh dash ash zsh ksh"), runs_text = false;
-    bool evaluates = is_among(program(call), "eval trap");
+    bool is_shell = script_is_among(program(call), "bash sh dash ash zsh ksh"), runs_text = false;
+    bool evaluates = script_is_among(program(call), "eval trap");
     if (is_shell)
         read_options(call, &(struct shell_options){0}, &runs_text);
     /* A script is no argument to match: its commands are visited one by one. */
@@ -320,7 +309,7 @@ static void run_call(struct call *call, struct buf *said)
     } else if (runs_text || (is_shell && call->heredoc)) {
         run_shell(call, said);
     } else if (text_equal(program(call), "trap")) {
-        vec_push(&shell->traps, (struct shell_word){.spot = call->step.spot});
+        vec_push(&shell->traps, (struct step_word){.spot = call->step.spot});
         buf_add_text(&shell->traps.items[shell->traps.count - 1].text, argument(call, 1));
     } else if (evaluates) {
         char *text = join_arguments(call, 1);
@@ -333,12 +322,6 @@ static void run_call(struct call *call, struct buf *said)
         shell->variables.items[at].expired = true;
 }
 
-static void call_free(struct call *call)
-{
-    shell_words_free(&call->words);
-    step_free(&call->step);
-}
-
 void shell_run_command(struct shell *shell, struct shell_scope scope, const struct script_node *node, struct buf *said)
 {
     struct call call = {.shell = shell, .scope = scope, .step.spot = {scope.script, node->line}};
@@ -347,12 +330,12 @@ void shell_run_command(struct shell *shell, struct shell_scope scope, const stru
         scope.tested |= (*child)->kind == SCRIPT_WORD && !is_written_assignment(*child);
     vec_each (child, &node->children)
         if ((*child)->kind == SCRIPT_WORD)
-            shell_expand(shell, scope, *child, !is_written_assignment(*child), &call.words);
+            shell_expand(shell, scope, *child, !is_written_assignment(*child), &call.step.words);
         else if ((*child)->kind == SCRIPT_HEREDOC)
             call.heredoc = *child;
     script_add_written(&call.step.facts[FACT_WRITTEN].text, node);
     run_call(&call, said);
-    call_free(&call);
+    step_free(&call.step);
 }
 
 static void set_from_env(struct shell *shell, struct shell_scope scope, const cJSON *entry)
@@ -368,7 +351,7 @@ static void set_from_env(struct shell *shell, struct shell_scope scope, const cJ
     variable->exported = true;
     note_set(&call.step, variable);
     visit(&call);
-    call_free(&call);
+    step_free(&call.step);
     free(value);
 }
 
@@ -382,11 +365,11 @@ void shell_run_container(struct shell *shell)
         set_from_env(shell, scope, item);
     for (const char *const *list = (const char *const[]){"command", "args", NULL}; *list; list++) {
         cJSON_ArrayForEach (item, json_at(container, *list)) {
-            vec_push(&call.words, (struct shell_word){.spot = {item}});
-            buf_add_text(&call.words.items[call.words.count - 1].text, json_text_or(item, "", ""));
+            vec_push(&call.step.words, (struct step_word){.spot = {item}});
+            buf_add_text(&call.step.words.items[call.step.words.count - 1].text, json_text_or(item, "", ""));
         }
     }
     run_call(&call, &said);
-    call_free(&call);
+    step_free(&call.step);
     buf_free(&said);
 }

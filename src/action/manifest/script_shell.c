@@ -68,8 +68,9 @@ void shell_describe_environment(struct shell *shell, struct fact *fact)
 struct expansion {
     struct shell *shell;
     struct shell_scope scope;
-    shell_words *words;
+    step_words *words;
     struct spot spot;
+    const struct script_node *node;
     bool split;
     bool open; /* the last of `words` is still being added to */
 };
@@ -79,9 +80,9 @@ static void expand_parts(struct expansion *expansion, const struct script_node *
 static void add_piece(struct expansion *expansion, struct slice piece, const char *secret)
 {
     if (!expansion->open)
-        vec_push(expansion->words, (struct shell_word){.spot = expansion->spot});
+        vec_push(expansion->words, (struct step_word){.spot = expansion->spot, .node = expansion->node});
     expansion->open = true;
-    struct shell_word *word = &expansion->words->items[expansion->words->count - 1];
+    struct step_word *word = &expansion->words->items[expansion->words->count - 1];
     if (shell_spend(expansion->shell, piece.length + sizeof *word))
         buf_add(&word->text, piece.data, piece.length);
     if (!word->secret)
@@ -190,19 +191,10 @@ static void expand_parts(struct expansion *expansion, const struct script_node *
 }
 
 void shell_expand(struct shell *shell, struct shell_scope scope, const struct script_node *word, bool split,
-                  shell_words *words)
+                  step_words *words)
 {
-    struct expansion expansion = {shell, scope, words, {scope.script, word->line}, split, false};
+    struct expansion expansion = {shell, scope, words, {scope.script, word->line}, word, split, false};
     if (!split)
         add_piece(&expansion, slice_of(""), NULL);
     expand_parts(&expansion, word);
-}
-
-void shell_words_free(shell_words *words)
-{
-    vec_each (word, words) {
-        buf_free(&word->text);
-        free(word->secret);
-    }
-    vec_free(words);
 }

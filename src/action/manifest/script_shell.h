@@ -23,13 +23,6 @@ struct shell_function {
     bool running; /* so that one that calls itself is read once */
 };
 
-struct shell_word {
-    struct buf text;
-    struct spot spot;
-    char *secret; /* as above */
-};
-typedef VEC(struct shell_word) shell_words;
-
 struct shell_options {
     bool errexit, pipefail, xtrace, allexport;
 };
@@ -52,7 +45,7 @@ struct shell {
     VEC(struct shell_variable) variables; /* a later one hides an earlier one, so a subshell ends by truncation */
     VEC(struct shell_function) functions;
     VEC(struct script_node *) trees;
-    shell_words traps; /* to be run when their shell ends */
+    step_words traps; /* to be run when their shell ends */
     struct shell_options options;
     const cJSON *container;
     step_visitor *visit;
@@ -74,8 +67,7 @@ void shell_describe_environment(struct shell *shell, struct fact *fact);
 
 /* Appends the word's fields: exactly one, unless `split`. */
 void shell_expand(struct shell *shell, struct shell_scope scope, const struct script_node *word, bool split,
-                  shell_words *words);
-void shell_words_free(shell_words *words);
+                  step_words *words);
 
 void shell_run_command(struct shell *shell, struct shell_scope scope, const struct script_node *node, struct buf *said);
 /* Visits the container's env, and then its command. */

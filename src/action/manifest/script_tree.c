@@ -31,6 +31,15 @@ size_t script_name_length(const char *text)
     return length;
 }
 
+bool script_is_among(const char *word, const char *words)
+{
+    struct slice rest = slice_of(words), each;
+    while ((each = slice_next_word(&rest)).length)
+        if (slice_is(each, word))
+            return true;
+    return false;
+}
+
 static void give_up(struct parser *parser)
 {
     parser->cut = true;
@@ -261,6 +270,8 @@ static struct script_node *parse_word(struct parser *parser, struct script_node 
     parse_parts(parser, word, WORD_ENDS, false);
     if (*parser->at == '(' && parser->at > start && parser->at[-1] == '=' && take(parser, "("))
         parse_array(parser, word);
+    if (!parser->cut && (size_t)(parser->at - start) <= SCRIPT_MAX_WORD)
+        buf_add(&word->text, start, (size_t)(parser->at - start));
     return word;
 }
 

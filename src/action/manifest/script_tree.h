@@ -8,6 +8,7 @@
 
 #define SCRIPT_MAX_DEPTH 100
 #define SCRIPT_MAX_NODES 200000
+#define SCRIPT_MAX_WORD 256 /* bytes of a word whose source is kept */
 
 enum script_kind {
     SCRIPT_LIST,     /* pipelines, then redirections: a script, a { } group, or an if, case or loop with its branches */
@@ -18,7 +19,7 @@ enum script_kind {
     SCRIPT_INPUT,    /* a redirection of standard input; its child is a word */
     SCRIPT_OUTPUT,   /* of standard output */
     SCRIPT_HEREDOC,  /* `text` is its body */
-    SCRIPT_WORD,     /* the three below */
+    SCRIPT_WORD,     /* the three below; `text` is its source, if that is short */
     SCRIPT_TEXT,
     SCRIPT_VARIABLE,     /* `text` is its name, and its child, if any, the word after `operation` */
     SCRIPT_SUBSTITUTION, /* pipelines, in $( ), backquotes or <( ) */
@@ -43,5 +44,7 @@ void script_tree_free(struct script_node *node);
 void script_add_written(struct buf *out, const struct script_node *node);
 /* The length of the variable's name at the start of the text; 0 if there is none. */
 size_t script_name_length(const char *text);
+/* Whether the word is one of those in a list parted by spaces. */
+bool script_is_among(const char *word, const char *words);
 
 #endif

@@ -20,8 +20,18 @@ struct spot step_spot(const struct step *step, enum fact_kind kind, size_t offse
     return nearest.spot;
 }
 
+void step_words_free(step_words *words)
+{
+    vec_each (word, words) {
+        buf_free(&word->text);
+        free(word->secret);
+    }
+    vec_free(words);
+}
+
 void step_free(struct step *step)
 {
+    step_words_free(&step->words);
     for (struct fact *fact = step->facts; fact < step->facts + FACT_KINDS; fact++) {
         buf_free(&fact->text);
         vec_free(&fact->marks);

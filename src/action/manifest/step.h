@@ -42,8 +42,22 @@ struct fact {
     VEC(struct fact_mark) marks;
 };
 
+struct script_node;
+
+/* A word of a command, expanded. */
+struct step_word {
+    struct buf text;
+    struct spot spot;
+    const struct script_node *node; /* that it came from; NULL for an item of `command` or `args` */
+    char *secret;                   /* the name of a secret that is in it, or NULL */
+};
+typedef VEC(struct step_word) step_words;
+void step_words_free(step_words *words);
+
 struct step {
     struct spot spot;
+    step_words words;
+    size_t program; /* the word that names it, past any assignments and wrappers */
     struct fact facts[FACT_KINDS];
 };
 
