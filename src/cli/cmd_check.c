@@ -1,7 +1,6 @@
 #include <math.h>
 
 #include "action/check/check.h"
-#include "action/instrument/instrument.h"
 #include "base/git.h"
 #include "base/redact.h"
 #include "cli/command.h"
@@ -55,7 +54,7 @@ static enum status check(struct invocation *invocation, const struct check_rules
                          const struct manifest *manifest, struct error *error)
 {
     struct checkout checkout = checkout_wait(NULL);
-    struct check_subject subject = {manifest, manifest->job, NULL, checkout.branch, instrument_present(manifest->job)};
+    struct check_subject subject = {manifest, manifest->job, NULL, checkout.branch};
     subject.container = pod_container(json_at(manifest->job, "spec.template"), invocation->settings.container, error);
     if (!subject.container)
         return error->status;

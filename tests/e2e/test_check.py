@@ -240,3 +240,38 @@ RUNAWAY = {
 def test_a_script_that_would_never_end_is_checked_in_part(rftop, lines):
     result = rftop.json("check", rftop.write("job.yaml", after(ANALYSIS, *lines)), **rftop.capped())
     assert "script-too-large" in [each["rule"] for each in result["findings"]]
+
+
+def test_resources_are_one_finding_and_only_for_the_reference_benchmark(rftop):
+    other = replaced("Name: m-trn2", "Name: l-trn2").replace("cpu: 24", "cpu: 70").replace("256Gi", "1Ti")
+    [finding] = rftop.json("check", rftop.write("job.yaml", other))["findings"]
+    assert all(finding["reason"].count(part) == 1 for part in ("l-trn2", "cpu is 70", "memory is 1Ti"))
+    wider, training = other.replace("RANKS:-8", "RANKS:-16"), other.replace("e2e_pipeline.py", "train.py")
+    assert found(rftop, wider) == found(rftop, training) == []
+    rftop.write("config/rftop/config.yaml", "check: {reference: {cpu: 48}}\n")
+    [finding] = rftop.json("check", rftop.write("job.yaml", wider))["findings"]
+    assert finding["reason"] == "cpu is 70, where the reference has 48"
+
+
+def test_one_lookup_is_one_finding_however_often_it_is_used(rftop):
+    manifest = replaced("-name trace_info.pb", "-name '*.ntff'").replace(
+        'echo "device', 'ls "$(find "$(dirname "$info")" -name a | tail -1)"; echo "device')
+    assert found(rftop, manifest) == [("bundle-keyed-on-ntff", line_of(manifest, "info=$(find"))]
+
+
+@pytest.mark.parametrize("command, fatal", [
+    ("find /tmp/out -name '*.mp4' | sort", False), ("ls -t /mdl/*.pt", False), ("neuronx-cc --version", False),
+    ("grep -oE 'loss=[0-9.]+' log | cut -d= -f2 | sort -n", False), ("set +e; find /tmp", False),
+    ("find /tmp/dump -type f", True), ("grep -rn error /tmp/dump | grep -v none", True),
+    ("find / -name '*.mp4' | xargs strings", True)])
+def test_head_matters_only_after_much_output(rftop, command, fatal):
+    assert [rule for rule, _ in found(rftop, after(START, f"{command} | head -1"))] == ["head-under-pipefail"] * fatal
+
+
+@pytest.mark.parametrize("reader", ["| grep --line-buffered -E 'block  [0-9]|fps'", "> log; grep 'block ' log"])
+def test_block_lines_are_looked_for_but_never_printed(rftop, reader):
+    script = f'echo "=== RENDER ==="; torchrun --nproc_per_node 16 e2e_pipeline.py {reader}'
+    job = {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "render"},
+           "spec": {"template": {"spec": {"containers": [{"name": "main", "command": ["bash", "-c", script]}]}}}}
+    assert [rule for rule, _ in found(rftop, yaml.safe_dump(job))] == ["clean-pass-untimed"]
+    assert found(rftop, yaml.safe_dump(job).replace("torchrun", "PROFILE_E2E_PIPELINE=1 torchrun")) == []

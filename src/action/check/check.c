@@ -129,8 +129,7 @@ static void visit(void *context, struct step *step)
     for (size_t at = 0; at < checker->rules->cases.count; at++) {
         const struct check_case *each = &checker->rules->cases.items[at];
         const struct check_rule *rule = &checker->rules->rules.items[each->rule];
-        if (rule->level != CHECK_OFF && !(rule->fixed_by_instrument && checker->subject->instrumented) &&
-            !checker->progress[at].cleared)
+        if (rule->level != CHECK_OFF && !checker->progress[at].cleared)
             advance(checker, each, &checker->progress[at], step);
     }
 }
@@ -143,6 +142,8 @@ static void visit_spec(struct checker *checker, const char *key, const cJSON *va
                  : cJSON_IsString(value) ? mem_strdup(value->valuestring)
                                          : cJSON_PrintUnformatted(value);
     buf_printf(&step.facts[FACT_SPEC].text, "%s=%s", key, text);
+    if (json_at(checker->rules->own_reference, key))
+        buf_add_text(&step.facts[FACT_STATE].text, "configured");
     visit(checker, &step);
     step_free(&step);
     free(text);
@@ -251,6 +252,35 @@ static int compare_findings(const void *left, const void *right)
                                               : strcmp(a->reason, b->reason);
 }
 
+/* Folds a later finding into an earlier one of the same cause, if it is. */
+static bool absorb(struct check_finding *first, const struct check_finding *later)
+{
+    if (first->rule == later->rule && first->rule->once)
+        return text_equal(first->reason, later->reason);
+    if (!first->rule->group || !text_equal(first->rule->group, later->rule->group))
+        return false;
+    if (!strstr(first->reason, later->reason)) {
+        char *both = mem_printf("%s; %s", first->reason, later->reason);
+        free(first->reason);
+        first->reason = both;
+    }
+    if (later->rule->level > first->rule->level)
+        first->rule = later->rule;
+    return true;
+}
+
+static void merge_causes(check_findings *list)
+{
+    for (size_t first = 0; first < list->count; first++)
+        for (size_t later = first + 1; later < list->count; later++)
+            if (absorb(&list->items[first], &list->items[later])) {
+                free(list->items[later].reason);
+                free(list->items[later].fix);
+                vec_remove(list, later);
+                later--;
+            }
+}
+
 check_findings check_job(const struct check_rules *rules, const struct check_subject *subject)
 {
     struct checker checker = {.rules = rules, .subject = subject};
@@ -260,6 +290,7 @@ check_findings check_job(const struct check_rules *rules, const struct check_sub
     cJSON_ArrayForEach (container, json_at(subject->job, "spec.template.spec.containers"))
         check_container(&checker, container);
     vec_sort(&checker.findings, compare_findings);
+    merge_causes(&checker.findings);
     return checker.findings;
 }
 

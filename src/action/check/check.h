@@ -21,7 +21,6 @@ struct check_subject {
     const cJSON *job;       /* the manifest's, or an edited copy */
     const cJSON *container; /* the one that runs the benchmark, whose resources are compared */
     const char *branch;     /* of the local checkout; NULL or "" for none */
-    bool instrumented;      /* it will be, so what that mends is no finding */
 };
 
 /* Gives the findings in the order of their lines. They borrow from the rules. */

@@ -13,7 +13,7 @@
 #   output       the file that its output goes to
 #   heredoc      its here-document, without comment lines
 #   state        errexit, pipefail, xtrace: shell options. tested: its failure ends nothing. condition: an if or a loop
-#                asks it. captured: it is in $( ).
+#                asks it. captured: it is in $( ). configured: the user has set a reference for this resource.
 #   secret       the name of a secret that is among its words
 #   spec         claim=, cpu=, memory=, not-text=, env-from= or too-large=, for a step that is no command
 #   banner       the last command that matched `banner` below
@@ -29,6 +29,9 @@
 #   only-before      and some later step matches all of these.
 #
 # With `differs-from`, what was found must also differ from that key of `reference`, or from the checkout's branch.
+#
+# One cause is one finding. With `once`, a rule gives a reason only where it first applies. Rules that name the same
+# `group` share one finding, which has all their reasons.
 
 reference: {claim: m-trn2, cpu: "24", memory: 256Gi}
 
@@ -44,6 +47,9 @@ parts:
   model: '(?i:t5|umt5|text[_-]?enc(?:oder)?|encoder|vae|dit|clip|transformer|generator|model)'
   offload: >-
     \benable_(?:model|sequential)_cpu_offload\(|\bT5\w*\([^()\n]*device *= *.cpu.|\b(?i:(?:t5|text_?encoder|vae|dit)(?:_?(?:model|encoder))?)(?:\.model)?\.(?:cpu\(\)|to\((?:device=)?(?:torch\.device\()?.cpu.\))|\b(?:t5_cpu|offload_model|cpu_offload|offload_t5)(?: *= *True|: *[Tt]rue)
+  # Output that one write holds, so the writer has ended before head does.
+  short: >-
+    (?:(?:echo|printf|wc|tail|head|df|free|nproc|uname|hostname|date|which|command|type|readlink|stat|du -s\w*|neuron-ls|git (?:rev-parse|describe|log -n? ?\d+))\b[^|]*|[^|]* (?:--version|-V|-quit)\b[^|]*|[ef]?grep (?:-\w+ )*-\w*[cm].*|(?:find|ls) [^|]*\.(?:mp4|pt|pth|ckpt|safetensors|whl|pb)\b[^|]*)
   negative: '(?i:0|false|no|off|none|)'
 
 rules:
@@ -90,33 +96,43 @@ rules:
     cases:
       - when: {spec: '^not-text=(?<found>.*)'}
 
+  # The built-in reference describes one benchmark, the pipeline on 8 ranks, and says nothing about any other Job.
   claim:
     level: warning
-    reason: the container's resource claim is {found}, where the reference has {expected}
-    fix: claim {expected} to compare with reference runs, or set check.reference.claim in the config file
+    reason: the resource claim is {found}, where the reference has {expected}
+    fix: &as-reference to compare with reference runs, ask for what they had; or set check.reference in the config file
     differs-from: claim
+    group: resources
     cases:
-      - when: {spec: '^claim=(?<found>.*)'}
+      - when: {spec: &claim '^claim=(?<found>.*)', state: configured}
+      - when: {spec: *claim}
+        <<: &reference-benchmark
+          only-before: {command: '^(?=(?&launcher)).* --nproc[_-]per[_-]node[ =]8 .*e2e_pipeline'}
+          unless-anywhere: {command: '^(?=(?&launcher)).* --(?:nproc[_-]per[_-]node[ =](?!8 )|nnodes[ =](?!1 ))'}
 
   cpu:
     level: warning
     reason: cpu is {found}, where the reference has {expected}
-    fix: ask for {expected} to compare with reference runs, or set check.reference.cpu in the config file
+    fix: *as-reference
     differs-from: cpu
+    group: resources
     cases:
-      - when: {spec: '^cpu=(?<found>.*)'}
+      - when: {spec: &cpu '^cpu=(?<found>.*)', state: configured}
+      - {when: {spec: *cpu}, <<: *reference-benchmark}
 
   memory:
     level: warning
     reason: memory is {found}, where the reference has {expected}
-    fix: ask for {expected} to compare with reference runs, or set check.reference.memory in the config file
+    fix: *as-reference
     differs-from: memory
+    group: resources
     cases:
-      - when: {spec: '^memory=(?<found>.*)'}
+      - when: {spec: &memory '^memory=(?<found>.*)', state: configured}
+      - {when: {spec: *memory}, <<: *reference-benchmark}
 
   clean-pass-untimed:
     level: warning
-    reason: a clean pass runs without PROFILE_E2E_PIPELINE=1, so it prints no block lines and gives no fps
+    reason: this pass is meant to be timed, but runs without PROFILE_E2E_PIPELINE=1, so it prints no block lines and gives no fps
     fix: put PROFILE_E2E_PIPELINE=1 before the command; it only times the blocks, and starts no profiler
     cases:
       - when: {command: &pipeline '^(?&launcher)(?<=pipeline\.py)|^(?&launcher).*e2e_pipeline', banner: '(?i)\b(?:clean|timed)\b'}
@@ -129,20 +145,30 @@ rules:
       - when: {command: *pipeline, downstream: 'tee (?:-a )?\S*clean'}
         unless: {environment: '(?m)^PROFILE_E2E_PIPELINE=(?:1|\$.*)$'}
         unless-anywhere: *unknown-env
+      - when: {command: *pipeline, downstream: &reads-blocks '(?:[ef]?grep|[gmn]?awk) (?!(?:-\S+ )*-\w*v).*\bblock\b'}
+        unless: {environment: '(?m)^PROFILE_E2E_PIPELINE=(?:1|\$.*)$', banner: '(?i)warm', downstream: '(?i)tee \S*warm'}
+        unless-anywhere: *unknown-env
+      - when: {command: *pipeline}
+        unless: {banner: '(?i)warm', command: '(?i)(?<!-)warm', downstream: '(?i)tee \S*warm'}
+        unless-anywhere: &never-timed {<<: *unknown-env, sets: '(?m)^PROFILE_E2E_PIPELINE='}
+        only-before: {command: *reads-blocks}
       # With no label at all, any pass may be the clean one, so it is enough that one is timed.
       - when: {command: *pipeline}
         unless: {<<: *timed-or-not-clean, banner: '(?i)warm|profiled|render|sweep'}
-        unless-anywhere: {<<: *unknown-env, sets: '(?m)^PROFILE_E2E_PIPELINE='}
+        unless-anywhere: *never-timed
 
   head-under-pipefail:
     level: warning
     reason: >-
-      `| head` runs under pipefail before the results are archived: the command before it dies of SIGPIPE, which under
-      set -e ends the Job
+      `| head` runs under set -e and pipefail before the results are archived: if the command before it has much to
+      write, it dies of SIGPIPE, and the Job with it
     fix: add `|| true` to the pipeline, or put `set +e +o pipefail` before the analysis
     cases:
-      - when: {command: '^head\b', upstream: '.', state: pipefail}
-        unless: {state: tested, upstream: '^(?:(?:echo|printf) [^|]*|[/$]\S*)$'}
+      - when: {command: '^head\b', upstream: '.', state: errexit pipefail}
+        unless:
+          state: tested
+          # A file; something short, however it is filtered; or figures picked out of a log and sorted.
+          upstream: '^[/$]\S*$|(?:^|\| )(?&short)(?:$|\| (?!xargs|while))|\bgrep -\w*o.*\| sort\b[^|]*$'
         only-before: {command: '^tar (?:-C \S+ )?-?[a-z]*c|^(?&copy).*(?:(?&lasting)|(?i:results?)\b)'}
 
   fps-from-nf:
@@ -161,7 +187,8 @@ rules:
 
   bundle-keyed-on-ntff:
     level: warning
-    reason: the profile is looked for by *.ntff, which the native profiler does not write, so the bundle comes out empty
+    reason: the profile is looked for by *.ntff, which the native profiler does not write, so none is found
+    once: true
     fix: look for trace_info.pb, and take the *.pb and *.neff files around it
     cases:
       - when: {command: '^(?:find|ls) .*?(?<found>\*\.ntff)', state: captured, downstream: 'head|tail|dirname'}
@@ -183,6 +210,7 @@ rules:
   bundle-takes-trace-json:
     level: warning
     reason: the upload bundle takes trace.json, which is hundreds of megabytes and no part of what the upload accepts
+    once: true
     fix: copy only *.pb, *.ntff and *.neff into the bundle, and keep trace.json.gz beside it
     cases:
       - when: {command: '^(?=(?&copy)).*?(?<found>(?<![\w*])(?:trace|\*)\.json)\b.* \S*(?i:bundle|harmony)\S*(?: [;+])?$'}
@@ -197,6 +225,7 @@ rules:
   neffs-from-cache:
     level: warning
     reason: NEFFs are taken from the compile cache, which also holds graphs that never ran in this pass
+    once: true
     fix: take them from the profile directory (NEURON_PROFILE_DIR), which holds those that were executed
     cases:
       - when: {command: '^(?:find|ls|cp|rsync|for) (?:-\S+ |\w+ in )*[^\s(]*(?<found>(?&cache))[^(]*\.neff\b'}
@@ -207,6 +236,7 @@ rules:
   videos-not-copied:
     level: warning
     reason: no pass's videos are copied to the run directory, so they go with the pod
+    once: true
     fix: copy the *.mp4 files from {found} into the run directory's frames/
     cases:
       - when: {command: '^(?=(?&launcher)).*? --output[_-]folder[ =](?:\./)?(?<found>\S+?)/?(?: |$)'}
@@ -232,8 +262,8 @@ rules:
   two-profilers:
     level: warning
     reason: >-
-      NEURON_RT_INSPECT_* and NEURON_PROFILE_ENABLE are set in one pass; the two profilers collide ("Only one subscriber
-      allowed") and leave no trace
+      NEURON_RT_INSPECT_* and NEURON_PROFILE_ENABLE are set in one pass; the two profilers can collide ("Only one
+      subscriber allowed") and lose the trace
     fix: give each profiler a pass of its own
     cases:
       - when:
@@ -244,15 +274,15 @@ rules:
   xtrace-secret:
     level: warning
     reason: set -x prints this command, and {found} with it, into the pod's log
-    fix: put `set +x` before the command and `set -x` after it, and replace the secret if it was ever logged
+    once: true
+    fix: put `set +x` before each command that uses it and `set -x` after, and replace the secret if it was ever logged
     cases:
       - when: {secret: '.+', state: xtrace}
 
   grep-buffered:
     level: warning
     reason: grep holds a pass's output back in 4 KiB bursts, so the log runs minutes behind
-    fix: add --line-buffered to this grep, or launch with --instrument
-    fixed-by-instrument: true
+    fix: add --line-buffered to this grep; --instrument does so only where a grep follows tee
     cases:
       - when: {command: '^[ef]?grep\b', upstream: '(?:^|\| |; )(?&launcher)|\| tee '}
         unless:
@@ -266,7 +296,7 @@ rules:
   branch:
     level: warning
     reason: BRANCH is {found}, but this checkout is on {expected}
-    fix: launch with --set-env BRANCH={expected} if that is the code to measure
+    fix: launch with --branch {expected} (or --set-env BRANCH={expected}) if that is the code to measure
     differs-from: branch
     cases:
       - when: {sets: '(?m)^BRANCH=(?<found>[^$\n]+)$'}

@@ -58,12 +58,13 @@ static bool read_level(const char *file, const cJSON *value, struct check_rule *
 
 static bool read_rule(struct check_rules *rules, const cJSON *given, struct error *error)
 {
-    static const char *const keys[] = {"level", "reason", "fix", "differs-from", "fixed-by-instrument", "cases", NULL};
+    static const char *const keys[] = {"level", "reason", "fix", "differs-from", "group", "once", "cases", NULL};
     struct check_rule rule = {.id = given->string,
                               .reason = json_text_or(given, "reason", ""),
                               .fix = json_text_or(given, "fix", ""),
                               .differs_from = json_text(given, "differs-from"),
-                              .fixed_by_instrument = json_true(given, "fixed-by-instrument")};
+                              .group = json_text(given, "group"),
+.once = json_true(given, "once")};
     const cJSON *each;
     if (!yaml_check_keys(RULES_FILE, given, keys, error) ||
         !read_level(RULES_FILE, json_at(given, "level"), &rule, error))
@@ -94,6 +95,7 @@ static bool override_reference(struct check_rules *rules, const char *file, cons
     const cJSON *value;
     if (!yaml_check_keys(file, reference, keys, error))
         return false;
+    rules->own_reference = reference;
     cJSON_ArrayForEach (value, reference) {
         bool named = text_equal(value->string, "claim");
         char *text = cJSON_IsString(value) ? mem_strdup(value->valuestring) : cJSON_PrintUnformatted(value);

@@ -32,12 +32,14 @@ struct check_rule {
     const char *id, *reason, *fix;
     const char *differs_from; /* a key of `reference`, or NULL */
     enum check_level level;
-    bool fixed_by_instrument;
+    const char *group; /* of rules that share one finding; or NULL */
+    bool once;
 };
 
 struct check_rules {
     cJSON *tree;
     cJSON *reference; /* in the tree; every value is text */
+    const cJSON *own_reference; /* in the settings: the part of it that the user set; or NULL */
     struct regex *banner;
     VEC(struct check_rule) rules;
     VEC(struct check_case) cases;

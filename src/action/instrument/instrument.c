@@ -345,6 +345,21 @@ bool instrument_add(cJSON *job, strings *changes, struct error *error)
                              why);
 }
 
+void instrument_greps(cJSON *job)
+{
+    const cJSON *container;
+    cJSON_ArrayForEach (container, containers_of(job)) {
+        cJSON *script = script_of(container);
+        struct survey survey = survey_script(script ? script->valuestring : "");
+        edits list = {0};
+        vec_each (offset, &survey.greps)
+            vec_push(&list, (struct edit){*offset, 0, LINE_BUFFERED});
+        if (list.count)
+            apply(script, &(struct buf){0}, script->valuestring, &list);
+        survey_free(&survey);
+    }
+}
+
 void instrument_remove(cJSON *job, strings *changes)
 {
     cJSON *script = instrumented_script(job);

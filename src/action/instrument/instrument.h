@@ -13,6 +13,9 @@ bool instrument_present(const cJSON *job);
  * Declines a Job that it does not understand, with the reason (status 2), and then leaves it untouched. */
 bool instrument_add(cJSON *job, strings *changes, struct error *error);
 
+/* Only line-buffers the greps that instrument_add would, so that every line of the script stays where it was. */
+void instrument_greps(cJSON *job);
+
 /* Gives back exactly the Job that instrument_add was given. Does nothing to one that is not instrumented. */
 void instrument_remove(cJSON *job, strings *changes);
 

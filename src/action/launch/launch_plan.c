@@ -34,9 +34,9 @@ void launch_forget_plan(struct launch *launch)
     launch->replaces = launch->kills = false;
 }
 
-static const cJSON *chosen_container(const struct launch *launch)
+static const cJSON *chosen_container(const struct launch *launch, const cJSON *job)
 {
-    return pod_container(json_at(launch->work->plain, "spec.template"), json_text(launch->container, "name"),
+    return pod_container(json_at(job, "spec.template"), json_text(launch->container, "name"),
                          &(struct error){0});
 }
 
@@ -51,7 +51,7 @@ static bool edit(struct launch *launch, struct error *error)
             return false;
         char *name = mem_strndup(*setting, script_name_length(*setting));
         const char *equals = strchr(*setting, '=');
-        manifest_set_env(work->plain, chosen_container(launch), name, equals ? equals + 1 : NULL);
+        manifest_set_env(work->plain, chosen_container(launch, work->plain), name, equals ? equals + 1 : NULL);
         free(name);
     }
     work->job = cJSON_Duplicate(work->plain, true);
@@ -67,9 +67,12 @@ static bool edit(struct launch *launch, struct error *error)
 static bool check(struct launch *launch, struct error *error)
 {
     struct launch_work *work = launch->work;
-    struct check_subject subject = {&launch->manifest, work->plain, chosen_container(launch), work->checkout.branch,
-                                    instrument_present(work->job)};
+    cJSON *job = cJSON_Duplicate(work->plain, true);
+    if (instrument_present(work->job))
+        instrument_greps(job);
+    struct check_subject subject = {&launch->manifest, job, chosen_container(launch, job), work->checkout.branch};
     launch->findings = check_job(&work->rules, &subject);
+    cJSON_Delete(job);
     size_t errors = check_findings_count(&launch->findings, CHECK_ERROR);
     return !errors || work->choices.force ||
            error_set(error, STATUS_FAILED, "the check found %zu error%s. Fix %s, or launch anyway with --force.",
