@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "analysis/diagnosis.h"
+#include "analysis/provenance.h"
 #include "analysis/silence.h"
 #include "analysis/stats.h"
 #include "analysis/summary.h"
@@ -17,7 +18,7 @@
 #define SILENCE_CHECK (2 * SECOND)
 
 /* What is said once, and again only when it changes. */
-enum topic { TOPIC_LINK, TOPIC_POD, TOPIC_TAP, TOPIC_WARNING, TOPIC_FILE, TOPIC_RETRY, TOPICS };
+enum topic { TOPIC_LINK, TOPIC_POD, TOPIC_TAP, TOPIC_WARNING, TOPIC_FILE, TOPIC_RETRY, TOPIC_BRANCH, TOPICS };
 
 struct follower {
     struct invocation *invocation;
@@ -42,7 +43,7 @@ static void say(struct follower *follower, const char *kind, const char *text)
 
 static void say_if_changed(struct follower *follower, enum topic topic, const char *text)
 {
-    static const char *const kinds[] = {"link", "pod", "tap", "warning", "notice", "retry"};
+    static const char *const kinds[] = {"link", "pod", "tap", "warning", "notice", "retry", "warning"};
     if (text && !text_equal(follower->said[topic], text))
         say(follower, kinds[topic], text);
     mem_replace(&follower->said[topic], text);
@@ -56,6 +57,9 @@ static void say_status(struct follower *follower)
     say_if_changed(follower, TOPIC_WARNING, status->warning);
     if (identity->kind != SOURCE_POD)
         return;
+    char *branch = provenance_wrong_branch(&follower->session->run->info, identity->manifest);
+    say_if_changed(follower, TOPIC_BRANCH, branch);
+    free(branch);
     char *link =
         mem_printf("%s%s%s", states[status->state], status->detail ? ": " : "", status->detail ? status->detail : "");
     char *pod = identity->pod ? mem_printf("%s%s%s", identity->pod, identity->recording ? ", recorded as run/" : "",

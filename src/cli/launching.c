@@ -12,6 +12,9 @@
 
 const struct option_spec launching_options[] = {
     {"job", 0, "NAME", NULL, "the Job that a saved log or directory is of"},
+    {"name", 0, "NAME", NULL, "start a Job of this name beside the old one"},
+    {"branch", 0, "NAME", NULL, "the branch to clone, however the script chooses it"},
+    {"set", 0, "KEY=VALUE", NULL, "set claim, cpu, memory, ephemeral-storage, image, node or a variable; repeatable"},
     {"set-env", 0, "NAME=VALUE", NULL, "set a variable; NAME- removes one; repeatable"},
     {"instrument", 0, NULL, NULL, "make the log live, and from every rank"},
     {"no-instrument", 0, NULL, NULL, "undo an earlier --instrument"},
@@ -23,7 +26,24 @@ const struct option_spec launching_options[] = {
     {0},
 };
 
-static bool read_choices(const struct invocation *invocation, struct launch_choices *choices, struct error *error)
+/* In the order given, so that the last wins. */
+static bool read_settings(const struct invocation *invocation, strings *settings, struct error *error)
+{
+    static const struct {
+        const char *option, *prefix;
+    } setters[] = {{"branch", "branch="}, {"set", ""}, {"set-env", VARIANT_ENV}};
+    vec_each (given, &invocation->options)
+        for (size_t at = 0; at < COUNT_OF(setters); at++) {
+            if (!text_equal(given->spec->name, setters[at].option))
+                continue;
+            vec_push(settings, mem_printf("%s%s", setters[at].prefix, given->value));
+            if (!variant_check_setting(settings->items[settings->count - 1], error))
+                return error_wrap(error, "--%s", setters[at].option);
+        }
+    return true;
+}
+
+bool launching_read_choices(const struct invocation *invocation, struct launch_choices *choices, struct error *error)
 {
     bool on = option_given(invocation, "instrument"), off = option_given(invocation, "no-instrument");
     double seconds = 0;
@@ -37,11 +57,10 @@ static bool read_choices(const struct invocation *invocation, struct launch_choi
                                        .force = option_given(invocation, "force"),
                                        .plan_only = option_given(invocation, "dry-run"),
                                        .timeout = (nanos)(seconds * (double)SECOND)};
-    option_values(invocation, "set-env", &choices->env);
-    vec_each (setting, &choices->env)
-        if (!launch_check_env(*setting, error))
-            return error_wrap(error, "--set-env");
-    return true;
+    choices->variant.name = mem_strdup(option_value(invocation, "name", NULL));
+    if (choices->variant.name && !variant_check_name(choices->variant.name, error))
+        return error_wrap(error, "--name");
+    return read_settings(invocation, &choices->variant.settings, error);
 }
 
 static void on_signal(void *launch)
@@ -164,10 +183,10 @@ static enum status attach(struct invocation *invocation, const struct launch *la
 enum status launching_run(struct invocation *invocation, const struct launch_origin *origin, struct error *error)
 {
     struct launch_choices choices = {0};
-    bool valid = read_choices(invocation, &choices, error);
+    bool valid = launching_read_choices(invocation, &choices, error);
     struct launch *launch =
         valid ? launch_open(invocation->loop, &invocation->settings, origin, &choices, NULL, NULL) : NULL;
-    strings_free(&choices.env);
+    variant_free(&choices.variant);
     if (!launch)
         return error->status;
     loop_turn(invocation->loop); /* reads a file, which may be a terminal, while Ctrl-C still simply ends rftop */

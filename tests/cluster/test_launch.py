@@ -104,7 +104,7 @@ def test_a_file_is_launched_followed_and_launched_again_from_its_recording(clust
     assert rftop.run("follow", "--raw", saved_run(output)).stdout == old_log
     fetched = rftop.write("fetched.yaml", cluster.kubectl("get", "job", JOB, "-o", "yaml"))
     assert "old Job:\n    instrument: kept\nThat" in rftop.run("launch", fetched, "--dry-run", "--instrument").stdout
-    assert [each["rule"] for each in rftop.json("check", fetched)["findings"]] == ["claim", "cpu", "memory"]
+    assert [each["rule"] for each in rftop.json("check", fetched)["findings"]] == ["claim"]
     assert "old Job:\n    instrument: removed\nThat" in rftop.run("relaunch", f"job/{JOB}", "--dry-run",
                                                                   "--no-instrument").stdout
 
@@ -367,3 +367,26 @@ def test_the_dialog_on_a_saved_log_must_be_told_and_quitting_says_how_to_finish(
     view.keys("q", "y")
     view.wait_exit()
     view.wait("has been deleted", "rftop launch --force --context local")
+
+
+def test_a_variant_starts_beside_the_old_job_and_another_branch_is_said_at_once(cluster, rftop):
+    cluster.start_script('echo "│ branch : main (requested: main)"; gate end')
+    old = identity(cluster)
+    process = rftop.start("relaunch", f"job/{JOB}", "--name", "other", "--branch", "fuse", "--set", "cpu=10m", "--yes")
+    wait_for(lambda: "The Job asked for branch fuse but ran main." in process.output(), process.output, PATIENCE)
+    assert identity(cluster) == old
+    assert container_of(cluster.get("job", "other"))["resources"]["requests"] == {"cpu": "10m"}
+
+
+def test_the_plan_says_what_the_pod_lacks_or_that_it_could_not_look(cluster, rftop):
+    job = idle_job()
+    container_of(job)["envFrom"] = [{"secretRef": {"name": "tokens"}}]
+    job["spec"]["template"]["spec"]["volumes"][0]["persistentVolumeClaim"]["claimName"] = "modles"
+    launch = ("launch", save(rftop, job), "--dry-run", "--set", "ephemeral-storage=500Ti", "--set", "claim=l-trn9")
+    plan = rftop.run(*launch).stdout
+    assert re.search("no node could hold the pod: .*ephemeral-storage.*allocatable", plan)
+    assert all(f"{each} does not exist" in plan for each in ("secret tokens", "claim modles", "template l-trn9"))
+    assert "never start" not in rftop.run("launch", save(rftop, idle_job(), "sound.yaml"), "--dry-run").stdout
+    cluster.limit_to(may("create"))
+    plan = rftop.run(*launch).stdout
+    assert "never start" not in plan and re.search("could not check the nodes, .*secret tokens: .*permission", plan)

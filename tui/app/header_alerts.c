@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "analysis/provenance.h"
 #include "base/redact.h"
 #include "base/units.h"
 #include "tui/app/header.h"
@@ -122,6 +123,10 @@ int header_draw_alerts(const struct screen_state *screen, struct canvas *canvas,
     else if (status->retry_due)
         alert(&alerts, ROLE_ACCENT, "○", "waiting for the Job's next try");
     alert_silence(&alerts, &screen->silence);
+    char *branch = provenance_wrong_branch(&run->info, session->identity.manifest);
+    if (branch)
+        alert(&alerts, ROLE_BAD, "!", branch);
+    free(branch);
     if (status->warning)
         alert(&alerts, ROLE_WARN, "!", status->warning);
     if (session->finished && session->error.status != STATUS_OK)

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "base/redact.h"
 #include "tui/dialogs/launch_form.h"
 
 #define TASK_NAME "relaunch"
@@ -28,14 +27,10 @@ static struct relaunch *of_task(struct task *task)
 
 static void close_launch(struct launch_form *form)
 {
-    vec_each (variable, &form->variables) {
-        free(variable->shown);
-        field_free(&variable->field);
-    }
-    vec_free(&form->variables);
+    launch_variables_free(&form->variables);
     launch_close(form->launch);
     form->launch = NULL;
-    form->filled = form->force = false;
+    form->force = false;
     form->first_variable = form->scroll = 0;
 }
 
@@ -97,30 +92,15 @@ static void become_task(struct relaunch *relaunch)
 
 /* ---- The dialog ---- */
 
-static void add_variable(struct launch_form *form, const cJSON *entry)
+/* The list holds still while the user is in it. */
+static void arrange(struct launch_form *form)
 {
-    struct buf shown = {0};
-    const char *value = json_text_or(entry, "value", "");
-    struct launch_variable *variable = vec_add(&form->variables);
-    manifest_add_env_value(&shown, entry);
-    *variable = (struct launch_variable){.entry = entry, .shown = buf_take(&shown)};
-    variable->hidden = redact_is_secret_name(json_text(entry, "name")) || !text_equal(variable->shown, value);
-    field_set(&variable->field, variable->hidden ? "" : value);
-}
-
-/* BRANCH is the one most often changed, so it comes first. */
-static void fill(struct launch_form *form)
-{
-    const cJSON *container = form->launch->container, *branch = manifest_find_env(container, "BRANCH"), *entry;
-    for (int others = 0; others < 2; others++) {
-        cJSON_ArrayForEach (entry, json_at(container, "env")) {
-            const char *name = json_text_or(entry, "name", "");
-            if ((entry != branch) == others && manifest_is_env_name(name) && !json_at(entry, "valueFrom") &&
-                entry == manifest_find_env(container, name))
-                add_variable(form, entry);
-        }
-    }
-    form->filled = true;
+    if (!form->launch || !form->launch->container || form->focus >= CONTROL_COUNT)
+        return;
+    if (!form->variables.count)
+        form->variables = launch_variables_of(form->launch);
+    launch_variables_sort(&form->variables, form->launch);
+    form->first_variable = 0;
 }
 
 static void on_change(void *context)
@@ -128,8 +108,8 @@ static void on_change(void *context)
     struct relaunch *relaunch = context;
     struct launch_form *form = &relaunch->form;
     host_redraw(relaunch->host);
-    if (!form->filled && form->launch->container)
-        fill(form);
+    if (form->launch->stage != LAUNCH_TRYING || !form->variables.count)
+        arrange(form);
     if (form->focus == CONTROL_FORCE && !launch_form_offers_force(form))
         form->focus = CONTROL_CANCEL;
     if (!relaunch->running && relaunch->agreed && form->launch->stage > LAUNCH_CONFIRMING)
@@ -138,20 +118,16 @@ static void on_change(void *context)
         finish(relaunch);
 }
 
-/* The caller frees `env`. */
+/* The caller frees the variant. */
 static struct launch_choices read_choices(struct launch_form *form)
 {
     struct launch_choices choices = {.instrument = form->instrument ? INSTRUMENT_IF_POSSIBLE : INSTRUMENT_OFF,
                                      .force = form->force};
     struct error error = {0};
     const char *added = buf_text(&form->added.text);
-    vec_each (variable, &form->variables) {
-        const char *typed = buf_text(&variable->field.text);
-        if (!text_equal(typed, variable->hidden ? "" : variable->shown))
-            vec_push(&choices.env, mem_printf("%s=%s", json_text(variable->entry, "name"), typed));
-    }
-    if (*added && launch_check_env(added, &error))
-        strings_add(&choices.env, added);
+    launch_variables_read(&form->variables, &choices.variant);
+    if (*added && variant_check_setting(added, &error))
+        strings_add(&choices.variant.settings, added);
     mem_replace(&form->problem, error.status ? "In \"Also set\", write NAME=value, or NAME- to remove one." : NULL);
     return choices;
 }
@@ -161,7 +137,7 @@ static void choose(struct launch_form *form)
     struct launch_choices choices = read_choices(form);
     if (form->launch)
         launch_choose(form->launch, &choices);
-    strings_free(&choices.env);
+    variant_free(&choices.variant);
     form->scroll = 0;
 }
 
@@ -187,7 +163,7 @@ static void open_launch(struct relaunch *relaunch)
     if (origin.file || origin.source)
         form->launch =
             launch_open(relaunch->host->loop, relaunch->host->settings, &origin, &choices, on_change, relaunch);
-    strings_free(&choices.env);
+    variant_free(&choices.variant);
     free(path);
 }
 
@@ -252,8 +228,10 @@ static void on_key(struct dialog *dialog, int key)
             open_launch(relaunch);
             form->focus = form->focus >= CONTROL_COUNT ? CONTROL_ADD : form->focus;
         }
+        arrange(form);
     } else if (focus >= CONTROL_COUNT) {
         edit(relaunch, &form->variables.items[focus - CONTROL_COUNT].field, key);
+        arrange(form);
     } else if (focus <= CONTROL_ADD) {
         edit(relaunch, focus == CONTROL_FROM ? &form->from : &form->added, key);
     } else if (focus >= CONTROL_CANCEL && (key == PRESS_LEFT || key == PRESS_RIGHT)) {

@@ -151,17 +151,12 @@ static void draw_added(const struct field *field, struct canvas *canvas, struct 
     free(name);
 }
 
-static const char *name_of(const struct launch_variable *variable)
-{
-    return json_text_or(variable->entry, "name", "");
-}
-
 static void draw_fields(struct launch_form *form, struct canvas *canvas, struct rect *rest, int most_rows)
 {
     int count = (int)form->variables.count, rows = MIN_OF(count, most_rows), label = LEAST_LABEL;
     int chosen = form->focus - CONTROL_COUNT;
     vec_each (variable, &form->variables)
-        label = MAX_OF(label, MIN_OF(canvas_measure(canvas, name_of(variable)), rest->width * 2 / 5));
+        label = MAX_OF(label, MIN_OF(canvas_measure(canvas, launch_variable_label(variable)), rest->width * 2 / 5));
     if (chosen >= 0)
         form->first_variable = MAX_OF(MIN_OF(form->first_variable, chosen), chosen - rows + 1);
     form->first_variable = MIN_OF(form->first_variable, count - rows);
@@ -170,7 +165,8 @@ static void draw_fields(struct launch_form *form, struct canvas *canvas, struct 
     field_draw(&form->from, canvas, draw_label(canvas, rect_take_top(rest, 1), label, "From", focused), focused);
     for (int at = form->first_variable; at < form->first_variable + rows; at++) {
         const struct launch_variable *variable = &form->variables.items[at];
-        struct rect line = draw_label(canvas, rect_take_top(rest, 1), label, name_of(variable), at == chosen);
+        struct rect line =
+            draw_label(canvas, rect_take_top(rest, 1), label, launch_variable_label(variable), at == chosen);
         int above = at == form->first_variable ? at : 0,
             below = at == form->first_variable + rows - 1 ? count - at - 1 : 0;
         if (above || below)

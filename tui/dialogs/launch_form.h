@@ -2,16 +2,7 @@
 #ifndef RFTOP_TUI_DIALOGS_LAUNCH_FORM_H
 #define RFTOP_TUI_DIALOGS_LAUNCH_FORM_H
 
-#include "action/launch/launch.h"
-#include "tui/dialogs/dialog.h"
-
-/* One entry of `env` that has a value of its own. */
-struct launch_variable {
-    const cJSON *entry; /* in the launch's manifest */
-    char *shown;        /* its value, masked */
-    bool hidden;        /* that is not its real value, so typing starts afresh and is not shown either */
-    struct field field;
-};
+#include "tui/dialogs/launch_variables.h"
 
 /* In the order of focus. The variables come between the first two, as CONTROL_COUNT and on. */
 enum launch_control {
@@ -28,8 +19,7 @@ struct launch_form {
     struct launch *launch; /* NULL until there is something to launch */
     char *opened;          /* what `from` held when it was opened */
     struct field from, added;
-    VEC(struct launch_variable) variables;
-    bool filled; /* `variables`, from the manifest */
+    launch_variables variables;
     bool instrument, force;
     int focus;
     int height, first_variable, scroll; /* drawing keeps these in range */

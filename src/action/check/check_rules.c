@@ -64,7 +64,7 @@ static bool read_rule(struct check_rules *rules, const cJSON *given, struct erro
                               .fix = json_text_or(given, "fix", ""),
                               .differs_from = json_text(given, "differs-from"),
                               .group = json_text(given, "group"),
-.once = json_true(given, "once")};
+                              .once = json_true(given, "once")};
     const cJSON *each;
     if (!yaml_check_keys(RULES_FILE, given, keys, error) ||
         !read_level(RULES_FILE, json_at(given, "level"), &rule, error))

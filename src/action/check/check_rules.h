@@ -38,7 +38,7 @@ struct check_rule {
 
 struct check_rules {
     cJSON *tree;
-    cJSON *reference; /* in the tree; every value is text */
+    cJSON *reference;           /* in the tree; every value is text */
     const cJSON *own_reference; /* in the settings: the part of it that the user set; or NULL */
     struct regex *banner;
     VEC(struct check_rule) rules;

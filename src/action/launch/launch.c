@@ -2,11 +2,9 @@
 
 static void copy_choices(struct launch_choices *copy, const struct launch_choices *choices)
 {
-    strings_free(&copy->env);
+    variant_free(&copy->variant);
     *copy = *choices;
-    copy->env = (strings){0};
-    vec_each (setting, &choices->env)
-        strings_add(&copy->env, *setting);
+    copy->variant = variant_copy(&choices->variant);
 }
 
 struct launch *launch_open(struct loop *loop, const struct settings *settings, const struct launch_origin *origin,
@@ -42,6 +40,16 @@ void launch_choose(struct launch *launch, const struct launch_choices *choices)
     timer_start(&work->next, work->loop, TYPING_PAUSE_MS * MILLISECOND, launch_plan, launch);
 }
 
+const cJSON *launch_new_job(const struct launch *launch)
+{
+    return launch->work->job;
+}
+
+const cJSON *launch_old_job(const struct launch *launch)
+{
+    return launch->work->old;
+}
+
 void launch_interrupt(struct launch *launch)
 {
     struct error error = {0};
@@ -64,12 +72,13 @@ void launch_close(struct launch *launch)
     kube_close(launch->kube);
     manifest_free(&launch->manifest);
     check_rules_free(&work->rules);
-    strings_free(&work->choices.env);
+    variant_free(&work->choices.variant);
     strings_free(&launch->steps);
     char *texts[] = {work->file,        work->source, work->usual_context, work->usual_server, work->usual_namespace,
                      work->origin_note, work->saved,  launch->name,        launch->recovery,   work->old_recording};
     for (size_t at = 0; at < COUNT_OF(texts); at++)
         free(texts[at]);
+    free(work->workload_query);
     free(work);
     free(launch);
 }

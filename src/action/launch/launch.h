@@ -5,6 +5,7 @@
 #define RFTOP_ACTION_LAUNCH_LAUNCH_H
 
 #include "action/check/check.h"
+#include "action/manifest/variant.h"
 #include "kube/client.h"
 
 enum launch_stage {
@@ -32,7 +33,7 @@ struct launch_origin {
 enum launch_instrument { INSTRUMENT_AS_IS, INSTRUMENT_ON, INSTRUMENT_IF_POSSIBLE, INSTRUMENT_OFF };
 
 struct launch_choices {
-    strings env; /* NAME=VALUE, or NAME- to remove one */
+    struct variant variant;
     enum launch_instrument instrument;
     bool force;     /* despite the check's errors */
     bool plan_only; /* launch_proceed will not be called, so read-only is no obstacle */
@@ -67,8 +68,6 @@ struct launch {
 
 /* Whether it is job/NAME, pod/NAME or run/ID. No other SOURCE says which Job it is of. */
 bool launch_is_source(const char *source);
-/* Fails unless it is NAME=VALUE or NAME-. */
-bool launch_check_env(const char *setting, struct error *error);
 
 /* The origin and the choices are copied. `changed` is called from the loop, and may close the launch; it may be NULL.
  */
@@ -79,6 +78,9 @@ NEVER_NULL struct launch *launch_open(struct loop *loop, const struct settings *
 void launch_choose(struct launch *launch, const struct launch_choices *choices);
 /* Carries the plan out, if it still holds. Does nothing unless it is ready. */
 void launch_proceed(struct launch *launch);
+/* Once it is ready: the Job as it would be sent, and the one that has its name now, or NULL. They may hold secrets. */
+const cJSON *launch_new_job(const struct launch *launch);
+const cJSON *launch_old_job(const struct launch *launch);
 /* Stops where it is: unless it was done, it has failed when this returns. */
 void launch_interrupt(struct launch *launch);
 /* Accepts NULL. */

@@ -1,7 +1,6 @@
 /* The plan in words: where, what it ends, what changes, and what the user might not expect. */
 #include "action/instrument/instrument.h"
 #include "action/launch/launch_work.h"
-#include "action/manifest/script.h"
 #include "base/units.h"
 #include "kube/job.h"
 #include "kube/pod.h"
@@ -75,40 +74,7 @@ static void describe_changes(struct launch *launch, const cJSON *preview)
     cJSON_Delete(before);
 }
 
-struct override {
-    const char *setting; /* NAME=VALUE */
-    int line;            /* of the script, where it first gives NAME a value that owes nothing to this one; or 0 */
-};
-
-static void find_override(void *context, struct step *step)
-{
-    struct override *override = context;
-    const char *value = strchr(override->setting, '=') + 1;
-    size_t start = (size_t)(value - override->setting);
-    const char *sets = buf_text(&step->facts[FACT_SETS].text);
-    for (const char *line = sets; *line && cJSON_IsString(step->spot.value); line += strcspn(line, "\n") + 1)
-        if (!override->line && strncmp(line, override->setting, start) == 0 && line[start] != '$' &&
-            !strstr(line + start, value))
-            override->line = step_spot(step, FACT_SETS, (size_t)(line - sets)).line + 1;
-}
-
-/* A script that says BRANCH=main itself would make --set-env look as if it had worked. */
-static void note_overrides(struct launch *launch)
-{
-    const struct launch_work *work = launch->work;
-    const cJSON *container =
-        pod_container(json_at(work->plain, "spec.template"), json_text(launch->container, "name"), &(struct error){0});
-    vec_each (setting, &work->choices.env) {
-        struct override override = {*setting, 0};
-        if (strchr(*setting, '='))
-            script_walk(container, find_override, &override);
-        if (override.line)
-            add_line(launch, PLAN_NOTE, "line %d of the script sets %.*s itself, over the value given here",
-                     override.line, (int)strcspn(*setting, "="), *setting);
-    }
-}
-
-void launch_describe(struct launch *launch, const cJSON *preview)
+void launch_describe(struct launch *launch, const struct needs_result *needs)
 {
     const struct launch_work *work = launch->work;
     const cJSON *owner = cJSON_GetArrayItem(json_at(work->old, "metadata.ownerReferences"), 0);
@@ -116,12 +82,21 @@ void launch_describe(struct launch *launch, const cJSON *preview)
     add_line(launch, PLAN_TARGET, "%s Job %s%s in namespace %s, context %s", work->old ? "Replace" : "Create",
              launch->name, json_text(work->job, "metadata.name") ? "" : "*", kube_namespace(launch->kube),
              kube_context(launch->kube));
+    vec_each (unmet, &needs->unmet)
+        add_line(launch, PLAN_DANGER, "The pod may never start: %s.", *unmet);
     if (work->old)
         describe_old(launch);
     else
         add_line(launch, PLAN_FACT, "No Job has that name now, so nothing is deleted.");
-    describe_changes(launch, preview);
-    note_overrides(launch);
+    describe_changes(launch, work->preview);
+    vec_each (note, &work->variant_notes)
+        add_line(launch, PLAN_NOTE, "%s", *note);
+    vec_each (unchecked, &needs->unchecked)
+        add_line(launch, PLAN_NOTE, "%s", *unchecked);
+    if (launch->manifest.kueue_placed)
+        add_line(launch, PLAN_NOTE,
+                 "Kueue may have added to the node selector and tolerations, and rftop cannot tell what. To have the "
+                 "Job placed afresh, launch its file");
     if (work->origin_note)
         add_line(launch, PLAN_NOTE, "%s (%s)", work->origin_note, launch->manifest.origin);
     if (owner && !json_at(work->job, "metadata.ownerReferences"))

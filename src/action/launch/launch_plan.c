@@ -1,21 +1,9 @@
 /* From the user's choices to a plan: edit a copy, check it, see what is there now, and ask for a dry run. */
 #include "action/instrument/instrument.h"
 #include "action/launch/launch_work.h"
-#include "action/manifest/script_tree.h"
 #include "kube/pod.h"
 
 #define DRY_RUN "dryRun=All&fieldValidation=Strict"
-
-bool launch_check_env(const char *setting, struct error *error)
-{
-    size_t length = script_name_length(setting);
-    if (length && (setting[length] == '=' || text_equal(setting + length, "-")))
-        return true;
-    return error_set(error, STATUS_USAGE,
-                     "\"%.*s\" does not set a variable. Write NAME=VALUE, or NAME- to remove one; a name has only "
-                     "letters, digits and _.",
-                     (int)strcspn(setting, "="), setting);
-}
 
 void launch_forget_plan(struct launch *launch)
 {
@@ -25,7 +13,8 @@ void launch_forget_plan(struct launch *launch)
         free(line->text);
     vec_free(&launch->plan);
     strings_free(&work->instrumenting);
-    cJSON **trees[] = {&work->plain, &work->job, &work->old, &work->pods};
+    strings_free(&work->variant_notes);
+    cJSON **trees[] = {&work->plain, &work->job, &work->preview, &work->old, &work->pods};
     for (size_t at = 0; at < COUNT_OF(trees); at++) {
         cJSON_Delete(*trees[at]);
         *trees[at] = NULL;
@@ -36,8 +25,7 @@ void launch_forget_plan(struct launch *launch)
 
 static const cJSON *chosen_container(const struct launch *launch, const cJSON *job)
 {
-    return pod_container(json_at(job, "spec.template"), json_text(launch->container, "name"),
-                         &(struct error){0});
+    return pod_container(json_at(job, "spec.template"), json_text(launch->container, "name"), &(struct error){0});
 }
 
 static bool edit(struct launch *launch, struct error *error)
@@ -46,14 +34,11 @@ static bool edit(struct launch *launch, struct error *error)
     enum launch_instrument choice = work->choices.instrument;
     bool was = instrument_present(launch->manifest.job);
     instrument_remove(work->plain = cJSON_Duplicate(launch->manifest.job, true), NULL);
-    vec_each (setting, &work->choices.env) {
-        if (!launch_check_env(*setting, error))
-            return false;
-        char *name = mem_strndup(*setting, script_name_length(*setting));
-        const char *equals = strchr(*setting, '=');
-        manifest_set_env(work->plain, chosen_container(launch, work->plain), name, equals ? equals + 1 : NULL);
-        free(name);
-    }
+    if (!variant_apply(&work->choices.variant, work->plain, json_text(launch->container, "name"), &work->variant_notes,
+                       error))
+        return false;
+    mem_replace(&launch->name,
+                json_text_or(work->plain, "metadata.name", json_text(work->plain, "metadata.generateName")));
     work->job = cJSON_Duplicate(work->plain, true);
     if (choice == INSTRUMENT_OFF || (choice == INSTRUMENT_AS_IS && !was) ||
         instrument_add(work->job, &work->instrumenting, error))
@@ -79,17 +64,27 @@ static bool check(struct launch *launch, struct error *error)
                      errors, errors == 1 ? "" : "s", errors == 1 ? "it" : "them");
 }
 
-static void get_ready(struct launch *launch, const cJSON *preview)
+static void on_needs(void *context, const struct needs_result *result)
 {
-    launch_describe(launch, preview);
+    struct launch *launch = context;
+    launch->work->needs = NULL;
+    launch_describe(launch, result);
     launch_enter(launch, LAUNCH_READY);
+}
+
+static void check_needs(struct launch *launch)
+{
+    launch->work->needs = needs_check(launch->kube, launch->work->job, on_needs, launch);
 }
 
 static void on_preview(void *context, struct kube_reply *reply)
 {
-    if (reply->ok)
-        manifest_strip(reply->json);
-    get_ready(launch_answered(context), reply->ok ? reply->json : NULL);
+    struct launch *launch = launch_answered(context);
+    if (reply->ok) {
+        manifest_strip(launch->work->preview = reply->json);
+        reply->json = NULL;
+    }
+    check_needs(launch);
 }
 
 /* The old Job is full of the server's defaults, so it compares well only with what the server makes of the new one.
@@ -115,14 +110,14 @@ static void on_dry_run(void *context, struct kube_reply *reply)
     } else if (launch->work->old) {
         ask_for_preview(launch);
     } else {
-        get_ready(launch, NULL);
+        check_needs(launch);
     }
 }
 
 static void dry_run(struct launch *launch)
 {
     if (kube_read_only(launch->kube))
-        get_ready(launch, NULL);
+        check_needs(launch);
     else
         launch_send(launch, (struct kube_request){"POST", "jobs", .query = DRY_RUN, .body = launch->work->job,
                                                   .done = on_dry_run});

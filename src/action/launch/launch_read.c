@@ -1,5 +1,6 @@
 /* Getting the manifest: from a file, from the live Job, or from a recording. */
 #include "action/launch/launch_work.h"
+#include "action/manifest/kueue.h"
 #include "kube/pod.h"
 #include "store/recording.h"
 
@@ -90,6 +91,48 @@ static void read_gone(struct launch *launch)
     launch_stop(launch, &error);
 }
 
+static const char *const kueue_apis[] = {"kueue.x-k8s.io/v1beta2", "kueue.x-k8s.io/v1beta1"};
+
+static void ask_for_workload(struct launch *launch);
+
+static void on_workloads(void *context, struct kube_reply *reply)
+{
+    struct launch *launch = launch_answered(context);
+    const cJSON *workload = cJSON_GetArrayItem(json_at(reply->json, "items"), 0);
+    if (reply->status == 404 && ++launch->work->kueue_api < COUNT_OF(kueue_apis)) {
+        ask_for_workload(launch);
+        return;
+    }
+    launch->manifest.kueue_placed = !reply->ok || !kueue_restore(launch->manifest.job, workload);
+    finish(launch, true, &(struct error){0});
+}
+
+/* Kueue keeps the pod's template there as it was before it was admitted. */
+static void ask_for_workload(struct launch *launch)
+{
+    launch_send(launch, (struct kube_request){.resource = "workloads",
+                                              .api = kueue_apis[launch->work->kueue_api],
+                                              .query = launch->work->workload_query,
+                                              .done = on_workloads});
+}
+
+static void read_live(struct launch *launch, const cJSON *job)
+{
+    struct error error = {0};
+    char *origin = mem_printf("job/%s", json_text_or(job, "metadata.name", ""));
+    bool read = manifest_adopt(&launch->manifest, origin, job, &error);
+    free(origin);
+    if (!read || !launch->manifest.kueue_placed) {
+        finish(launch, read, &error);
+        return;
+    }
+    struct buf query = {0};
+    buf_add_text(&query, "labelSelector=kueue.x-k8s.io%2Fjob-uid%3D");
+    http_add_escaped(&query, json_text_or(job, "metadata.uid", ""), false);
+    launch->work->workload_query = buf_take(&query);
+    ask_for_workload(launch);
+}
+
 static void on_object(void *context, struct kube_reply *reply)
 {
     struct launch *launch = launch_answered(context);
@@ -101,9 +144,7 @@ static void on_object(void *context, struct kube_reply *reply)
     } else if (!reply->ok) {
         launch_stop(launch, &reply->error);
     } else if (!text_equal(json_text(reply->json, "kind"), "Pod")) {
-        char *origin = mem_printf("job/%s", name);
-        finish(launch, manifest_adopt(&launch->manifest, origin, reply->json, &error), &error);
-        free(origin);
+        read_live(launch, reply->json);
     } else if (owner) {
         launch_send(launch, (struct kube_request){.resource = "jobs", .name = owner, .done = on_object});
     } else {

@@ -49,7 +49,9 @@ void launch_cancel_work(struct launch_work *work)
     kube_cancel(work->call);
     checkout_cancel(&work->checkout);
     log_saver_cancel(work->saver);
+    needs_cancel(work->needs);
     timer_stop(&work->next);
+    work->needs = NULL;
     work->call = NULL;
     work->saver = NULL;
 }

@@ -3,6 +3,7 @@
 #define RFTOP_ACTION_LAUNCH_LAUNCH_WORK_H
 
 #include "action/launch/launch.h"
+#include "action/launch/needs.h"
 #include "base/git.h"
 
 #define PLAIN_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
@@ -21,10 +22,14 @@ struct launch_work {
     struct kube_call *call;
     struct checkout checkout;
 
+    size_t kueue_api; /* the version in which the Job's Workload is being asked for */
+    char *workload_query;
     char *origin_note; /* what the user would not expect of where the manifest came from */
     cJSON *plain;      /* the new Job with no instrumentation */
     cJSON *job;        /* the new Job, as it is sent */
-    strings instrumenting;
+    cJSON *preview;    /* `plain` as the server would store it; or NULL */
+    strings instrumenting, variant_notes;
+    struct needs *needs;
     cJSON *old, *pods; /* the Job that has its name, as the server gave it, and that Job's pods; or NULL */
 
     struct log_saver *saver;
@@ -57,7 +62,7 @@ void launch_read(void *context);
 /* launch_plan.c: from the choices to LAUNCH_READY. */
 void launch_plan(void *context);
 void launch_forget_plan(struct launch *launch);
-/* launch_describe.c: `preview` is the plain Job as the server would store it, or NULL. */
-void launch_describe(struct launch *launch, const cJSON *preview);
+/* launch_describe.c */
+void launch_describe(struct launch *launch, const struct needs_result *needs);
 
 #endif

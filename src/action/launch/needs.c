@@ -141,8 +141,9 @@ static void ask_for_nodes(struct needs *needs, const char *token)
     buf_add_text(&query, *token ? NODE_PAGE "&continue=" : NODE_PAGE);
     http_add_escaped(&query, token, false);
     needs->call = kube_send(
-        needs->kube, &(struct kube_request){
-                         .resource = "nodes", .query = query.data, .timeout = PATIENCE, .done = on_nodes, .context = needs});
+        needs->kube,
+        &(struct kube_request){
+            .resource = "nodes", .query = query.data, .timeout = PATIENCE, .done = on_nodes, .context = needs});
     buf_free(&query);
 }
 
@@ -164,7 +165,7 @@ static void on_nodes(void *context, struct kube_reply *reply)
         note_unchecked(needs, reply, "the", "nodes");
     else if (why && !*token)
         vec_push(&needs->result.unmet, mem_printf("no node could hold the pod: %s", why));
-    why && *token ? ask_for_nodes(needs, token) : ask_next(needs);
+    why &&*token ? ask_for_nodes(needs, token) : ask_next(needs);
     free(why);
 }
 

@@ -31,7 +31,8 @@ typedef VEC(struct clone) clones;
 
 /* In the order in which they would run. They point into the Job. */
 clones clones_find(const cJSON *job);
-/* The one that gets the code to be measured, or NULL if there is none. `rival` gets another that is as likely, or NULL. */
+/* The one that gets the code to be measured, or NULL if there is none. `rival` gets another that is as likely, or NULL.
+ */
 const struct clone *clones_choose(const clones *list, const struct clone **rival);
 /* Whether they put the same repository in the same place, as when one retries the other. */
 bool clones_alike(const struct clone *a, const struct clone *b);

@@ -4,8 +4,8 @@
 
 #define KUEUE "kueue.x-k8s.io/"
 
-static const char *const added_labels[] = {KUEUE "podset", KUEUE "tas", KUEUE "local-queue-name",
-                                           KUEUE "cluster-queue-name", KUEUE "managed", NULL};
+static const char *const added_labels[] = {
+    KUEUE "podset", KUEUE "tas", KUEUE "local-queue-name", KUEUE "cluster-queue-name", KUEUE "managed", NULL};
 static const char *const added_annotations[] = {KUEUE "workload",
                                                 KUEUE "workload-slice-name",
                                                 KUEUE "role-hash",

@@ -11,8 +11,8 @@
 struct manifest {
     char *origin; /* the file's name, or "job/NAME" or "run/ID" */
     cJSON *job;
-    strings others;  /* the file's other documents, as "ConfigMap/name (line 40)" */
-    struct buf text; /* of the file, if the Job's values know their lines in it */
+    strings others;    /* the file's other documents, as "ConfigMap/name (line 40)" */
+    struct buf text;   /* of the file, if the Job's values know their lines in it */
     bool kueue_placed; /* its node selector and tolerations may be partly Kueue's; see kueue.h */
 };
 

@@ -16,7 +16,9 @@ struct call {
 /* The program's argument of this number, where 0 is the program; "" past the last. */
 static const char *argument(const struct call *call, size_t number)
 {
-    return call->step.program + number < call->step.words.count ? buf_text(&call->step.words.items[call->step.program + number].text) : "";
+    return call->step.program + number < call->step.words.count
+               ? buf_text(&call->step.words.items[call->step.program + number].text)
+               : "";
 }
 
 static size_t argument_count(const struct call *call)
@@ -93,8 +95,8 @@ static void set_option(struct shell_options *options, const char *name, bool on)
     bool *option = script_is_among(name, "e errexit")     ? &options->errexit
                    : script_is_among(name, "x xtrace")    ? &options->xtrace
                    : script_is_among(name, "a allexport") ? &options->allexport
-                   : text_equal(name, "pipefail")  ? &options->pipefail
-                                                   : NULL;
+                   : text_equal(name, "pipefail")         ? &options->pipefail
+                                                          : NULL;
     if (option)
         *option = on;
 }

@@ -143,7 +143,10 @@ static void look_at(void *context, struct step *step)
     for (size_t at = step->program; at < step->words.count && !search->option; at++) {
         const struct step_word *word = &step->words.items[at];
         const char *rest = after_option(buf_text(&word->text), search->name);
-        const char *value = !rest ? NULL : *rest ? rest + 1 : at + 1 < step->words.count ? buf_text(&word[1].text) : NULL;
+        const char *value = !rest                        ? NULL
+                            : *rest                      ? rest + 1
+                            : at + 1 < step->words.count ? buf_text(&word[1].text)
+                                                         : NULL;
         if (value && !strchr("-$", *value) && !strstr(value, search->value)) {
             search->option = word->spot.line + 1;
             search->passed = mem_printf("%s%s%s", buf_text(&word->text), *rest ? "" : " ", *rest ? "" : value);
@@ -159,7 +162,7 @@ void variables_note_ignored(const cJSON *container, const char *name, const char
         vec_push(notes, mem_printf("line %d of the script sets %s itself, over the value given here", search.assignment,
                                    name));
     else if (search.option)
-        vec_push(notes, mem_printf("line %d of the script passes %s, whatever %s is", search.option, search.passed,
-                                   name));
+        vec_push(notes,
+                 mem_printf("line %d of the script passes %s, whatever %s is", search.option, search.passed, name));
     free(search.passed);
 }
