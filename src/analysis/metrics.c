@@ -67,6 +67,17 @@ struct units_text metric_format(const struct metric *metric, double value)
     return format_with_unit(value, metric->unit);
 }
 
+struct metric_label metric_label(const struct metric *metric)
+{
+    struct metric_label label;
+    char rank[16] = "";
+    if (metric->ranked)
+        snprintf(rank, sizeof rank, " r%d", metric->rank);
+    snprintf(label.text, sizeof label.text, "%s%s%s%s", metric->name, rank, metric->device ? " " : "",
+             metric->device ? metric->device : "");
+    return label;
+}
+
 const struct metric *metrics_find(const struct run *run, const char *group, const char *name)
 {
     vec_each (metric, &run->metrics)
@@ -121,6 +132,11 @@ cJSON *metrics_json(const struct run *run)
         json_add_text(entry, "name", metric->name);
         json_add_text(entry, "unit", metric->unit);
         json_add_text(entry, "format", metric->group);
+        json_add_text(entry, "pod", metric->pod);
+        json_add_number(entry, "rank", metric->ranked ? (double)metric->rank : NAN);
+        json_add_text(entry, "device", metric->device);
+        json_add_text(entry, "better", metric->better ? direction_names[metric->better] : NULL);
+        json_add_number(entry, "step", vec_last(&metric->points)->step);
         json_add_number(entry, "count", summary.count);
         json_add_number(entry, "points", (double)summary.points);
         json_add_number(entry, "not_finite", (double)summary.not_finite);
@@ -163,6 +179,11 @@ static const struct metric *counterpart(const struct run *run, const struct metr
     static const char *const renamed[] = {"TransferToServerTime", "TransferToDeviceTime", "TransferFromServerTime",
                                           "TransferFromDeviceTime"};
     const struct metric *found = metrics_find(run, metric->group, metric->name);
+    for (const struct metric *other = found; other && other < run->metrics.items + run->metrics.count; other++)
+        if (other->points.count && other->ranked == metric->ranked && other->rank == metric->rank &&
+            text_equal(other->name, metric->name) && text_equal(other->device, metric->device) &&
+            text_equal(other->group, metric->group))
+            return other;
     for (size_t at = 0; !found && at < COUNT_OF(renamed); at++)
         if (text_equal(metric->name, renamed[at]))
             found = metrics_find(run, metric->group, renamed[at ^ 1]);

@@ -31,6 +31,12 @@ struct metric_summary metric_summarize(const struct metric *metric, enum metric_
 /* A value with its unit, scaled for reading: "114.3 s", "12.5 ms", "1.5 MiB", "0.7593". NAN gives a dash. */
 struct units_text metric_format(const struct metric *metric, double value);
 
+/* Its name, and whose it is: "loss", "loss r3", "heat nd0". */
+struct metric_label {
+    char text[160];
+};
+struct metric_label metric_label(const struct metric *metric);
+
 /* NULL if there is none, or it has no points yet. A NULL group stands for any. */
 const struct metric *metrics_find(const struct run *run, const char *group, const char *name);
 

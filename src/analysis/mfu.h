@@ -8,7 +8,7 @@ struct mfu {
     bool known;                           /* at least one figure is; the others are NAN */
     double peak_tflops;                   /* what the Job assumed for all cores together */
     double avg_tflops, avg_percent;       /* as printed, compilation included */
-    double steady_tflops, steady_percent; /* the median over prompts of DiT+VAE */
+    double steady_tflops, steady_percent; /* the median of DiT+VAE over prompts that did not compile */
     bool few_prompts;                     /* too few for that to leave out the one that compiled */
     double highest_tflops;                /* of any stage */
     /* Against the user's peak for one core, times the pass's ranks. */

@@ -27,6 +27,7 @@ struct evidence {
     const struct pass *pass; /* or NULL */
     const struct probe *probe;
     bool steady, finishing, capturing;
+    double neffs_to_capture; /* as the log says; else 0 or NAN */
     nanos silent;
     struct patience patience;
     char quiet[48]; /* "no block for 6m00s" */
@@ -85,6 +86,9 @@ static struct evidence survey(const struct run *run, const struct probe *probe, 
     struct evidence evidence = {.probe = probe, .silent = silent, .patience = outside_a_pass};
     if (phase && phase->pass != NO_PASS && !run->passes.items[phase->pass].info.ended)
         evidence.pass = &run->passes.items[phase->pass];
+    const struct progress *counted = vec_last(&run->progress);
+    if (phase && counted && counted->moment >= phase->moment)
+        evidence.neffs_to_capture = counted->total;
     evidence.capturing = (phase && text_equal(phase->label, "NEFFs")) || (probe && probe->profilers);
     if (evidence.pass) {
         double pace = steady_pace(evidence.pass);
@@ -169,8 +173,10 @@ static struct silence judge_captures(const struct evidence *evidence)
 {
     const struct probe *probe = evidence->probe;
     char count[48] = "";
-    if (probe->captures >= 0 && probe->captures_total)
-        snprintf(count, sizeof count, ", %d of %d done", probe->captures, probe->captures_total);
+    /* The tap counts the NEFFs in one rank's folder, and the Job captures those of all ranks. */
+    double total = evidence->neffs_to_capture > 0 ? evidence->neffs_to_capture : probe->captures_total;
+    if (probe->captures >= 0 && total > 0 && total >= probe->captures)
+        snprintf(count, sizeof count, ", %d of %.0f done", probe->captures, total);
     else if (probe->captures >= 0)
         snprintf(count, sizeof count, ", %d done", probe->captures);
     if (idle_too_long(evidence, outside_a_pass.idle))

@@ -92,11 +92,29 @@ void fold_on_summary(struct fold *fold, const struct event *event)
     fold->stream->progressed = true;
 }
 
+/* A run directory may have the file with a side pass's median, and not that pass's own output. */
+static int pass_for_median(struct fold *fold)
+{
+    const struct fold_stream *stream = fold->stream;
+    const char *side = fold_text(fold, slice_of(json_text(stream->file, "side")));
+    if (!stream->in_headline && stream->last_pass != NO_PASS)
+        return stream->last_pass;
+    int pass = fold_summarized_pass(fold, side ? side : stream->headline_side);
+    if (pass != NO_PASS || !side)
+        return pass;
+    pass = fold_add_pass(fold, PASS_CLEAN, stream->name);
+    if (pass != NO_PASS) {
+        struct pass_info *info = fold_edit_pass(fold, pass);
+        info->side = side;
+        info->summarized = info->ended = true;
+    }
+    return pass;
+}
+
 void fold_on_median(struct fold *fold, const struct event *event)
 {
     const struct fold_stream *stream = fold->stream;
-    int pass = stream->in_headline || stream->last_pass == NO_PASS ? fold_summarized_pass(fold, stream->headline_side)
-                                                                   : stream->last_pass;
+    int pass = pass_for_median(fold);
     bool dit_only = event_is(event, FIELD_kind, "dit");
     if (pass == NO_PASS)
         return;

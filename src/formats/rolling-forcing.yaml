@@ -11,6 +11,8 @@ files:
   profiled.txt: {kind: profiled}
   render.txt: {kind: other}
   e2e_run.log: {kind: other}
+  base_fps.txt: {side: baseline}
+  fps_1440.txt: {side: sweep}
 
 rules:
   # ---- The pipeline ----

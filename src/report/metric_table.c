@@ -40,9 +40,9 @@ void metric_cell(const struct metric *metric, const struct metric_summary *summa
     };
     cell->number = numbers[column];
     if (column == METRIC_NAME && page)
-        table_cell_printf(cell, "%s", words_name(metric->name, LONGEST_NAME).text);
+        table_cell_printf(cell, "%s", words_name(metric_label(metric).text, LONGEST_NAME).text);
     else if (column == METRIC_NAME)
-        cell->text = metric->name;
+        table_cell_printf(cell, "%s", metric_label(metric).text);
     else if (page && column > METRIC_LAST && summary->points < 2)
         cell->text = "";
     else if (column != METRIC_COUNT && column != METRIC_POINTS && isfinite(cell->number))

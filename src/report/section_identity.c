@@ -28,7 +28,9 @@ static void write_identity(struct page *page, const struct findings *findings)
         page_fact(page, "Commit", "%s  %s", words_revision(findings->run).text, info->subject ? info->subject : "");
     if (findings->summary.ranks)
         page_fact(page, "Ranks", "%d%s%s", findings->summary.ranks,
-                  pass->tp && pass->sp ? words_printf(" (TP%d x SP%d)", pass->tp, pass->sp).text : "",
+                  pass->tp && pass->sp
+                      ? words_printf(" (TP%d x %s%d)", pass->tp, pass->context_parallel ? "CP" : "SP", pass->sp).text
+                      : "",
                   pass->sequence_length ? words_printf(", sequence length %d", pass->sequence_length).text : "");
     write_resources(page, &findings->summary.setup);
     if (info->run_dir)

@@ -40,16 +40,22 @@ static void put_json(FILE *out, const struct findings *findings)
     json_put_number(out, "time_to_train_seconds", metrics_time_to_train(findings->run));
 }
 
-enum { FORMAT, NAME, UNIT, POINT, VALUE, TIME, POINT_COLUMNS };
+enum { FORMAT, NAME, UNIT, POINT, VALUE, TIME, STEP, RANK, DEVICE, POD, POINT_COLUMNS };
 
 static void point_cell(const void *context, size_t row, int column, struct table_cell *cell)
 {
     const struct metric *metric = context;
     const struct point *point = &metric->points.items[row];
-    const char *texts[POINT_COLUMNS] = {[FORMAT] = metric->group, [NAME] = metric->name, [UNIT] = metric->unit};
+    const char *texts[POINT_COLUMNS] = {[FORMAT] = metric->group,
+                                        [NAME] = metric->name,
+                                        [UNIT] = metric->unit,
+                                        [DEVICE] = metric->device,
+                                        [POD] = metric->pod};
     cell->text = texts[column];
     if (column == POINT || column == VALUE)
         cell->number = column == POINT ? (double)row : point->value;
+    else if (column == STEP || (column == RANK && metric->ranked))
+        cell->number = column == STEP ? point->step : metric->rank;
     else if (column == TIME && point->time)
         table_cell_printf(cell, "%s", timestamp_format(point->time).text);
 }
@@ -57,12 +63,18 @@ static void point_cell(const void *context, size_t row, int column, struct table
 void metrics_write_csv(FILE *out, const struct run *run)
 {
     static const struct table_column columns[POINT_COLUMNS] = {
-        [FORMAT] = {.key = "format"}, [NAME] = {.key = "metric"}, [UNIT] = {.key = "unit"},
-        [POINT] = {.key = "point"},   [VALUE] = {.key = "value"}, [TIME] = {.key = "time"},
+        [FORMAT] = {.key = "format"}, [NAME] = {.key = "metric"}, [UNIT] = {.key = "unit"}, [POINT] = {.key = "point"},
+        [VALUE] = {.key = "value"},   [TIME] = {.key = "time"},   [STEP] = {.key = "step"}, [RANK] = {.key = "rank"},
+        [DEVICE] = {.key = "device"}, [POD] = {.key = "pod"},
     };
-    table_csv_header(out, &(struct table_source){columns, POINT_COLUMNS});
+    int count = STEP; /* the labels come only where they say something, so that older scripts find what they did */
     vec_each (metric, &run->metrics)
-        table_csv_rows(out, &(struct table_source){columns, POINT_COLUMNS, metric->points.count, point_cell, metric});
+        if (metric->ranked || metric->device || (metric->points.count && !isnan(vec_last(&metric->points)->step)) ||
+            metric->pod != run->metrics.items[0].pod)
+            count = POINT_COLUMNS;
+    table_csv_header(out, &(struct table_source){columns, count});
+    vec_each (metric, &run->metrics)
+        table_csv_rows(out, &(struct table_source){columns, count, metric->points.count, point_cell, metric});
 }
 
 const struct section section_metrics = {write_page, put_json};

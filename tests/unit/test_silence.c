@@ -120,6 +120,9 @@ TEST(capturing_is_silent_for_hours)
     f.phase = (struct phase){.pass = NO_PASS, .label = "NEFFs"};
     f.probe = (struct probe){.profilers = 1, .captures = 212, .captures_total = 760};
     expect(&f.probe, 3 * HOUR, SILENCE_BUSY, "capturing NEFFs, 212 of 760 done");
+    struct progress of_all_ranks = {.total = 6080};
+    BORROW(&f.run.progress, &of_all_ranks, 1);
+    expect(&f.probe, 3 * HOUR, SILENCE_BUSY, "capturing NEFFs, 212 of 6080 done");
     expect(NULL, 3 * HOUR, SILENCE_BUSY, "can take hours");
     f.probe.idle_for = 20 * MINUTE;
     expect(&f.probe, 3 * HOUR, SILENCE_HUNG, "idle for 20m");

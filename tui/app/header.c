@@ -84,7 +84,8 @@ static void add_provenance(struct strip *strip, const struct screen_state *scree
     if (ranks)
         strip_add(strip, 80, ROLE_TEXT, "%d rank%s", ranks, ranks == 1 ? "" : "s");
     if (pass && pass->info.tp && pass->info.sp)
-        strip_add(strip, 20, ROLE_DIM, "TP%d×SP%d", pass->info.tp, pass->info.sp);
+        strip_add(strip, 20, ROLE_DIM, "TP%d×%s%d", pass->info.tp, pass->info.context_parallel ? "CP" : "SP",
+                  pass->info.sp);
 }
 
 static void add_outcome(struct strip *strip, enum outcome outcome)

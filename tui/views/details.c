@@ -85,7 +85,7 @@ void details_write_mfu(struct sheet *sheet, const struct mfu *mfu)
 {
     if (!mfu->known)
         return;
-    const char *steady = mfu->few_prompts ? "  median of prompts" : "  without compilation";
+    const char *steady = "  without compilation";
     sheet_heading(sheet, "MFU");
     if (isfinite(mfu->avg_percent))
         sheet_pair(sheet, "as printed", ROLE_TEXT, "%.2f%%", mfu->avg_percent);

@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "analysis/pods.h"
 #include "analysis/progress.h"
 #include "tui/core/strip.h"
 #include "tui/views/log_search.h"
@@ -9,17 +10,23 @@
 #define LEAST_WIDTH_FOR_TIMES 110
 #define TIME_WIDTH 9
 #define MARK_WIDTH 3
+#define WRITER_WIDTH 13
+#define LEAST_WIDTH_FOR_WRITERS 50
 #define MOST_WRAPPED_ROWS 5
 #define SIDE_STEP 20
 #define MOST_MARKING_TIME (5 * MILLISECOND) /* a frame */
 
 struct position {
-    struct place cursor;
+    uint32_t row;
     bool held; /* it stays on its line, rather than following the end */
 };
 
 struct log {
     const struct view_host *host;
+    struct log_rows listed;
+    bool chosen; /* the user has said which lines to list */
+    size_t choice;
+    struct place wanted; /* a line to go to when the run is next at hand */
     struct position position, before_search;
     uint32_t top;
     bool jumped; /* the cursor went far, so lines after it should be in sight too */
@@ -32,19 +39,24 @@ struct log {
     struct buf line;
 };
 
+static void jump_to_row(struct log *log, uint32_t row)
+{
+    log->position = (struct position){row, true};
+    log->jumped = true;
+    log->left = 0;
+}
+
 void log_show(void *state, struct place place)
 {
     struct log *log = state;
-    log->position = (struct position){place, true};
-    log->jumped = true;
-    log->left = 0;
+    log->wanted = (struct place){place.stream, MAX_OF(place.line, 1)};
 }
 
 static void on_search(void *context)
 {
     struct log *log = context;
     if (log->search.state == SEARCH_FOUND) {
-        log_show(log, log->search.at);
+        jump_to_row(log, log->search.at);
         log->reveal = true;
     }
     log->host->redraw(log->host->context);
@@ -54,7 +66,7 @@ static void *create(const struct view_host *host)
 {
     struct log *log = mem_alloc(sizeof *log);
     log->host = host;
-    log->search = (struct log_search){.changed = on_search, .context = log};
+    log->search = (struct log_search){.changed = on_search, .context = log, .rows = &log->listed};
     return log;
 }
 
@@ -62,38 +74,47 @@ static void destroy(void *state)
 {
     struct log *log = state;
     log_search_clear(&log->search);
+    log_rows_free(&log->listed);
     buf_free(&log->line);
     free(log);
 }
 
-static uint32_t count_lines(const struct run *run, size_t stream)
+static void choose(struct log *log, const struct run *run, size_t choice)
 {
-    return run_line_at(run, stream, run->now);
+    log_search_stop(&log->search);
+    log->chosen = true;
+    log->choice = choice;
+    log_rows_choose(&log->listed, run, choice);
 }
 
-/* The next stream that has lines, or the same one if no other has. */
-static size_t next_stream(const struct run *run, size_t stream)
-{
-    for (size_t step = 1; step < run_stream_count(run); step++)
-        if (count_lines(run, (stream + step) % run_stream_count(run)))
-            return (stream + step) % run_stream_count(run);
-    return stream;
-}
-
-/* Brings the cursor within the lines that there are, and returns how many that is. */
+/* Lists the lines, brings the cursor within them, and returns how many there are. */
 static uint32_t settle(struct log *log, const struct run *run)
 {
-    struct place *cursor = &log->position.cursor;
-    if (!count_lines(run, cursor->stream))
-        cursor->stream = next_stream(run, cursor->stream);
-    uint32_t count = count_lines(run, cursor->stream);
-    cursor->line = log->position.held ? MIN_OF(MAX_OF(cursor->line, 1), count) : count;
+    struct position *position = &log->position;
+    if (!log->chosen && !(position->held && log->listed.count))
+        log->choice = log_rows_first_choice(run);
+    log_rows_choose(&log->listed, run, log->choice);
+    if (!log->listed.count) /* the moment shown is before that stream began */
+        log_rows_choose(&log->listed, run, log_rows_first_choice(run));
+    if (log->wanted.line) {
+        if (!log_rows_find(&log->listed, log->wanted))
+            choose(log, run, run_writer_of(run, log->wanted));
+        jump_to_row(log, log_rows_find(&log->listed, log->wanted));
+        log->wanted.line = 0;
+    }
+    uint32_t count = log->listed.count;
+    position->row = position->held ? MIN_OF(MAX_OF(position->row, 1), count) : count;
     return count;
+}
+
+static struct place cursor_place(const struct log *log)
+{
+    return log_rows_place(&log->listed, log->position.row);
 }
 
 static void scroll(struct log *log, uint32_t count, uint32_t height)
 {
-    uint32_t line = log->position.cursor.line;
+    uint32_t line = log->position.row;
     if (log->jumped && (line < log->top || line >= log->top + height * 2 / 3))
         log->top = line > height / 3 ? line - height / 3 : 1;
     log->jumped = false;
@@ -170,7 +191,7 @@ static void draw_text(struct log *log, unsigned style, nanos due, struct canvas 
 static int fit_cursor(struct log *log, struct session *session, const struct canvas *canvas, int width)
 {
     int most = MAX_OF(MIN_OF(log->rows.height / 3, MOST_WRAPPED_ROWS), 1);
-    if (width < 1 || !log->position.held || !session_line(session, log->position.cursor, &log->line, NULL))
+    if (width < 1 || !log->position.held || !session_line(session, cursor_place(log), &log->line, NULL))
         return 1;
     struct slice match = log->reveal ? find_match(log, 0, INT64_MAX) : (struct slice){0};
     size_t start = match.data ? (size_t)(match.data - log->line.data) : 0;
@@ -191,18 +212,33 @@ static void draw_time(nanos time, struct canvas *canvas, struct rect *row)
     canvas_add(canvas, row, ROLE_DIM, " %-8s", text);
 }
 
+/* The end of a pod's name is what tells it from the Job's others. Within one pod, the container's name does. */
+static void draw_writer(const struct run *run, struct place place, struct canvas *canvas, struct rect *row)
+{
+    size_t writer = run_writer_of(run, place);
+    const struct stream_identity *own = writer == SIZE_MAX ? NULL : &run_stream(run, writer)->identity;
+    const char *name = !own                                                                      ? NULL
+                       : own->container_role == CONTAINER_BENCHMARK && run_has_several_pods(run) ? own->pod
+                                                                                                 : own->container;
+    size_t length = name ? strlen(name) : 0;
+    canvas_add(canvas, row, ROLE_ACCENT, " %-*s", WRITER_WIDTH - 1,
+               name ? name + length - MIN_OF(length, WRITER_WIDTH - 1) : "");
+}
+
 static void draw_lines(struct log *log, const struct view_data *data, uint32_t count, struct canvas *canvas)
 {
     struct rect rest = log->rows;
-    int digits = snprintf(NULL, 0, "%u", count);
+    bool all = log->listed.choice == ALL_LOGS, writers = all && rest.width >= LEAST_WIDTH_FOR_WRITERS;
+    int digits = snprintf(NULL, 0, "%u", all ? count : log_rows_place(&log->listed, count).line);
     bool times = data->run->first_time && rest.width >= LEAST_WIDTH_FOR_TIMES;
-    log->wrapped = fit_cursor(log, data->session, canvas, rest.width - digits - (times ? TIME_WIDTH : 0) - MARK_WIDTH);
+    int margin = digits + (times ? TIME_WIDTH : 0) + (writers ? WRITER_WIDTH : 0) + MARK_WIDTH;
+    log->wrapped = fit_cursor(log, data->session, canvas, rest.width - margin);
     scroll(log, count, (uint32_t)(rest.height - log->wrapped + 1));
     log->cut = false;
     nanos due = clock_steady() + MOST_MARKING_TIME;
-    for (struct place place = {log->position.cursor.stream, log->top}; rest.height && place.line <= count;
-         place.line++) {
-        bool chosen = log->position.held && place.line == log->position.cursor.line;
+    for (uint32_t at = log->top; rest.height && at <= count; at++) {
+        struct place place = log_rows_place(&log->listed, at);
+        bool chosen = log->position.held && at == log->position.row;
         unsigned flags = chosen ? STYLE_SELECTED : 0;
         struct rect row = rect_take_top(&rest, chosen ? log->wrapped : 1), whole = row;
         nanos time = 0;
@@ -212,6 +248,8 @@ static void draw_lines(struct log *log, const struct view_data *data, uint32_t c
         canvas_add(canvas, &row, ROLE_DIM, "%*u", digits, place.line);
         if (times)
             draw_time(time, canvas, &row);
+        if (writers)
+            draw_writer(data->run, place, canvas, &row);
         canvas_add(canvas, &row, emphasis.style, " %s ", emphasis.mark);
         canvas_mark(canvas, whole, flags);
         draw_text(log, emphasis.style | flags, due, canvas, row);
@@ -228,27 +266,21 @@ static void describe_search(const struct log_search *search, struct strip *strip
     else if (search->state == SEARCH_NOT_FOUND)
         strip_add(strip, 90, ROLE_WARN, "not found");
     else if (search->state == SEARCH_TOO_COSTLY)
-        strip_add(strip, 90, ROLE_WARN, "too costly on line %u: simplify it", search->at.line);
+        strip_add(strip, 90, ROLE_WARN, "too costly on line %u: simplify it",
+                  log_rows_place(search->rows, search->at).line);
     else if (search->state == SEARCH_FOUND && search->wrapped)
         strip_add(strip, 40, ROLE_DIM, "wrapped");
-}
-
-static const char *name_of(const struct run *run, size_t stream)
-{
-    const char *name = run_stream_name(run, stream);
-    return name ? name : "log";
 }
 
 static void draw_caption(const struct log *log, const struct view_data *data, uint32_t count, struct canvas *canvas,
                          struct rect line)
 {
     const struct run *run = data->run;
-    struct place cursor = log->position.cursor;
-    int phase = run_phase_at(run, run_moment_of(run, cursor));
-    size_t other = next_stream(run, cursor.stream);
+    int phase = run_phase_at(run, run_moment_of(run, cursor_place(log)));
+    size_t other = log_rows_next_choice(run, log->listed.choice);
     struct strip strip = {0};
-    strip_add(&strip, 80, ROLE_TITLE, "%s", name_of(run, cursor.stream));
-    strip_add(&strip, STRIP_ESSENTIAL, ROLE_TEXT, "line %u of %u", cursor.line, count);
+    strip_add(&strip, 80, ROLE_TITLE, "%s", log_rows_name(run, log->listed.choice));
+    strip_add(&strip, STRIP_ESSENTIAL, ROLE_TEXT, "line %u of %u", log->position.row, count);
     if (phase >= 0)
         strip_add(&strip, 30, ROLE_DIM, "in %s", run->phases.items[phase].label);
     if (log->left)
@@ -256,9 +288,9 @@ static void draw_caption(const struct log *log, const struct view_data *data, ui
     if (log->search.pattern)
         describe_search(&log->search, &strip);
     strip.right = true;
-    if (other != cursor.stream) {
+    if (other != log->listed.choice) {
         strip_add(&strip, 20, ROLE_KEY, "%s", keys_name(ACTION_VARIANT, true).text);
-        strip_join(&strip, ROLE_DIM, " %s", name_of(run, other));
+        strip_join(&strip, ROLE_DIM, " %s", log_rows_name(run, other));
     }
     if (!log->position.held && !run_is_over(run))
         strip_add(&strip, 70, ROLE_GOOD, "following");
@@ -281,7 +313,7 @@ static void draw(void *state, const struct view_data *data, struct canvas *canva
 
 static void jump_to_phase(struct log *log, const struct run *run, bool later, struct request *request)
 {
-    moment from = run_moment_of(run, log->position.cursor);
+    moment from = run_moment_of(run, cursor_place(log));
     size_t at = RUN_COUNT_UNTIL(&run->phases, later || !from ? from : from - 1) - !later;
     if (at < run->phases.count)
         log_show(log, run_locate(run, run->phases.items[at].moment));
@@ -292,7 +324,7 @@ static void jump_to_phase(struct log *log, const struct run *run, bool later, st
 static bool move(struct log *log, uint32_t count, enum action action)
 {
     struct position *position = &log->position;
-    uint32_t line = position->cursor.line, page = (uint32_t)MAX_OF(log->rows.height - 1, 1);
+    uint32_t line = position->row, page = (uint32_t)MAX_OF(log->rows.height - 1, 1);
     if (action == ACTION_UP || action == ACTION_DOWN) {
         line = action == ACTION_DOWN ? line + 1 : line - (line > 1);
     } else if (action == ACTION_PAGE_UP) {
@@ -308,7 +340,7 @@ static bool move(struct log *log, uint32_t count, enum action action)
     } else {
         return false;
     }
-    *position = (struct position){{position->cursor.stream, line}, line <= count};
+    *position = (struct position){line, line <= count};
     log_search_stop(&log->search);
     return true;
 }
@@ -327,8 +359,8 @@ static bool act(void *state, const struct view_data *data, enum action action, s
         jump_to_phase(log, data->run, action == ACTION_NEXT_PASS, request);
         return true;
     case ACTION_VARIANT:
-        log_search_stop(&log->search);
-        log->position = (struct position){{next_stream(data->run, log->position.cursor.stream)}};
+        choose(log, data->run, log_rows_next_choice(data->run, log->listed.choice));
+        log->position = (struct position){0};
         return true;
     case ACTION_FILTER:
         log->before_search = log->position;
@@ -336,8 +368,7 @@ static bool act(void *state, const struct view_data *data, enum action action, s
         return true;
     case ACTION_NEXT_MATCH:
     case ACTION_PREVIOUS_MATCH:
-        log_search_start(&log->search, data->session, log->position.cursor, count,
-                         action == ACTION_NEXT_MATCH ? 1 : -1);
+        log_search_start(&log->search, data->session, log->position.row, action == ACTION_NEXT_MATCH ? 1 : -1);
         request->notice = log->search.pattern ? NULL : "Press / to search first.";
         return true;
     case ACTION_BACK:
@@ -361,11 +392,10 @@ static void typed(void *state, const struct view_data *data, enum typing typing,
         return;
     log->position = log->before_search;
     log->left = 0;
-    uint32_t count = settle(log, data->run);
-    struct place from = log->position.cursor;
-    from.line = log->position.held && from.line ? from.line - 1 : 0;
+    settle(log, data->run);
+    uint32_t from = log->position.held && log->position.row ? log->position.row - 1 : 0;
     log_search_set(&log->search, typing == TYPING_CANCELLED ? "" : text);
-    log_search_start(&log->search, data->session, from, count, 1);
+    log_search_start(&log->search, data->session, from, 1);
 }
 
 static void click(void *state, const struct view_data *data, int x, int y)
@@ -374,9 +404,9 @@ static void click(void *state, const struct view_data *data, int x, int y)
     (void)data;
     if (!rect_holds(log->rows, x, y))
         return;
-    struct place *cursor = &log->position.cursor;
+    uint32_t *row = &log->position.row;
     uint32_t line = log->top + (uint32_t)(y - log->rows.y), extra = (uint32_t)log->wrapped - 1;
-    cursor->line = line > cursor->line ? line - MIN_OF(line - cursor->line, extra) : line;
+    *row = line > *row ? line - MIN_OF(line - *row, extra) : line;
     log->position.held = true;
 }
 

@@ -43,7 +43,7 @@ void log_search_set(struct log_search *search, const char *pattern)
 
 static enum search_state try_next(struct log_search *search)
 {
-    uint32_t *line = &search->at.line;
+    uint32_t *line = &search->at;
     if (!search->left)
         return SEARCH_NOT_FOUND;
     search->left--;
@@ -52,7 +52,7 @@ static enum search_state try_next(struct log_search *search)
         *line = search->direction > 0 ? 1 : search->count;
         search->wrapped = true;
     }
-    if (!session_line(search->session, search->at, &search->line, NULL))
+    if (!session_line(search->session, log_rows_place(search->rows, search->at), &search->line, NULL))
         return SEARCH_RUNNING;
     enum regex_result result = regex_search(search->regex, (struct slice){search->line.data, search->line.length}, 0);
     return result == REGEX_MATCH ? SEARCH_FOUND : result == REGEX_TOO_COSTLY ? SEARCH_TOO_COSTLY : SEARCH_RUNNING;
@@ -70,15 +70,14 @@ static void work(void *context)
     search->changed(search->context);
 }
 
-void log_search_start(struct log_search *search, struct session *session, struct place from, uint32_t count,
-                      int direction)
+void log_search_start(struct log_search *search, struct session *session, uint32_t from, int direction)
 {
     log_search_stop(search);
     if (!search->regex)
         return;
     search->session = session;
     search->at = from;
-    search->count = search->left = count;
+    search->count = search->left = search->rows->count;
     search->direction = direction;
     search->wrapped = false;
     work(search);
