@@ -90,8 +90,26 @@ static bool died_after(const struct run *run, const struct fault *fault)
     return info->closed && !went_on && run->now - fault->moment <= LAST_LINES;
 }
 
+/* Whether only a pass file has the fault, and the log shows that the run did its work all the same: in a later pass,
+ * or in any, if the log never heard of this one. */
+static bool log_overrules(const struct run *run, const struct fault *fault)
+{
+    enum { LOOK_AHEAD = 64 };
+    if (run_stream_is_log(run, fault->stream) || !run_stream(run, RUN_FIRST_LOG)->lines)
+        return false;
+    size_t first = fault->pass == NO_PASS ? 0 : (size_t)fault->pass + 1;
+    if (first && run->passes.items[fault->pass].info.unlogged && run->info.done)
+        first = 0;
+    for (size_t at = first; at < MIN_OF(run->passes.count, first + LOOK_AHEAD); at++)
+        if (!run->passes.items[at].info.unlogged && run->passes.items[at].series.count)
+            return true;
+    return false;
+}
+
 bool fault_proves_failure(const struct run *run, const struct fault *fault)
 {
+    if (log_overrules(run, fault))
+        return false;
     if (fault->role == FAULT_EXIT || fault->role == FAULT_MARKER)
         return !helper_failed(run, fault);
     return fault->role != FAULT_HINT && !survived(run, fault) &&

@@ -32,7 +32,8 @@ static int headline_claim(const struct pass *pass)
         claim += 6;
     else if (pass->stages[STAGE_VIDEO].count || isfinite(pass->info.avg_percent))
         claim += 3;
-    return 2 * claim - pass->info.superseded;
+    /* Whatever figure the log has comes before those of a launch that only a file told of. */
+    return pass->info.unlogged ? 2 * MIN_OF(claim, 6) : 2 * claim - pass->info.superseded;
 }
 
 int run_headline_pass(const struct run *run)

@@ -22,6 +22,8 @@ void fold_free(struct fold *fold)
         unwrapper_free(&(*stream)->unwrapper);
         vec_free(&(*stream)->cursors);
         vec_free(&(*stream)->attended);
+        vec_free(&(*stream)->ties.visits);
+        vec_free(&(*stream)->ties.unlogged);
         buf_free(&(*stream)->last_words);
         free(*stream);
     }
@@ -89,10 +91,10 @@ static void take_event(void *context, const struct event *event)
     enum event_kind kind = event->rule->event;
     if (fold->observer)
         fold->observer(fold->observer_context, event->line, event->rule);
-    if (!is_heard(fold, kind))
-        return;
     if (kind != EVENT_ignore && kind != EVENT_chatter)
         fold_place_lines(fold, fold->stored_in);
+    if (!fold_admit(fold, event) || !is_heard(fold, kind))
+        return;
     fold->events++;
     if (kind != EVENT_ignore && kind != EVENT_command && kind != EVENT_xla && kind != EVENT_chatter) {
         if (!fold->run->info.recognized)
@@ -101,6 +103,7 @@ static void take_event(void *context, const struct event *event)
             fold_tick(fold, kind == EVENT_stage || kind == EVENT_metric ? SECOND / 4 : 0);
     }
     handlers[kind](fold, event);
+    fold_admitted(fold, event);
 }
 
 /* `set -x` prints a quoted argument of several lines as it stands, with no "+" on the later ones. Returns whether a
@@ -191,6 +194,9 @@ static void take_line(void *context, struct line *line)
         keep_last_words(fold, line->text);
     if (line->rank_is_local && fold->nodes.count > 1)
         line->rank = fold_global_rank(fold, line->rank, NO_PASS);
+    if (line->rank == NO_RANK)
+        line->rank = stream->ties.owner.rank;
+    stream->ties.newest_time = line->time;
     bool quoted = stream->quoted_lines > 0;
     fold->time = line->time;
     if (line->time > fold->newest_time) {
@@ -273,7 +279,6 @@ void fold_close(struct fold *fold, const struct ending *ending)
 
 void fold_reopen(struct fold *fold)
 {
-    fold->log_ended = false;
     vec_each (stream, &fold->streams)
         (*stream)->drained = false;
     fold_edit_run(fold)->closed = false;

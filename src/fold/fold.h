@@ -17,6 +17,26 @@ size_t fold_add_stream(struct fold *fold, const struct stream_identity *identity
 void fold_expect_log(struct fold *fold, const char *name);
 /* Says that the stream has no more lines, so that pass files need not wait for it. */
 void fold_stream_drained(struct fold *fold, size_t stream);
+
+enum file_writer {
+    WRITER_UNKNOWN, /* nobody looked: a run directory's file, or one in a recording of format 1 */
+    WRITER_RANKS,
+    WRITER_OTHER, /* no rank was seen to write it, so no fact is taken from it */
+};
+
+/* Whose output a pass file is, as the tap saw it. */
+struct file_owner {
+    enum file_writer writer;
+    int launcher;        /* the process id of the first launch that wrote it */
+    int rank;            /* if the file is one rank's own; else NO_RANK */
+    bool shared;         /* it may also hold what other commands wrote */
+    nanos started, seen; /* when that launch began, and a time at which it ran */
+    uint32_t first_line; /* of that launch; 0 until it is known */
+    uint32_t last_line;  /* that is known to be a launch's; 0 for no end */
+};
+void fold_set_owner(struct fold *fold, size_t stream, const struct file_owner *owner);
+/* A pass file that is held waits for its log to catch up. */
+void fold_hold_stream(struct fold *fold, size_t stream, bool held);
 /* Grows with everything that may make a stream ready. */
 unsigned long fold_event_count(const struct fold *fold);
 /* Whether the stream's lines can be placed yet. */

@@ -264,7 +264,7 @@ int fold_open_pass(struct fold *fold, bool at_start)
     fold_enter_pass(stream, pass);
     if (pass == NO_PASS)
         return NO_PASS;
-    fold_name_pass_after_file(fold, stream, pass);
+    fold_tie_pass(fold, pass, is_new);
     fold_attend_pass(fold, pass);
     if (is_new && (!at_start || after_gap) && !phase) {
         fold_edit_pass(fold, pass)->start_missing = true;
@@ -281,7 +281,7 @@ int fold_pass_of_fault(struct fold *fold)
     if (!is_benchmark_log(&stream->identity) && stream->identity.role == STREAM_LOG)
         return NO_PASS;
     /* A pass file is one launch even if it died before saying anything else. */
-    if (json_text(stream->file, "kind"))
+    if (json_text(stream->file, "kind") && stream->ties.owner.writer == WRITER_UNKNOWN)
         return fold_open_pass(fold, true);
     if (stream->launch_traced && stream->pass != NO_PASS && info_of(fold, stream->pass)->summarized)
         fold_end_pass(fold);

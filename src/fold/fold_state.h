@@ -3,6 +3,7 @@
 #define RFTOP_FOLD_FOLD_STATE_H
 
 #include "fold/fold.h"
+#include "fold/fold_files.h"
 #include "model/median.h"
 
 /* Where one rank is in one stream's telling of a pass. */
@@ -33,7 +34,7 @@ struct reach {
 struct fold_stream {
     size_t number;
     struct stream_identity identity; /* as in the run, so equal strings are equal pointers */
-    bool awaited, drained;           /* pass files wait for it; it has no more lines */
+    bool drained;                    /* it has no more lines */
     int seat;                        /* equal for a pod's streams, and for those of a pod that takes over its index */
     int node;                        /* as its torchrun was told, or -1 */
     struct reach reach;
@@ -74,6 +75,7 @@ struct fold_stream {
         bool begun;
     } table;
     struct clips clips;
+    struct file_ties ties;
     struct {
         int lines;     /* how many more may be its own; 0 outside one */
         int rank;      /* that a heading gave it, or NO_RANK */
@@ -139,7 +141,7 @@ struct fold {
     uint32_t lines;   /* of all streams */
     unsigned long events;
     nanos time, newest_time; /* of that line, and of any */
-    bool has_log, log_ended;
+    bool has_log;
     bool several_logs; /* of the benchmark */
     int seats;
     struct {
@@ -252,15 +254,13 @@ void fold_settle_gap(struct fold *fold, struct slice next_tag, bool echo_follows
 /* A block after a gap shows the same if the earlier pass's file has it. */
 void fold_rejoin_by_block(struct fold *fold, int rank, const struct block *block);
 
-/* fold_files.c */
-
-/* A launch with no banner that another stream has come to first, or NO_PASS. */
-int fold_pass_begun_elsewhere(const struct fold *fold);
-void fold_name_pass_after_file(struct fold *fold, const struct fold_stream *stream, int pass);
-
 /* fold_telemetry.c */
 
 void fold_telemetry_line(struct fold *fold, struct slice line);
+
+/* fold_probe.c */
+
+void fold_take_probe(struct fold *fold, const cJSON *record);
 
 /* fold_edit.c */
 

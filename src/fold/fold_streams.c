@@ -40,6 +40,7 @@ size_t fold_new_stream(struct fold *fold)
     stream->number = fold->streams.count;
     stream->pass = stream->last_pass = stream->report_pass = stream->gap.before = NO_PASS;
     stream->node = -1;
+    stream->ties.owner.rank = NO_RANK;
     vec_push(&fold->streams, stream);
     if (stream->number == fold->run->stream_table.count)
         vec_push(&fold->run->stream_table,
@@ -89,9 +90,7 @@ size_t fold_add_stream(struct fold *fold, const struct stream_identity *identity
     fold_set_identity(fold, number, named);
     stream->file = identity->role == STREAM_TELEMETRY ? NULL : rules_file(fold->rules, identity->name);
     stream->name = is_log && !stream->file ? NULL : fold_text(fold, slice_of(identity->name));
-    stream->awaited = is_benchmark;
     fold->has_log |= is_benchmark;
-    fold->log_ended &= !is_benchmark;
     retire_earlier_attempts(fold, stream);
     return number;
 }
@@ -129,9 +128,6 @@ void fold_stream_drained(struct fold *fold, size_t stream)
 {
     fold->streams.items[stream]->drained = true;
     fold_place_lines(fold, stream);
-    fold->log_ended = fold->has_log;
-    vec_each (other, &fold->streams)
-        fold->log_ended &= !(*other)->awaited || (*other)->drained;
     fold->events++;
     const struct stream_identity *own = &fold->streams.items[stream]->identity;
     vec_each (later, &fold->streams)

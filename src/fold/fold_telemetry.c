@@ -28,6 +28,7 @@ static const struct {
     void (*take)(struct fold *fold, const cJSON *record); /* fold->stream and fold->time are the record's */
 } records[] = {
     {"metric", take_metric},
+    {"probe", fold_take_probe},
 };
 
 void fold_telemetry_line(struct fold *fold, struct slice line)

@@ -1,5 +1,5 @@
-/* One look at the processes in the Job's container, as the tap measured them. Unknown is NAN. The tap owns it and
- * replaces its contents every few seconds, so keep no pointers into it. */
+/* One look at the processes in the Job's container, as the tap measured them. Unknown is NAN. A session's is
+ * replaced every few seconds, so keep no pointers into it. */
 #ifndef RFTOP_MODEL_PROBE_H
 #define RFTOP_MODEL_PROBE_H
 
@@ -22,10 +22,11 @@ struct probe_rank {
     double cpu_percent;  /* of one core, with its children's, since the last look */
     double memory_bytes; /* resident */
     nanos state_for;     /* how long it has been seen in this state */
+    size_t stream;       /* the telemetry that it came from, which names its pod */
 };
 
 struct probe {
-    nanos sampled_at;             /* on the steady clock */
+    nanos sampled_at;             /* on the node's clock */
     VEC(struct probe_rank) ranks; /* of the newest launch, by rank; they stay, as exited, until the next launch */
     int compilers;                /* neuronx-cc processes */
     int profilers;                /* neuron-profile processes */

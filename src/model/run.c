@@ -49,6 +49,12 @@ static void free_facts(struct run *run)
         pass_free(pass);
     vec_each (metric, &run->metrics)
         vec_free(&metric->points);
+    vec_each (history, &run->probes)
+        probe_history_free(history);
+    vec_each (history, &run->resources)
+        resource_history_free(history);
+    vec_free(&run->probes);
+    vec_free(&run->resources);
     vec_free(&run->neff_rows);
     vec_free(&run->faults);
     vec_free(&run->notes);

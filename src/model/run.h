@@ -10,6 +10,8 @@
 #include "base/map.h"
 #include "base/vec.h"
 #include "model/median.h"
+#include "model/probe_history.h"
+#include "model/resources.h"
 #include "model/streams.h"
 
 #define RUN_MAX_RANKS 4096
@@ -83,6 +85,7 @@ struct pass_info {
     const char *pod;       /* if pods are worlds of their own, the one whose ranks these are; else NULL */
     bool superseded;       /* every container that took part has been replaced */
     bool only_traced;      /* nothing but a traced torchrun says that it began */
+    bool unlogged;         /* only a pass file has told of it */
     bool announced;        /* a banner named it */
     bool start_missing;    /* its first lines are not in the log */
     bool summarized;       /* it reached its closing summary */
@@ -258,8 +261,10 @@ struct run {
     VEC(struct metric) metrics;
     VEC(struct note) notes;
     VEC(struct progress) progress;
-    VEC(struct run_stream) stream_table;  /* see run_stream */
-    VEC(struct part_change) part_changes; /* of the first log */
+    VEC(struct probe_history) probes;       /* for each container that was tapped. Their readers heed `now`. */
+    VEC(struct resource_history) resources; /* likewise */
+    VEC(struct run_stream) stream_table;    /* see run_stream */
+    VEC(struct part_change) part_changes;   /* of the first log */
     VEC(struct stretch) stretches;
     VEC(struct tick) ticks;
     VEC(struct run_info) earlier;

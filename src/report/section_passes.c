@@ -18,6 +18,7 @@ enum {
     LENGTH,
     CRASHED,
     LATENT,
+    UNLOGGED,
     BLOCKS,
     STEADY,
     FPS,
@@ -52,6 +53,7 @@ static const struct table_column columns[COLUMNS] = {
     [LENGTH] = {.key = "sequence_length"},
     [CRASHED] = {.key = "crashed", .flag = true},
     [LATENT] = {.key = "latent_fps", .flag = true},
+    [UNLOGGED] = {.key = "unlogged", .flag = true},
     [BLOCKS] = {.key = "blocks"},
     [STEADY] = {"steady", .numeric = true, .key = "steady_blocks"},
     [FPS] = {"fps", .numeric = true, .decimals = 2, .key = "median_fps"},
@@ -100,6 +102,7 @@ static double pass_number(const struct pass_rows *rows, int column)
         [LENGTH] = count_or_unknown(info->sequence_length),
         [CRASHED] = rows->crashed,
         [LATENT] = info->latent_fps,
+        [UNLOGGED] = info->unlogged,
         [BLOCKS] = (double)stats->blocks,
         [STEADY] = (double)stats->steady_blocks,
         [FPS] = stats->median_fps,
@@ -147,7 +150,10 @@ static void pass_cell(const void *context, size_t row, int column, struct table_
     } else if (column == TITLE || column == SIDE) {
         cell->text = column == TITLE ? pass->info.title : pass->info.side;
     } else if (column == REMARK) {
-        cell->text = rows->crashed ? "crashed" : pass == findings->pass ? "headline" : "";
+        cell->text = rows->crashed            ? "crashed"
+                     : pass == findings->pass ? "headline"
+                     : pass->info.unlogged    ? "not in log"
+                                              : "";
     } else if (column == PER_RANK) {
         rank_table ranks = ranks_of(pass, &rows->stats);
         struct table_source source = rank_source(&ranks);

@@ -13,6 +13,7 @@ static const struct section *const sections[] = {
     &section_passes,   /* every timed pass */
     &section_indexes,  /* medians by block index */
     &section_ranks,    /* stragglers */
+    &section_probe,    /* the processes when last seen */
     &section_neffs,    /* classes and priorities */
     &section_quality,  /* accuracy lines */
     &section_metrics,  /* named series */

@@ -90,6 +90,7 @@ void intake_free(struct intake *intake)
 
 void intake_add(struct intake *intake, struct stream *stream, size_t number)
 {
+    stream->number = number;
     vec_push(&intake->lanes, (struct lane){.stream = stream,
                                            .number = number,
                                            .line_reader = {.stream = stream, .read_size = READ_BYTES},

@@ -31,6 +31,8 @@ static void free_run(struct session *session)
     intake_free(session->intake);
     fold_free(session->fold);
     run_free(session->run);
+    vec_free(&session->newest_probe.ranks);
+    session->probe = NULL;
     forget_ending(session);
 }
 
@@ -116,6 +118,8 @@ static void pump(void *context)
     unsigned long before = intake_taken(session->intake);
     bool more = intake_take(session->intake, SLICE);
     session->revision += intake_taken(session->intake) != before;
+    bool probed = session->status.tap_on && run_probe(session->run, &session->newest_probe);
+    session->probe = probed ? &session->newest_probe : NULL;
     if (more)
         session_wake(session);
     else if (session->source_ended && !session->finished)
@@ -129,7 +133,6 @@ void session_wake(struct session *session)
         timer_start(&session->pump, session->loop, 0, pump, session);
 }
 
-#undef session_add_stream
 struct stream *session_add_stream(struct session *session, const struct stream_identity *identity, int fd)
 {
     struct stream *stream = stream_new(fd);

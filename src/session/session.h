@@ -32,9 +32,10 @@ struct session_status {
     nanos retry_at;     /* on the steady clock */
     nanos last_line_at; /* on the steady clock: when the newest line was written, as far as can be told; 0 before any */
     bool retry_due;     /* the run has ended, but its Job is expected to start another */
-    bool tap_on;
-    char *tap_note; /* why the tap is off, and what that means */
-    char *warning;  /* a standing trouble, such as a full disk */
+    int taps_on;        /* one for each pod */
+    bool tap_on;        /* any is */
+    char *tap_note;     /* why the tap is off, and what that means */
+    char *warning;      /* a standing trouble, such as a full disk */
 };
 
 struct session_identity {
@@ -55,7 +56,6 @@ enum session_event {
 struct session;
 typedef void session_listener(void *context, struct session *session, enum session_event event);
 
-struct probe;
 struct intake;
 struct fold;
 struct rules;
@@ -68,7 +68,7 @@ struct session {
     unsigned long revision; /* differs whenever the run does */
     struct session_identity identity;
     struct session_status status;
-    const struct probe *probe; /* the tap's newest look at the pod's processes, or NULL; the tap owns it */
+    const struct probe *probe; /* the tap's newest look at the pod's processes, while it is on; or NULL */
     bool finished;             /* the source has ended and every line has been taken in */
     struct error error;        /* why, if it ended badly */
     struct rules *rules;
@@ -76,6 +76,7 @@ struct session {
 
     /* The session's own. */
     struct intake *intake;
+    struct probe newest_probe;
     session_listener *listener;
     void *listener_context;
     void (*close_source)(void *source);
@@ -110,9 +111,6 @@ void session_set_source(struct session *session, enum source_kind kind, const ch
 struct stream *session_add_stream(struct session *session, const struct stream_identity *identity, int fd);
 /* The same for a pass file of which only the name is known. */
 struct stream *session_add_pass_file(struct session *session, const char *name, int fd);
-#define session_add_stream(session, identity, fd) \
-    _Generic(identity, char *: session_add_pass_file, const char *: session_add_pass_file, default: session_add_stream)( \
-        session, identity, fd)
 /* Nothing more will be appended to this stream. `ending` is its container's, or NULL. It may be told again when more
  * is known. Like the next two, this is copied, and reaches the run after the lines that were written before it. */
 void session_end_stream(struct session *session, struct stream *stream, const struct ending *ending);

@@ -12,6 +12,7 @@
 #define STREAM_NO_FILE (-1)
 
 struct stream {
+    size_t number;      /* in the run, once a session has it */
     int fd;             /* owned; or STREAM_NO_FILE */
     uint64_t stored;    /* bytes in the file, or with no file, bytes released */
     struct buf unsaved; /* the bytes after those */

@@ -26,11 +26,6 @@ static struct slice join_pieces(struct slice text, struct buf *joined)
     return (struct slice){joined->data, joined->length};
 }
 
-struct slice pod_line_mask(struct slice text, struct buf *scratch)
-{
-    return redact_line(&(struct redact_state){0}, text, scratch);
-}
-
 static void add_line(struct pod_lines *lines, struct slice text, struct buf *out)
 {
     struct buf joined = {0}, masked = {0};

@@ -23,8 +23,6 @@ void pod_lines_feed(struct pod_lines *lines, struct slice bytes, struct buf *out
 void pod_lines_end(struct pod_lines *lines, struct buf *tail, struct buf *complaint);
 void pod_lines_free(struct pod_lines *lines);
 
-/* Like redact, for a line as a program wrote it. A colour code can hide a secret: only then does it lose its codes. */
-struct slice pod_line_mask(struct slice text, struct buf *scratch);
 /* The length of the stamp and space that start a line, or 0. */
 size_t pod_line_stamp(struct slice line, nanos *stamp);
 

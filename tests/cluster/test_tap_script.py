@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from support.cluster import JOB, KUBECTL, PATIENCE, STATE, container_of, script_job
-from support.program import ROOT, wait_for
-from support.tapped import offer_only, recorded_passes, visitors
+from support.program import wait_for
+from support.tapped import offer_only, recorded_passes, visitors, whole_script
 
 TOKEN = "ghp_" + "a1B2" * 9
 FILES = f"""
@@ -85,7 +85,7 @@ UNTIL=never neuron-profile view -n /tmp/neffs/c.neff >/tmp/json/c.json
 def one_sample(cluster):
     """All that the script sends, up to the end of its first sample."""
     command = [KUBECTL, "--kubeconfig", cluster.kubeconfig, "--cache-dir", STATE / "kubectl-cache", "exec", "-i",
-               f"job/{JOB}", "--", "sh", "-c", (ROOT / "src/source/tap/tap.sh.in").read_text(), "tap", "@", "follow"]
+               f"job/{JOB}", "--", "sh", "-c", whole_script(), "tap", "@", "follow"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as tap:
         sent = "".join(itertools.takewhile(lambda line: line != "@ sampled\n", tap.stdout))
         tap.kill()

@@ -3,6 +3,7 @@ import re
 import shutil
 
 from support.cluster import JOB, container_of, script_job, standin_job
+from support.program import ROOT
 
 BLOCK = re.compile(r"^ +block +\d+:", re.M)
 RANK_BLOCK = re.compile(r"^\[rank(\d+)\] +block +\d+:", re.M)
@@ -48,3 +49,9 @@ def recorded_passes(state):
 def run_files(cluster):
     """The text files that the cluster's one finished stand-in Job archived."""
     return {path.name: path.read_text() for path in cluster.models.glob("rolling-forcing/runs/*/*.txt")}
+
+
+def whole_script():
+    """The tap's script with its parts, to be run with the arguments MARK and follow or once."""
+    folder = ROOT / "src/source/tap"
+    return "".join(path.read_text() for path in (*sorted(folder.glob("parts/*.sh.in")), folder / "tap.sh.in"))

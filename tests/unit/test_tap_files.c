@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "source/tap/tap_files.h"
+#include "source/tap/tap_takeover.h"
 #include "source/tap/tap_wire.h"
 
 #define PATH "/tmp/results/clean.txt"
@@ -23,7 +24,7 @@ static void attach(struct fixture *f)
     struct error error = {0};
     f->session = session_new(f->loop, &f->settings, SESSION_FOLLOW | SESSION_KEEP_LINES, &error);
     assert_non_null(f->session);
-    tap_files_load(&f->files, f->session, f->directory, true);
+    tap_files_load(&f->files, f->session, NULL, f->directory, true);
 }
 
 static void detach(struct fixture *f)
@@ -68,10 +69,10 @@ static int tear_down(void **state)
 }
 
 /* Each letter is a line. */
-static void send_file(struct fixture *f, int tee, const char *how, const char *path, const char *letters)
+static void send_file(struct fixture *f, int key, const char *how, const char *path, const char *letters)
 {
-    tap_files_open(&f->files, tee, slice_of(how), slice_of(path));
-    struct tap_file *file = tap_files_find(&f->files, tee);
+    tap_files_open(&f->files, key, slice_of(how), slice_of(path));
+    struct tap_file *file = tap_files_find(&f->files, key);
     assert_non_null(file);
     for (; *letters; letters++)
         tap_files_add(&f->files, file, (struct slice){letters, 1}, true, SECOND);
@@ -136,7 +137,7 @@ static void the_survivor_continues_the_recording(void **state)
     send_file(&second, 11, "new", "/tmp/ahead.txt", "p");
     send_file(&second, 9, "new", PATH, "abcd");
     tap_files_take_over(&second.files);
-    assert_null(second.files.folder);
+    assert_int_equal(second.files.state, TAKEOVER_WAITING);
     stream_append(f->files.list.items[0].stream, "1970-01", strlen("1970-01"));
     detach(f);
     tap_files_take_over(&second.files);

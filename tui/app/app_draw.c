@@ -77,10 +77,13 @@ struct screen_state app_screen_state(struct app *app)
     struct run *made = !session  ? run_new()
                        : present ? NULL
                                  : run_as_of(session->run, playhead_moment(&shown->playhead, session->run));
+    struct probe *past_probe = session && !present ? mem_alloc(sizeof *past_probe) : NULL;
     struct view_data data = {
         .run = session && present ? session->run : made,
         .session = session,
-        .probe = session && present ? session->probe : NULL,
+        .probe = past_probe ? (run_probe(made, past_probe) ? past_probe : NULL)
+                 : session  ? session->probe
+                            : NULL,
         .baseline = baseline->name ? baseline->session->run : NULL,
         .baseline_name = baseline->name,
         .baseline_source = baseline->source,
@@ -99,7 +102,7 @@ struct screen_state app_screen_state(struct app *app)
     shown->summary_revision = data.revision;
     update_tabs(app, &data);
     data.entered = app_views(app)->stack.count > 1;
-    struct screen_state screen = {data, &shown->summary, &shown->playhead, .made = made};
+    struct screen_state screen = {data, &shown->summary, &shown->playhead, .made = made, .past_probe = past_probe};
     if (session && session->identity.kind == SOURCE_POD && session->status.state == LINK_LIVE &&
         session->status.last_line_at)
         screen.silence = silence_judge(session->run, session->probe, clock_steady() - session->status.last_line_at);

@@ -11,12 +11,16 @@ struct screen_state {
     const struct summary *summary;
     const struct playhead *playhead;
     struct silence silence;
-    struct run *made; /* owned: the frame's run, when that is not the session's own */
+    struct run *made;         /* owned: the frame's run, when that is not the session's own */
+    struct probe *past_probe; /* owned: what the probe was then; or NULL */
 };
 
 static inline void screen_state_close(struct screen_state *screen)
 {
     run_free(screen->made);
+    if (screen->past_probe)
+        vec_free(&screen->past_probe->ranks);
+    free(screen->past_probe);
 }
 
 #endif

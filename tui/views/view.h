@@ -23,7 +23,7 @@ struct focus {
 struct view_data {
     const struct run *run;      /* as of the moment shown; never NULL, but may be empty */
     struct session *session;    /* NULL while no source is open. Its own run is the present one. */
-    const struct probe *probe;  /* NULL unless the present is shown and the tap is on */
+    const struct probe *probe;  /* NULL unless the tap was on at the moment shown */
     const struct run *baseline; /* or NULL */
     const char *baseline_name;  /* short: a pod suffix or a file's name */
     struct job_facts baseline_job;

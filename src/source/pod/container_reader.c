@@ -13,6 +13,7 @@ static void start_tap(struct container_reader *reader, loop_callback *done)
     struct tap_target target = {.kube = reader->setting->kube,
                                 .pod = reader->pod,
                                 .container = reader->container,
+                                .log = reader->stream,
                                 .directory = reader->folder,
                                 .done = done,
                                 .context = reader};
@@ -23,7 +24,7 @@ static void start_tap(struct container_reader *reader, loop_callback *done)
 static void add_recorded_files(struct container_reader *reader)
 {
     if (may_tap(reader) && reader->folder)
-        tap_add_recorded(reader->setting->session, reader->folder);
+        tap_add_recorded(reader->setting->session, reader->folder, reader->stream, reader->log != NULL);
     reader->tapped = true;
 }
 

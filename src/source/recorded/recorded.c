@@ -55,7 +55,7 @@ static struct replayed_log *find_or_add(struct replay *replay, const struct reco
     const struct stream_identity *identity = &container->identity;
     struct stream *stream = session_add_stream(session, identity, fd);
     if (identity->container_role == CONTAINER_BENCHMARK)
-        tap_add_recorded(session, container->directory);
+        tap_add_recorded(session, container->directory, stream, false);
     if (!session->identity.pod) {
         mem_replace(&session->identity.pod, identity->pod);
     }

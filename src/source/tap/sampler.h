@@ -37,7 +37,7 @@ void sampler_line(struct sampler *sampler, struct slice line);
 /* The arguments of a "memory" record, and of a "captures" record. */
 void sampler_memory(struct sampler *sampler, struct slice arguments);
 void sampler_captures(struct sampler *sampler, struct slice arguments);
-/* Updates the probe. `now` is on the steady clock. */
+/* Updates the probe. `now` is on the node's clock. */
 void sampler_end(struct sampler *sampler, nanos now);
 /* Forgets everything: what happened since the last sample is unknown. */
 void sampler_free(struct sampler *sampler);

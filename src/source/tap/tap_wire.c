@@ -6,27 +6,45 @@
 
 #include "base/embedded.h"
 
+#define PARTS "src/source/tap/parts/"
+#define SCRIPT_END "."
+
+/* Reads the script up to a line that ends it, and leaves the rest of standard input for the heartbeat. */
+#define READ_SCRIPT \
+    "s=; while IFS= read -r l || exit; [ \"$l\" != " SCRIPT_END " ]; do s=\"$s$l\n\"; done; parts=; eval \"$s\""
+
 /* Bash can wait without starting a process, which dash cannot. In POSIX mode it reads no start-up file, and -p keeps
  * the container's exported functions and options out. */
-#define PREFER_BASH "s=$1; shift; command -v bash >/dev/null && exec bash --posix -pc \"$s\" \"$0\" \"$@\"; eval \"$s\""
+#define PREFER_BASH "command -v bash >/dev/null && exec bash --posix -pc \"$1\" \"$0\"; eval \"$1\""
 
-/* The script travels in a URL, whose length proxies limit. */
-static char *compact_script(void)
+static const char read_script[] = READ_SCRIPT;
+const char *const tap_wire_command[] = {"sh", "-c", PREFER_BASH, "rftop-tap", read_script, NULL};
+
+/* Without its comment lines and indentation, since the shell reads it a byte at a time. */
+static void add_compact(struct buf *script, const char *text)
 {
-    struct buf script = {0};
-    for (const char *at = embedded_find("src/source/tap/tap.sh.in")->text; *at; at += *at == '\n') {
+    for (const char *at = text; *at; at += *at == '\n') {
         at += strspn(at, " ");
         size_t length = strcspn(at, "\n");
-        const char *comment = strstr(at, "{ # ");
         if (length && *at != '#')
-            buf_printf(&script, "%.*s\n", (int)(comment && comment < at + length ? (size_t)(comment - at) + 1 : length),
-                       at);
+            buf_printf(script, "%.*s\n", (int)length, at);
         at += length;
     }
-    return buf_take(&script);
 }
 
-void tap_wire_begin(struct tap_wire *wire, bool once, strings *words)
+/* The words come from the container, or from an index on disk. */
+static void add_quoted(struct buf *script, const char *word)
+{
+    buf_add_text(script, " '");
+    for (; *word; word++)
+        if (*word == '\'')
+            buf_add_text(script, "'\\''");
+        else if (*word != '\n')
+            buf_add_char(script, *word);
+    buf_add_char(script, '\'');
+}
+
+void tap_wire_begin(struct tap_wire *wire, bool once, const strings *arguments, struct buf *script)
 {
     uint64_t random = 0;
     RAND_bytes((unsigned char *)&random, sizeof random);
@@ -34,11 +52,15 @@ void tap_wire_begin(struct tap_wire *wire, bool once, strings *words)
     buf_free(&wire->line);
     wire->newline_held = false;
 
-    char *script = compact_script();
-    const char *const command[] = {"sh", "-c", PREFER_BASH, "rftop-tap", script, wire->mark, once ? "once" : "follow"};
-    for (size_t i = 0; i < COUNT_OF(command); i++)
-        strings_add(words, command[i]);
-    free(script);
+    for (const struct embedded_file *file = embedded_files; file->path; file++)
+        if (slice_starts(slice_of(file->path), PARTS))
+            add_compact(script, file->text);
+    buf_printf(script, "set -- %s %s", wire->mark, once ? "once" : "follow");
+    vec_each (word, arguments)
+        add_quoted(script, *word);
+    buf_add_char(script, '\n');
+    add_compact(script, embedded_find("src/source/tap/tap.sh.in")->text);
+    buf_add_text(script, SCRIPT_END "\n");
 }
 
 static void take_line(struct tap_wire *wire, struct slice line)

@@ -20,8 +20,12 @@ struct tap_wire {
     bool newline_held; /* the newline after a body's line is the body's only if no record follows */
 };
 
-/* Makes the reader ready for a new connection, and appends that connection's command to `words`. */
-void tap_wire_begin(struct tap_wire *wire, bool once, strings *words);
+/* The same few hundred bytes for every connection: a command travels in the URL, which proxies limit and audit logs
+ * keep. It reads the script from standard input. */
+extern const char *const tap_wire_command[];
+
+/* Makes the reader ready for a new connection, and appends what that connection must be sent first to `script`. */
+void tap_wire_begin(struct tap_wire *wire, bool once, const strings *arguments, struct buf *script);
 void tap_wire_feed(struct tap_wire *wire, struct slice bytes);
 void tap_wire_free(struct tap_wire *wire);
 

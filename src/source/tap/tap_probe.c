@@ -1,0 +1,71 @@
+#include "source/tap/tap_probe.h"
+
+#include <math.h>
+
+#include "source/tap/tap_telemetry.h"
+
+void tap_probe_begin(struct tap_reader *reader, struct slice arguments)
+{
+    sampler_begin(&reader->sampler, slice_number(slice_trim(arguments)));
+}
+
+void tap_probe_line(struct tap_reader *reader, struct slice text, bool ends_line)
+{
+    (void)ends_line;
+    if (text.length)
+        sampler_line(&reader->sampler, text);
+}
+
+void tap_probe_memory(struct tap_reader *reader, struct slice arguments)
+{
+    sampler_memory(&reader->sampler, arguments);
+}
+
+void tap_probe_captures(struct tap_reader *reader, struct slice arguments)
+{
+    sampler_captures(&reader->sampler, arguments);
+}
+
+static double tenths(double value)
+{
+    return round(value * 10) / 10;
+}
+
+static double seconds(nanos span)
+{
+    return tenths((double)span / (double)SECOND);
+}
+
+/* A day brings some 30,000 of these for each rank, so they are arrays and not objects. Unknown is printed as null. */
+static cJSON *describe_rank(const struct probe_rank *rank)
+{
+    const double figures[] = {rank->rank, rank->pid, tenths(rank->cpu_percent), rank->memory_bytes,
+                              seconds(rank->state_for)};
+    cJSON *row = cJSON_CreateDoubleArray(figures, COUNT_OF(figures));
+    cJSON_AddItemToArray(row, cJSON_CreateString(rank_state_names[rank->state]));
+    return row;
+}
+
+void tap_probe_end(struct tap_reader *reader, struct slice arguments)
+{
+    (void)arguments;
+    const struct probe *probe = &reader->sampler.probe;
+    sampler_end(&reader->sampler, tap_reader_now(reader));
+    cJSON *record = tap_telemetry_new("probe"), *ranks = cJSON_AddArrayToObject(record, "ranks");
+    vec_each (rank, &probe->ranks)
+        cJSON_AddItemToArray(ranks, describe_rank(rank));
+    json_add_number(record, "compilers", probe->compilers);
+    json_add_number(record, "profilers", probe->profilers);
+    json_add_number(record, "compiler_cpu", tenths(probe->compiler_cpu_percent));
+    json_add_number(record, "other_cpu", tenths(probe->other_cpu_percent));
+    json_add_number(record, "idle_for", seconds(probe->idle_for));
+    json_add_number(record, "no_compiler_for", seconds(probe->no_compiler_for));
+    json_add_number(record, "memory", probe->memory_bytes);
+    json_add_number(record, "memory_limit", probe->memory_limit_bytes);
+    if (probe->captures >= 0) {
+        json_add_number(record, "captures", probe->captures);
+        json_add_number(record, "captures_total", probe->captures_total);
+    }
+    tap_telemetry_add(&reader->files, probe->sampled_at, record);
+    reader->samples++;
+}

@@ -1,0 +1,86 @@
+#include "source/tap/tap_telemetry.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#define NAME "telemetry.txt"
+
+static int open_stored(const struct tap_files *files, int flags)
+{
+    char *path = mem_printf("%s/" NAME, files->directory);
+    int fd = open(path, flags | O_CLOEXEC | O_NOFOLLOW, 0600);
+    free(path);
+    return fd;
+}
+
+/* The size of the file up to its last newline: its writer may be in the middle of a line, or have been killed there. */
+static off_t whole_lines(int fd)
+{
+    char bytes[4096];
+    for (off_t end = lseek(fd, 0, SEEK_END); end > 0;) {
+        off_t start = MAX_OF(end - (off_t)sizeof bytes, 0);
+        if (pread(fd, bytes, (size_t)(end - start), start) != end - start)
+            break;
+        for (; end > start; end--)
+            if (bytes[end - start - 1] == '\n')
+                return end;
+    }
+    return 0;
+}
+
+static int open_to_write(const struct tap_files *files)
+{
+    int fd = open_stored(files, O_RDWR | O_CREAT);
+    if (fd < 0 || ftruncate(fd, whole_lines(fd)) == 0)
+        return fd;
+    close(fd);
+    return -1;
+}
+
+static void add_stream(struct tap_files *files, int fd)
+{
+    struct stream_identity identity = files->identity;
+    identity.role = STREAM_TELEMETRY;
+    identity.name = "telemetry";
+    files->telemetry = session_add_stream(files->session, &identity, fd);
+}
+
+/* The session reads what was stored from the recording, and what comes later from a spool of its own. So
+ * it makes no difference to the session when this process becomes the one that writes. */
+void tap_telemetry_load(struct tap_files *files, bool to_continue)
+{
+    int fd = open_stored(files, O_RDONLY);
+    off_t size = fd >= 0 ? whole_lines(fd) : 0;
+    if (size) {
+        add_stream(files, session_spool(files->session));
+        stream_set_head(files->telemetry, fd, (uint64_t)size);
+        files->telemetry->ended = !to_continue;
+    } else if (fd >= 0) {
+        close(fd);
+    }
+}
+
+cJSON *tap_telemetry_new(const char *type)
+{
+    cJSON *record = cJSON_CreateObject();
+    json_add_text(record, "type", type);
+    return record;
+}
+
+void tap_telemetry_add(struct tap_files *files, nanos stamp, cJSON *record)
+{
+    char *text = cJSON_PrintUnformatted(record);
+    char *line = mem_printf("%s %s\n", timestamp_format(stamp).text, text ? text : "{}");
+    if (!files->telemetry)
+        add_stream(files, session_spool(files->session));
+    stream_append(files->telemetry, line, strlen(line));
+    int fd = files->state == TAKEOVER_WRITING && !files->telemetry_copy ? open_to_write(files) : -1;
+    if (fd >= 0)
+        files->telemetry_copy = stream_new(fd);
+    if (files->telemetry_copy)
+        stream_append(files->telemetry_copy, line, strlen(line));
+    session_wake(files->session);
+    free(line);
+    free(text);
+    cJSON_Delete(record);
+}
