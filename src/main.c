@@ -4,6 +4,7 @@
 
 #include "cli/arguments.h"
 #include "cli/config.h"
+#include "cli/sources.h"
 #include "store/recorder.h"
 
 static enum status run(struct invocation *invocation, int argc, char **argv, struct error *error)
@@ -18,7 +19,13 @@ static enum status run(struct invocation *invocation, int argc, char **argv, str
         puts("rftop " RFTOP_VERSION);
         return STATUS_OK;
     }
-    return config_load(invocation, error) ? invocation->command->run(invocation, error) : error->status;
+    if (!config_load(invocation, error))
+        return error->status;
+    strings resolved = {0};
+    sources_resolve(invocation, &resolved);
+    enum status status = invocation->command->run(invocation, error);
+    strings_free(&resolved);
+    return status;
 }
 
 int main(int argc, char **argv)

@@ -167,13 +167,18 @@ static void check_passes(struct diff *diff, const struct pass *base, const struc
                      base->info.kind == PASS_PROFILED ? "base" : "new");
 }
 
-static void compare_setups(struct diff *diff, struct diff_side base, struct diff_side new)
+/* Returns the noise between whole runs of those set-ups. */
+static struct run_noise compare_setups(struct diff *diff, struct diff_side base, struct diff_side new)
 {
-    struct setup before = setup_of(base.run, base.job), after = setup_of(new.run, new.job);
-    setup_compare(&before, &after, &diff->setup, &diff->setup_unseen);
-    diff->env_compared = before.has_manifest && after.has_manifest;
-    setup_free(&before);
-    setup_free(&after);
+    struct summary before = {.setup = setup_of(base.run, base.job)}, after = {.setup = setup_of(new.run, new.job)};
+    setup_compare(&before.setup, &after.setup, &diff->setup, &diff->setup_unseen);
+    diff->env_compared = before.setup.has_manifest && after.setup.has_manifest;
+    summary_update(&before, base.run, base.run);
+    summary_update(&after, new.run, new.run);
+    struct run_noise noise = repeats_noise(base.repeats, &before, &after);
+    summary_free(&before);
+    summary_free(&after);
+    return noise;
 }
 
 struct diff *diff_runs(struct diff_side base, struct diff_side new)
@@ -183,10 +188,9 @@ struct diff *diff_runs(struct diff_side base, struct diff_side new)
     diff->base_pass = run_headline_pass(base.run);
     diff->new_pass = run_headline_pass(new.run);
     const struct pass *before = pass_or_null(base.run, diff->base_pass), *after = pass_or_null(new.run, diff->new_pass);
-    diff->fps = diff_fps(before, after);
+    diff->fps = noise_judge_passes(before, after, compare_setups(diff, base, new));
     compare_figures(diff, base.run, new.run);
     compare_phases(diff, base.run, new.run);
-    compare_setups(diff, base, new);
     diff->neffs_compared = base_neffs.rows.count && new_neffs.rows.count;
     if (diff->neffs_compared)
         compare_neffs(diff, &base_neffs, &new_neffs);
@@ -203,12 +207,7 @@ void diff_free(struct diff *diff)
 {
     if (!diff)
         return;
-    vec_each (change, &diff->setup) {
-        free(change->name);
-        free(change->base);
-        free(change->new);
-    }
-    vec_free(&diff->setup);
+    setup_changes_free(&diff->setup);
     strings_free(&diff->setup_unseen);
     vec_free(&diff->figures);
     vec_free(&diff->phases);

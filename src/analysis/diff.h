@@ -4,26 +4,9 @@
 #define RFTOP_ANALYSIS_DIFF_H
 
 #include "analysis/neffs.h"
-#include "analysis/setup.h"
+#include "analysis/repeats.h"
 #include "analysis/warnings.h"
 #include "base/json.h"
-
-enum verdict {
-    VERDICT_UNKNOWN, /* a side has no fps, or too few prompts to tell noise from change, or another measure of fps */
-    VERDICT_FASTER,
-    VERDICT_SLOWER,
-    VERDICT_WITHIN_NOISE,
-};
-extern const char *const verdict_names[]; /* NULL for VERDICT_UNKNOWN */
-
-struct fps_change {
-    double base, new, change_percent; /* no percentage between two measures of fps */
-    double low_percent, high_percent; /* the 95% confidence interval of the change, from resampling prompts */
-    size_t base_prompts, new_prompts;
-    enum verdict verdict;
-};
-/* Either pass may be NULL. It takes a millisecond or two, and is bounded for a pass of any size. */
-struct fps_change diff_fps(const struct pass *base, const struct pass *new);
 
 /* One figure on both sides. */
 struct diff_row {
@@ -49,7 +32,7 @@ struct neff_change {
 /* Strings that are not its own are borrowed from the runs, and last as long as they do. */
 struct diff {
     int base_pass, new_pass; /* the headline passes, or NO_PASS */
-    struct fps_change fps;
+    struct judged_change fps;
     diff_rows figures; /* fps, DiT, VAE, MFU and the rest: those that either side has */
     diff_rows phases;  /* seconds, by label */
     setup_changes setup;
@@ -67,6 +50,7 @@ struct diff {
 struct diff_side {
     const struct run *run;
     struct job_facts job;
+    const struct repeats *repeats; /* of the base only: the ledger's, or NULL */
 };
 
 struct diff *diff_runs(struct diff_side base, struct diff_side new);

@@ -8,6 +8,8 @@
 
 /* Far more than chance ever needs. Past it the input was made to defeat the pivots, and is sorted instead. */
 #define MOST_ROUNDS 100
+/* Beyond this many degrees of freedom, t hardly narrows. */
+#define MOST_FREEDOM 120
 
 uint64_t sample_bits(uint64_t *seed)
 {
@@ -89,6 +91,34 @@ double sample_quantile(double *values, size_t count, double fraction)
 double sample_median(double *values, size_t count)
 {
     return sample_quantile(values, count, 0.5);
+}
+
+/* The chance that t lies within sqrt(freedom) * tan(angle) of 0: Abramowitz and Stegun, 26.7.3 and 26.7.4. */
+static double student_within(double angle, size_t freedom)
+{
+    double cosine = cos(angle), term = freedom % 2 ? cosine : 1, sum = 0;
+    for (size_t power = freedom % 2; power + 2 <= freedom; power += 2) {
+        sum += term;
+        term *= cosine * cosine * (double)(power + 1) / (double)(power + 2);
+    }
+    return freedom % 2 ? (angle + sin(angle) * sum) / acos(0) : sin(angle) * sum;
+}
+
+double student_limit(double chance, size_t freedom)
+{
+    /* A trend asks the same few questions thousands of times. */
+    static struct {
+        double chance, limit;
+    } known[MOST_FREEDOM + 1];
+    freedom = MIN_OF(freedom, MOST_FREEDOM);
+    if (known[freedom].chance != chance) {
+        double low = 0, high = acos(0);
+        for (int step = 0; step < 50; step++)
+            *(1 - student_within((low + high) / 2, freedom) > chance ? &low : &high) = (low + high) / 2;
+        known[freedom].chance = chance;
+        known[freedom].limit = sqrt((double)freedom) * tan(high);
+    }
+    return known[freedom].limit;
 }
 
 double percent_change(double base, double now)

@@ -268,21 +268,60 @@ char *setup_entry_key(const struct setup *setup, const struct setup_entry *entry
                       entry->key);
 }
 
+struct seen_key {
+    const struct setup *setup; /* the first to have it */
+    const struct setup_entry *entry;
+    size_t count;
+    bool differs;
+};
+typedef VEC(struct seen_key) seen_keys;
+
+/* Neighbours mostly have the same keys in the same order, so the search starts after the last one found. */
+static struct seen_key *find_seen(const seen_keys *seen, const struct setup_entry *entry, size_t *next)
+{
+    for (size_t tried = 0; tried < seen->count; tried++) {
+        struct seen_key *key = &seen->items[(*next)++ % seen->count];
+        if (key->entry->origin == entry->origin && strcmp(key->entry->key, entry->key) == 0)
+            return key;
+    }
+    return NULL;
+}
+
 void setup_differing_keys(const struct setup *const *setups, size_t count, strings *keys)
 {
-    struct map seen = {0};
-    for (size_t at = 0; at < count; at++)
+    static const enum setup_origin order[] = {SETUP_ENV, SETUP_MANIFEST, SETUP_LOG, SETUP_POD};
+    seen_keys seen = {0};
+    size_t manifests = 0;
+    for (size_t at = 0; at < count; at++) {
+        size_t next = 0;
+        manifests += setups[at]->has_manifest;
         vec_each (entry, &setups[at]->entries) {
-            char *key = setup_entry_key(setups[at], entry);
-            size_t known = seen.count, other = 0;
-            map_insert(&seen, slice_of(key), 0);
-            while (seen.count > known && other < count && text_equal(setup_value(setups[other], key), entry->value))
-                other++;
-            if (seen.count > known && other < count)
-                strings_add(keys, key);
-            free(key);
+            struct seen_key *key = find_seen(&seen, entry, &next);
+            if (key) {
+                key->count++;
+                key->differs = key->differs || strcmp(key->entry->value, entry->value) != 0;
+            } else {
+                vec_push(&seen, (struct seen_key){setups[at], entry, 1});
+            }
         }
-    map_free(&seen);
+    }
+    for (size_t at = 0; at < COUNT_OF(order); at++) {
+        bool of_manifest = order[at] == SETUP_ENV || order[at] == SETUP_MANIFEST;
+        vec_each (key, &seen)
+            if (key->entry->origin == order[at] && (key->differs || (of_manifest && key->count < manifests)))
+                vec_push(keys, setup_entry_key(key->setup, key->entry));
+    }
+    vec_free(&seen);
+}
+
+bool setup_is_unset(const struct setup *setup, const char *key)
+{
+    static const char *const observed[] = {"branch", "commit",          "pass",         "ranks", "TP", "SP",
+                                           "CP",     "sequence length", "image digest", "node"};
+    for (size_t at = 0; at < COUNT_OF(observed); at++)
+        if (text_equal(key, observed[at]))
+            return false;
+    return setup->has_manifest;
 }
 
 cJSON *setup_json(const struct setup *setup)
@@ -366,4 +405,14 @@ void setup_compare(const struct setup *base, const struct setup *new, setup_chan
             strings_add(unseen, needed[at]);
     for (size_t at = 0; at < COUNT_OF(of_manifest) && !(base->has_manifest && new->has_manifest); at++)
         strings_add(unseen, of_manifest[at]);
+}
+
+void setup_changes_free(setup_changes *changes)
+{
+    vec_each (change, changes) {
+        free(change->name);
+        free(change->base);
+        free(change->new);
+    }
+    vec_free(changes);
 }

@@ -40,8 +40,11 @@ void setup_free(struct setup *setup);
 const char *setup_value(const struct setup *setup, const char *key);
 /* The key by which setup_value finds this entry. The caller frees it. */
 char *setup_entry_key(const struct setup *setup, const struct setup_entry *entry);
-/* Appends the keys whose values are not the same in all of these, in order of first appearance. */
+/* Appends the keys that are known to differ among these: variables first, then the manifest's, the log's and the pod's.
+ * A key that one manifest sets and another does not differs; one that is only unknown of some does not. */
 void setup_differing_keys(const struct setup *const *setups, size_t count, strings *keys);
+/* Whether a set-up that has no value for the key is known not to set it. */
+bool setup_is_unset(const struct setup *setup, const char *key);
 
 /* The `setup` object of reports: {"branch": "main", "LATENT_W": "96"}. The caller owns each result. */
 cJSON *setup_json(const struct setup *setup);
@@ -58,5 +61,6 @@ struct setup_change {
 typedef VEC(struct setup_change) setup_changes;
 /* `unseen` gets the names of what bears on speed and could not be compared. */
 void setup_compare(const struct setup *base, const struct setup *new, setup_changes *changes, strings *unseen);
+void setup_changes_free(setup_changes *changes);
 
 #endif

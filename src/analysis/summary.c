@@ -6,6 +6,7 @@
 #include "analysis/mfu.h"
 #include "analysis/progress.h"
 #include "analysis/stats.h"
+#include "base/file.h"
 
 #define MOST_BLOCKS_WALKED 50000 /* in one frame */
 
@@ -94,6 +95,8 @@ void summary_update(struct summary *summary, const struct run *run, const struct
         summary->gate_failed |= note->kind == NOTE_GATE;
     measure_headline(summary, run, present);
     measure_progress(summary, run);
+    text_copy_safe(summary->run_directory, sizeof summary->run_directory,
+                   run->info.run_dir ? file_base_name(run->info.run_dir) : NULL);
     summary->objective = choose_objective(summary, run);
 }
 
@@ -103,6 +106,8 @@ struct summary summary_of(const struct run *run, struct job_facts job)
     summary_update(&summary, run, run);
     if (summary.blocks > MOST_BLOCKS_WALKED)
         summary.mfu_percent = run_mfu(run, NAN).steady_percent;
+    else if (isfinite(summary_fps(&summary)))
+        summary.noise = prompt_noise_of(&run->passes.items[summary.pass]);
     return summary;
 }
 
@@ -147,10 +152,15 @@ static const struct {
     const char *key;
     size_t offset;
 } numbers[] = {
-    {"done", offsetof(struct summary, done)},         {"total", offsetof(struct summary, total)},
-    {"fraction", offsetof(struct summary, fraction)}, {"seconds_left", offsetof(struct summary, seconds_left)},
-    {"seconds", offsetof(struct summary, seconds)},   {"dit_ms", offsetof(struct summary, dit_ms)},
-    {"vae_ms", offsetof(struct summary, vae_ms)},     {"mfu_percent", offsetof(struct summary, mfu_percent)},
+    {"done", offsetof(struct summary, done)},
+    {"total", offsetof(struct summary, total)},
+    {"fraction", offsetof(struct summary, fraction)},
+    {"seconds_left", offsetof(struct summary, seconds_left)},
+    {"seconds", offsetof(struct summary, seconds)},
+    {"dit_ms", offsetof(struct summary, dit_ms)},
+    {"vae_ms", offsetof(struct summary, vae_ms)},
+    {"mfu_percent", offsetof(struct summary, mfu_percent)},
+    {"noise_variance", offsetof(struct summary, noise.variance)},
 };
 
 cJSON *summary_save(const struct summary *summary)
@@ -164,6 +174,8 @@ cJSON *summary_save(const struct summary *summary)
     json_add_number(saved, "failure_rank", summary->failed ? summary->diagnosis.rank : NO_RANK);
     json_add_text(saved, "phase", summary->phase);
     json_add_text(saved, "progress_unit", summary->progress_unit);
+    json_add_text(saved, "run_directory", summary->run_directory);
+    json_add_number(saved, "noise_prompts", (double)summary->noise.prompts);
     json_add_number(saved, "pass", summary->pass);
     json_add_number(saved, "ranks", summary->ranks);
     json_add_number(saved, "blocks", (double)summary->blocks);
@@ -203,8 +215,10 @@ bool summary_load(const cJSON *saved, struct summary *summary)
         .ranks = json_int_or(saved, "ranks", 0),
         .blocks = (size_t)MAX_OF(json_int_or(saved, "blocks", 0), 0),
         .steady_blocks = (size_t)MAX_OF(json_int_or(saved, "steady_blocks", 0), 0),
+        .noise.prompts = (size_t)MAX_OF(json_int_or(saved, "noise_prompts", 0), 0),
         .setup = setup_load(json_at(saved, "setup")),
     };
+    text_copy_safe(summary->run_directory, sizeof summary->run_directory, json_text(saved, "run_directory"));
     text_copy_safe(summary->phase, sizeof summary->phase, json_text(saved, "phase"));
     text_copy_safe(summary->progress_unit, sizeof summary->progress_unit, json_text(saved, "progress_unit"));
     for (size_t at = 0; at < COUNT_OF(numbers); at++)

@@ -3,7 +3,7 @@
 #define RFTOP_ANALYSIS_SUMMARY_H
 
 #include "analysis/diagnosis.h"
-#include "analysis/objective.h"
+#include "analysis/noise.h"
 #include "analysis/setup.h"
 
 /* Unknown is NAN, or 0 for a count. The holder calls summary_free. */
@@ -25,6 +25,9 @@ struct summary {
     int ranks;
     size_t blocks, steady_blocks;
     double dit_ms, vae_ms, mfu_percent;
+    struct prompt_noise noise; /* of the objective; only summary_of works it out */
+
+    char run_directory[96]; /* its name, without the path; or "" */
 
     struct setup setup;
 

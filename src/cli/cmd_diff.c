@@ -2,6 +2,7 @@
 
 #include "analysis/summary.h"
 #include "cli/headless.h"
+#include "cli/sources.h"
 #include "report/report.h"
 #include "source/baseline.h"
 #include "source/open.h"
@@ -53,8 +54,11 @@ static enum status run(struct invocation *invocation, struct error *error)
     enum status status = error->status;
     if (base && new) {
         struct report_subject before = report_subject_of(base), after = report_subject_of(new);
+        struct repeats repeats = sources_repeats(invocation);
+        before.repeats = &repeats;
         report_write_diff(stdout, report_format_named(option_value(invocation, "output", NULL)), &before, &after,
                           settings);
+        repeats_free(&repeats);
         status = isnan(most) || meets_max_drop(base, new, most) ? STATUS_OK : STATUS_FAILED;
     }
     session_close(new);

@@ -2,6 +2,7 @@
 
 #include "analysis/summary.h"
 #include "cli/headless.h"
+#include "cli/sources.h"
 #include "report/report.h"
 #include "source/baseline.h"
 #include "source/open.h"
@@ -32,8 +33,8 @@ bool headless_load_baseline(struct invocation *invocation, const char *source, s
            error_wrap(error, "%s", source == invocation->settings.baseline ? "--baseline" : source);
 }
 
-static enum status report(struct invocation *invocation, const char *const *sources, size_t count,
-                          enum report_format format, double least_fps, struct error *error)
+static enum status report_each(struct invocation *invocation, char *const *sources, size_t count,
+                               enum report_format format, double least_fps, struct error *error)
 {
     struct session **sessions = mem_array(count, sizeof(struct session *)), *baseline = NULL;
     struct report_subject *subjects = mem_array(count, sizeof *subjects), base = {0};
@@ -49,7 +50,10 @@ static enum status report(struct invocation *invocation, const char *const *sour
             subjects[at] = report_subject_of(sessions[at]);
         if (baseline)
             base = report_subject_of(baseline);
+        struct repeats repeats = baseline || count > 1 ? sources_repeats(invocation) : (struct repeats){0};
+        base.repeats = subjects[0].repeats = &repeats;
         report_write(stdout, format, subjects, count, baseline ? &base : NULL, &invocation->settings);
+        repeats_free(&repeats);
         for (size_t at = 0; at < count && !isnan(least_fps); at++)
             if (!meets_min_fps(sessions[at], least_fps))
                 status = STATUS_FAILED;
@@ -60,6 +64,19 @@ static enum status report(struct invocation *invocation, const char *const *sour
         session_close(baseline);
     free(subjects);
     free(sessions);
+    return status;
+}
+
+static enum status report(struct invocation *invocation, const char *const *given, size_t count,
+                          enum report_format format, double least_fps, struct error *error)
+{
+    strings sources = {0};
+    bool found = true;
+    for (size_t at = 0; at < count && found; at++)
+        found = sources_expand(invocation, given[at], &sources, error);
+    enum status status =
+        found ? report_each(invocation, sources.items, sources.count, format, least_fps, error) : error->status;
+    strings_free(&sources);
     return status;
 }
 

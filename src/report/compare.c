@@ -38,6 +38,8 @@ static struct words fps_words(const struct diff *diff)
 void compare_write_figures(struct page *page, const struct findings *compared)
 {
     page_note(page, "%s", fps_words(compared->diff).text);
+    if (compared->diff->fps.basis)
+        page_note(page, "%s", words_basis(&compared->diff->fps).text);
     write_changes(page, (struct change_rows){&compared->diff->figures, NULL, ""});
 }
 
@@ -54,13 +56,13 @@ static void write_side(struct page *page, const char *label, const struct findin
 
 static void write_setup(struct page *page, const struct diff *diff)
 {
-    struct table_source source = setup_change_source(diff);
+    struct table_source source = setup_change_source(&diff->setup);
     page_heading(page, diff->setup.count          ? "What differs in the set-up"
                        : diff->setup_unseen.count ? "Cannot tell whether the set-up differs"
                                                   : "Nothing differs in the set-up");
     page_table(page, &source);
     if (diff->setup_unseen.count)
-        page_note(page, "%s", words_unseen(diff).text);
+        page_note(page, "%s", words_unseen(&diff->setup_unseen, diff->env_compared).text);
 }
 
 static void write_phases(struct page *page, const struct diff *diff, const struct run *base, const struct run *new)
@@ -101,6 +103,8 @@ void compare_write_diff(struct page *page, const struct findings *base, const st
     page_title(page, "%s", fps_words(diff).text);
     write_side(page, "Base", base);
     write_side(page, "New", compared);
+    if (diff->fps.basis)
+        page_fact(page, "Noise", "%s", words_basis(&diff->fps).text);
     write_changes(page, (struct change_rows){&diff->figures, NULL, ""});
     warnings_write(page, &diff->warnings, NULL);
     warnings_write(page, &base->warnings, "the base run");

@@ -22,15 +22,8 @@ static void add_side(cJSON *object, const char *name, const struct run *run, con
 
 static void add_fps(cJSON *object, const struct diff *diff)
 {
-    cJSON *fps = cJSON_AddObjectToObject(object, "fps");
-    json_add_number(fps, "base", diff->fps.base);
-    json_add_number(fps, "new", diff->fps.new);
-    json_add_number(fps, "change_percent", diff->fps.change_percent);
-    json_add_text(fps, "verdict", verdict_names[diff->fps.verdict]);
-    json_add_number(fps, "low_percent", diff->fps.low_percent);
-    json_add_number(fps, "high_percent", diff->fps.high_percent);
-    json_add_number(fps, "base_prompts", (double)diff->fps.base_prompts);
-    json_add_number(fps, "new_prompts", (double)diff->fps.new_prompts);
+    cJSON *fps = judged_change_json(&diff->fps);
+    cJSON_AddItemToObject(object, "fps", fps);
     cJSON_AddBoolToObject(fps, "same_measure", !diff->different_measure);
 }
 
@@ -38,7 +31,7 @@ static void add_setup(cJSON *object, const struct diff *diff)
 {
     cJSON *setup = cJSON_AddArrayToObject(object, "setup");
     cJSON *env = diff->env_compared ? cJSON_AddArrayToObject(object, "env") : cJSON_AddNullToObject(object, "env");
-    struct table_source source = setup_change_source(diff);
+    struct table_source source = setup_change_source(&diff->setup);
     for (size_t at = 0; at < source.rows; at++)
         cJSON_AddItemToArray(diff->setup.items[at].env ? env : setup, table_json_row(&source, at));
     cJSON *unseen = cJSON_AddArrayToObject(object, "setup_unseen");

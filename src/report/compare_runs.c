@@ -2,12 +2,12 @@
 #include <math.h>
 
 #include "report/compare.h"
+#include "report/setup_columns.h"
 
-#define LONGEST_NAME 18 /* in 80 columns, which have no room for the revision either */
+#define LONGEST_NAME 18 /* in 80 columns */
 
 enum {
     SOURCE,
-    REVISION,
     OUTCOME,
     BRANCH,
     COMMIT,
@@ -22,16 +22,16 @@ enum {
     MFU,
     LATENT,
     FAILURE,
+    NOISE,
     COLUMNS
 };
 
 static const struct table_column columns[COLUMNS] = {
     [SOURCE] = {"source", .key = "source"},
-    [REVISION] = {"revision", .except = TABLE_TEXT},
     [OUTCOME] = {"outcome", .key = "outcome"},
     [BRANCH] = {.key = "branch"},
     [COMMIT] = {.key = "commit"},
-    [RANKS] = {"ranks", .numeric = true, .key = "ranks"},
+    [RANKS] = {.numeric = true, .key = "ranks"},
     [PASS] = {.key = "pass"},
     [STEADY] = {.key = "steady_blocks"},
     [FPS] = {"fps", .numeric = true, .decimals = 2, .key = "median_fps"},
@@ -42,17 +42,26 @@ static const struct table_column columns[COLUMNS] = {
     [MFU] = {"MFU", .numeric = true, .decimals = 2, .key = "mfu_steady_percent", .unit = "%"},
     [LATENT] = {.key = "latent_fps", .flag = true},
     [FAILURE] = {.key = "failure"},
+    [NOISE] = {.key = "noise"},
 };
 
-static void run_cell(const void *context, size_t row, int column, struct table_cell *cell)
+/* What differs in the set-ups follows the source. */
+struct comparison_table {
+    const struct findings *runs;
+    VEC(const struct setup *) setups;
+    struct setup_columns differing;
+    VEC(struct table_column) columns;
+};
+
+static void fixed_cell(const struct findings *run, int column, struct table_cell *cell)
 {
-    const struct findings *run = (const struct findings *)context + row;
     const struct summary *summary = &run->summary;
     const char *texts[COLUMNS] = {
         [OUTCOME] = outcome_names[summary->outcome],
         [BRANCH] = run->run->info.branch,
         [COMMIT] = run->run->info.commit,
         [VERDICT] = run->diff ? verdict_names[run->diff->fps.verdict] : NULL,
+        [NOISE] = run->diff ? noise_basis_names[run->diff->fps.basis] : NULL,
         [FAILURE] = summary->failed ? failure_kind_names[summary->diagnosis.kind] : NULL,
     };
     const double numbers[COLUMNS] = {
@@ -71,19 +80,71 @@ static void run_cell(const void *context, size_t row, int column, struct table_c
     if (column == SOURCE)
         table_cell_printf(cell, "%s",
                           words_name(run->identity->name, cell->output == TABLE_TEXT ? LONGEST_NAME : SIZE_MAX).text);
-    else if (column == REVISION)
-        table_cell_printf(cell, "%s", words_revision(run->run).text);
     else if (column == PASS && run->pass)
         table_cell_printf(cell, "%s", pass_label(run->pass).text);
     else if (column == CHANGE && run->diff && run->diff->fps.verdict == VERDICT_WITHIN_NOISE)
         table_cell_printf(cell, "~%s", units_change(cell->number).text);
 }
 
+static void read_cell(const void *context, size_t row, int column, struct table_cell *cell)
+{
+    const struct comparison_table *table = context;
+    int keys = (int)table->differing.keys.count;
+    if (column > SOURCE && column <= keys)
+        setup_key_cell(table->setups.items[row], table->differing.keys.items[column - 1], cell);
+    else
+        fixed_cell(&table->runs[row], column == SOURCE ? SOURCE : column - keys, cell);
+}
+
+static struct table_source describe(struct comparison_table *table, const struct findings *runs, size_t count)
+{
+    *table = (struct comparison_table){runs};
+    for (size_t at = 0; at < count; at++)
+        vec_push(&table->setups, &runs[at].summary.setup);
+    table->differing = setup_columns_of(table->setups.items, count, columns, COLUMNS);
+    for (int at = 0; at < COLUMNS; at++) {
+        vec_push(&table->columns, columns[at]);
+        for (size_t key = 0; at == SOURCE && key < table->differing.columns.count; key++)
+            vec_push(&table->columns, table->differing.columns.items[key]);
+    }
+    return (struct table_source){table->columns.items,
+                                 (int)table->columns.count,
+                                 count,
+                                 read_cell,
+                                 table,
+                                 .csv_order = "source,outcome,branch,commit,ranks,pass,steady_blocks,median_fps,"
+                                              "change_percent,verdict,median_dit_ms,median_vae_ms,mfu_steady_percent,"
+                                              "latent_fps,failure,noise"};
+}
+
+static void free_table(struct comparison_table *table)
+{
+    vec_free(&table->setups);
+    vec_free(&table->columns);
+    setup_columns_free(&table->differing);
+}
+
+/* Once for all the runs if they agree, and otherwise for each. */
+static void write_noise(struct page *page, const struct findings *runs, size_t count)
+{
+    const struct judged_change *first = NULL;
+    bool same = true;
+    for (const struct findings *run = runs; run < runs + count; run++) {
+        if (!run->diff || !run->diff->fps.basis)
+            continue;
+        first = first ? first : &run->diff->fps;
+        same = same && text_equal(words_noise(first).text, words_noise(&run->diff->fps).text);
+    }
+    if (first && same)
+        page_note(page, "Verdicts rest on the %s.", words_noise(first).text);
+    for (const struct findings *run = runs; !same && run < runs + count; run++)
+        if (run->diff && run->diff->fps.basis)
+            page_note(page, "%s: judged by the %s", run->name.text, words_noise(&run->diff->fps).text);
+}
+
 static void write_remarks(struct page *page, const struct findings *run)
 {
     struct buf remarks = {0};
-    if (!page->markdown && (run->run->info.branch || run->run->info.commit))
-        buf_printf(&remarks, ", %s", words_revision(run->run).text);
     if (run->summary.failed)
         buf_printf(&remarks, ", %s", words_failure(&run->summary.diagnosis).text);
     if (run->pass && run->pass->info.latent_fps)
@@ -99,14 +160,22 @@ void compare_write_runs(struct page *page, const struct findings *runs, size_t c
 {
     page_title(page, "%zu runs, against %s (~ is within noise)", count,
                words_name(runs[1].baseline->identity->name, 40).text);
-    page_table(page, &(struct table_source){columns, COLUMNS, count, run_cell, runs});
+    struct comparison_table table;
+    struct table_source source = describe(&table, runs, count);
+    page_table(page, &source);
     if (!page->markdown)
         fputc('\n', page->out);
+    setup_write_shared(page, &table.differing, table.setups.items, count);
+    write_noise(page, runs, count);
     for (size_t at = 0; at < count; at++)
         write_remarks(page, &runs[at]);
+    free_table(&table);
 }
 
 void compare_write_runs_csv(FILE *out, const struct findings *runs, size_t count)
 {
-    table_csv(out, &(struct table_source){columns, COLUMNS, count, run_cell, runs});
+    struct comparison_table table;
+    struct table_source source = describe(&table, runs, count);
+    table_csv(out, &source);
+    free_table(&table);
 }

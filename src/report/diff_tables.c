@@ -41,32 +41,47 @@ struct table_source change_source(struct change_rows *changes)
     return (struct table_source){changes->columns, CHANGE_COLUMNS, changes->rows->count, change_cell, changes};
 }
 
-enum { SETUP_NAME, SETUP_BASE, SETUP_NEW, SETUP_COLUMNS };
+cJSON *judged_change_json(const struct judged_change *change)
+{
+    cJSON *object = cJSON_CreateObject();
+    json_add_number(object, "base", change->base);
+    json_add_number(object, "new", change->new);
+    json_add_number(object, "change_percent", change->change_percent);
+    json_add_text(object, "verdict", verdict_names[change->verdict]);
+    json_add_number(object, "low_percent", change->low_percent);
+    json_add_number(object, "high_percent", change->high_percent);
+    json_add_number(object, "base_prompts", (double)change->base_prompts);
+    json_add_number(object, "new_prompts", (double)change->new_prompts);
+    json_add_text(object, "noise", noise_basis_names[change->basis]);
+    json_add_number(object, "repeats", (double)change->repeats.runs);
+    json_add_number(object, "run_noise_percent", run_noise_percent(change->repeats));
+    return object;
+}
 
 static void setup_cell(const void *context, size_t row, int column, struct table_cell *cell)
 {
-    const struct setup_change *change = &((const struct diff *)context)->setup.items[row];
-    cell->text = column == SETUP_NAME ? change->name : column == SETUP_BASE ? change->base : change->new;
+    const struct setup_change *change = &((const setup_changes *)context)->items[row];
+    cell->text = column == SETUP_CHANGE_NAME ? change->name : column == SETUP_CHANGE_BASE ? change->base : change->new;
     if (cell->output & TABLE_DATA)
         return;
-    if (change->env && column == SETUP_NAME)
+    if (change->env && column == SETUP_CHANGE_NAME)
         table_cell_printf(cell, "env %s", change->name);
     else if (change->env && !cell->text)
         cell->text = "(not set)";
     else if (!change->env && cell->text && text_equal(change->name, "commit"))
         table_cell_printf(cell, "%.*s", COMMIT_LENGTH, cell->text);
-    else if (!change->env && column != SETUP_NAME && cell->text && text_equal(change->name, "image digest"))
+    else if (!change->env && column != SETUP_CHANGE_NAME && cell->text && text_equal(change->name, "image digest"))
         table_cell_printf(cell, "%.*s", (int)strlen("sha256:") + COMMIT_LENGTH, cell->text);
 }
 
-struct table_source setup_change_source(const struct diff *diff)
+struct table_source setup_change_source(const setup_changes *changes)
 {
-    static const struct table_column columns[SETUP_COLUMNS] = {
-        [SETUP_NAME] = {"", .key = "name"},
-        [SETUP_BASE] = {"base", .key = "base"},
-        [SETUP_NEW] = {"new", .key = "new"},
+    static const struct table_column columns[SETUP_CHANGE_COLUMNS] = {
+        [SETUP_CHANGE_NAME] = {"", .key = "name"},
+        [SETUP_CHANGE_BASE] = {"base", .key = "base"},
+        [SETUP_CHANGE_NEW] = {"new", .key = "new"},
     };
-    return (struct table_source){columns, SETUP_COLUMNS, diff->setup.count, setup_cell, diff};
+    return (struct table_source){columns, SETUP_CHANGE_COLUMNS, changes->count, setup_cell, changes};
 }
 
 void neff_change_cell(const void *diff, size_t row, int column, struct table_cell *cell)

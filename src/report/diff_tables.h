@@ -17,7 +17,11 @@ struct change_rows {
 };
 struct table_source change_source(struct change_rows *changes);
 
-struct table_source setup_change_source(const struct diff *diff);
+/* The caller owns the result. */
+cJSON *judged_change_json(const struct judged_change *change);
+
+enum { SETUP_CHANGE_NAME, SETUP_CHANGE_BASE, SETUP_CHANGE_NEW, SETUP_CHANGE_COLUMNS };
+struct table_source setup_change_source(const setup_changes *changes);
 
 enum {
     NEFF_CHANGE_ID,

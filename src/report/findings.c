@@ -23,8 +23,9 @@ struct findings findings_of(const struct report_subject *subject, const struct r
     findings.neffs = run_neff_ranking(run);
     findings.warnings = run_warnings(run, &(struct warning_context){settings->peak_tflops, head});
     if (baseline)
-        findings.diff = diff_runs((struct diff_side){baseline->run, identity_job_facts(baseline->identity)},
-                                  (struct diff_side){run, identity_job_facts(subject->identity)});
+        findings.diff =
+            diff_runs((struct diff_side){baseline->run, identity_job_facts(baseline->identity), baseline->repeats},
+                      (struct diff_side){run, identity_job_facts(subject->identity)});
     return findings;
 }
 

@@ -47,6 +47,8 @@ static void add_line(struct buf *out, const struct findings *findings)
         buf_printf(out, "; against %s %s", words_name(findings->baseline->identity->name, SIZE_MAX).text,
                    findings->diff->different_measure ? "not the same measure"
                                                      : words_verdict(&findings->diff->fps).text);
+    if (findings->diff && findings->diff->fps.basis)
+        buf_printf(out, ", by the %s", words_noise(&findings->diff->fps).text);
     vec_each (warning, &findings->warnings)
         buf_printf(out, " [%s]", warning->code);
 }

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "analysis/repeats.h"
 #include "base/git.h"
 #include "session/session.h"
 
@@ -26,6 +27,7 @@ struct report_subject {
     const struct run *run; /* the session's, or a run_as_of copy of it */
     const struct session_identity *identity;
     const struct checkout *checkout; /* what git has said of the run's commit; NULL to ask it and wait */
+    const struct repeats *repeats;   /* of a run that others are judged against: the ledger's, or NULL */
 };
 
 static inline struct report_subject report_subject_of(const struct session *session)

@@ -55,7 +55,7 @@ struct words words_failure(const struct diagnosis *diagnosis)
                         diagnosis->phase ? " during " : "", diagnosis->phase ? diagnosis->phase : "");
 }
 
-struct words words_verdict(const struct fps_change *change)
+struct words words_verdict(const struct judged_change *change)
 {
     if (change->verdict == VERDICT_UNKNOWN)
         return words_printf("%s, no verdict", units_change(change->change_percent).text);
@@ -64,13 +64,32 @@ struct words words_verdict(const struct fps_change *change)
                         units_change(change->low_percent).text, units_change(change->high_percent).text);
 }
 
-struct words words_unseen(const struct diff *diff)
+struct words words_noise(const struct judged_change *change)
+{
+    struct run_noise repeats = change->repeats;
+    if (change->basis != NOISE_RUNS)
+        return words_printf("noise between prompts");
+    return words_printf("noise between whole runs (%.1f%%, from %zu repeats%s)", run_noise_percent(repeats),
+                        repeats.runs, repeats.setups > 1 ? words_printf(" of %zu set-ups", repeats.setups).text : "");
+}
+
+struct words words_basis(const struct judged_change *change)
+{
+    const char *remark = !run_noise_known(change->repeats)
+                             ? " That between whole runs is not known: it takes three runs of one set-up in the ledger."
+                         : change->basis == NOISE_PROMPTS ? " The ledger's repeats vary less than that."
+                         : change->repeats.borrowed       ? " Some are of other set-ups than these."
+                                                          : "";
+    return words_printf("The verdict rests on the %s.%s", words_noise(change).text, remark);
+}
+
+struct words words_unseen(const strings *unseen, bool have_manifests)
 {
     struct buf list = {0};
-    vec_each (name, &diff->setup_unseen)
+    vec_each (name, unseen)
         buf_printf(&list, "%s%s", list.length ? ", " : "Not known of both runs, and so not compared: ", *name);
     struct words words = words_printf("%s%s%s", buf_text(&list), list.length ? "." : "",
-                                      diff->env_compared ? "" : " Only a Job or a recording has a manifest.");
+                                      have_manifests ? "" : " Only a Job or a recording has a manifest.");
     buf_free(&list);
     return words;
 }

@@ -19,8 +19,12 @@ struct words words_revision(const struct run *run);
 /* "device-oom on rank 5 during clean" */
 struct words words_failure(const struct diagnosis *diagnosis);
 /* "Could not compare image digest and node: ...", or "" if all that bears on speed was seen. */
-struct words words_unseen(const struct diff *diff);
+struct words words_unseen(const strings *unseen, bool have_manifests);
 /* "+1.4%, within noise (95% interval -0.3% to +3.1%)" */
-struct words words_verdict(const struct fps_change *change);
+struct words words_verdict(const struct judged_change *change);
+/* "noise between prompts", or "noise between whole runs (1.2%, from 5 repeats)" */
+struct words words_noise(const struct judged_change *change);
+/* A sentence or two on which noise a verdict rests on, and what that leaves out. */
+struct words words_basis(const struct judged_change *change);
 
 #endif

@@ -6,6 +6,15 @@
 #include "source/pod/pod_source.h"
 #include "source/recorded/recorded.h"
 
+/* Commands that take several SOURCEs have put the sweep's runs in its place by now. */
+static bool refuse_sweep(struct session *session, const char *name, struct error *error)
+{
+    (void)session;
+    return error_set(error, STATUS_USAGE,
+                     "sweep/%s is several runs, and this takes one. `rftop runs --where sweep=%s` lists them.", name,
+                     name);
+}
+
 /* With kubectl's other spellings, so that what it prints can be pasted. */
 static const struct {
     const char *prefix;
@@ -13,6 +22,7 @@ static const struct {
 } kinds[] = {
     {"job/", source_open_job}, {"jobs/", source_open_job}, {"job.batch/", source_open_job},
     {"pod/", source_open_pod}, {"pods/", source_open_pod}, {"run/", source_open_recording},
+    {"sweep/", refuse_sweep},
 };
 
 /* A path that exists comes first: "run/rf.log" is a likely name for a file. */

@@ -122,6 +122,7 @@ static void read_fields(struct recording *recording)
     recording->container = json_text(facts, "container");
     recording->sweep = json_text(facts, "sweep");
     recording->imported_from = json_text(facts, "imported_from");
+    recording->run_directory = json_text(facts, "run_directory");
     recording->created = pod_time(facts, "created");
     recording->spec_ranks = read_count(facts, "spec_ranks");
     recording->spec_nodes = read_count(facts, "spec_nodes");
@@ -276,23 +277,47 @@ void recorded_containers_free(recorded_containers *list)
 
 /* ---- Finding one ---- */
 
+bool recording_has_tag(const char *id, const char *tag)
+{
+    char *directory = recording_directory(id);
+    cJSON *notes = recording_load(directory, RECORDING_NOTES);
+    const cJSON *tags = json_at(notes, "tags"), *each;
+    bool found = false;
+    cJSON_ArrayForEach (each, tags)
+        found = found || text_equal(json_text(each, ""), tag);
+    cJSON_Delete(notes);
+    free(directory);
+    return found;
+}
+
+/* Of several with a tag, the newest. */
+static const char *find_named(const strings *ids, const char *name)
+{
+    size_t back = text_equal(name, "last") ? 1 : text_equal(name, "prev") ? 2 : 0;
+    if (back)
+        return ids->count >= back ? ids->items[ids->count - back] : NULL;
+    vec_each (id, ids)
+        if (text_equal(*id, name))
+            return *id;
+    for (size_t at = ids->count; at-- > 0;)
+        if (recording_has_tag(ids->items[at], name))
+            return ids->items[at];
+    return NULL;
+}
+
 char *recording_find_id(const char *name, struct error *error)
 {
     enum { MOST_SHOWN = 4 };
     strings ids = {0};
     struct buf shown = {0};
-    size_t matches = 0;
-    const char *found = NULL;
     recording_list(&ids);
-    for (size_t at = ids.count; *name && at-- > 0;) {
-        bool exact = text_equal(ids.items[at], name) || text_equal(name, "last");
-        if (!exact && !strstr(ids.items[at], name))
+    const char *named = find_named(&ids, name), *found = named;
+    size_t matches = named != NULL;
+    for (size_t at = ids.count; !named && *name && !text_equal(name, "prev") && at-- > 0;) {
+        if (!strstr(ids.items[at], name))
             continue;
         found = ids.items[at];
-        matches = exact ? 1 : matches + 1;
-        if (exact)
-            break;
-        if (matches <= MOST_SHOWN)
+        if (++matches <= MOST_SHOWN)
             buf_printf(&shown, "%s%s", shown.length ? ", " : "", found);
     }
     if (matches > 1)
@@ -300,6 +325,8 @@ char *recording_find_id(const char *name, struct error *error)
                      buf_text(&shown), matches > MOST_SHOWN ? ", ..." : "");
     else if (!ids.count)
         error_format(error, STATUS_USAGE, "there are no recordings yet. `rftop job/NAME` makes one.");
+    else if (!found && text_equal(name, "prev"))
+        error_format(error, STATUS_USAGE, "there is no run/prev, since there is only one recording. It is run/last.");
     else if (!found)
         error_format(error, STATUS_USAGE, "no recording matches run/%s. `rftop runs` lists them.", name);
     char *id = matches == 1 ? mem_strdup(found) : NULL;
@@ -310,6 +337,10 @@ char *recording_find_id(const char *name, struct error *error)
 
 struct recording *recording_find(const char *name, struct error *error)
 {
+    /* The index opens thousands by their whole IDs, and must not list the folder for each. */
+    struct recording *whole = *name != '.' && !strchr(name, '/') ? recording_open(name, &(struct error){0}) : NULL;
+    if (whole)
+        return whole;
     char *id = recording_find_id(name, error);
     struct recording *recording = id ? recording_open(id, error) : NULL;
     free(id);

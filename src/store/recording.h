@@ -31,7 +31,9 @@ struct recording {
     char *id; /* what run/ID takes; for one opened by its path, the folder's name */
     char *directory;
     enum recording_scope scope;
-    const char *context, *server, *namespace, *job, *job_uid, *sweep, *imported_from;
+    const char *context, *server, *namespace, *job, *job_uid, *sweep;
+    const char *imported_from;                       /* where `rftop import` took it from, whatever its scope */
+    const char *run_directory;                       /* the name of the one that was imported */
     nanos created;                                   /* when the pod was, or the Job */
     int spec_ranks, spec_nodes, spec_ranks_per_node; /* see kube/pod.h; 0 when unknown */
     bool whole; /* the run is over and the benchmark's logs were read to their ends: no attach can add to it */
@@ -57,10 +59,13 @@ struct recorded_container {
 };
 typedef VEC(struct recorded_container) recorded_containers;
 
-/* Finds what follows "run/": an ID, a part of just one, or "last". A format newer than this program's is refused. */
+/* Finds what follows "run/": an ID, "last", "prev", a tag, or a part of just one ID. A format newer than this program's
+ * is refused. */
 struct recording *recording_find(const char *name, struct error *error);
 /* The same, giving only the ID, for the caller to free. */
 char *recording_find_id(const char *name, struct error *error);
+/* Whether a recording has the tag (store/recording_notes.h). */
+bool recording_has_tag(const char *id, const char *tag);
 /* The newest recording of a Job, or with `job` NULL of a pod; NULL if there is none. One that names no server is
  * judged by its context. */
 struct recording *recording_find_newest(const char *context, const char *server, const char *namespace, const char *job,

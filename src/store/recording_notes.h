@@ -5,6 +5,11 @@
 
 #include "store/recording.h"
 
+#define TAG_BASELINE "baseline" /* the monitor's default baseline; only one run has it */
+#define NOTE_MAX_BYTES 2000
+#define TAG_MAX_BYTES 64
+#define TAGS_MAX 64
+
 struct recording_notes {
     char *note; /* or NULL */
     strings tags;
@@ -12,8 +17,16 @@ struct recording_notes {
 
 /* Fills a zeroed one, which stays empty if there are none. They may be someone else's text. */
 void recording_notes_load(const struct recording *recording, struct recording_notes *notes);
-bool recording_notes_save(const struct recording *recording, const struct recording_notes *notes, struct error *error);
 void recording_notes_free(struct recording_notes *notes);
+
+struct notes_edit {
+    const char *note; /* NULL leaves it, and "" removes it */
+    strings add, remove;
+};
+/* Changes nothing if a tag is not one that run/TAG could name, or a limit would be passed. */
+bool recording_notes_edit(const char *id, const struct notes_edit *edit, struct error *error);
+/* The ID of the run tagged as the baseline, for the caller to free; or NULL. */
+char *recording_baseline(void);
 
 /* Says that rftop is about to end the run: see struct recording_stop. `reason` may be NULL. With `how` NULL, takes that
  * back, for when the cluster refused. */

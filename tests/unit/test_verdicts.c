@@ -6,12 +6,13 @@
 #include "support/passes.h"
 #include "unit.h"
 
-static struct fps_change compare(struct pass_recipe base, struct pass_recipe new, uint64_t *seed)
+static struct judged_change compare(struct pass_recipe base, struct pass_recipe new, uint64_t *seed)
 {
     struct run *run = run_new();
     passes_generate(run, base, seed);
     passes_generate(run, new, seed);
-    struct fps_change change = diff_fps(&run->passes.items[0], &run->passes.items[1]);
+    struct judged_change change =
+        noise_judge_passes(&run->passes.items[0], &run->passes.items[1], (struct run_noise){0});
     run_free(run);
     return change;
 }
@@ -58,7 +59,7 @@ TEST(a_real_change_is_found_and_lies_in_the_interval)
     int found = 0, covered = 0;
     slow.slowdown = 0.03;
     for (int pair = 0; pair < 100; pair++) {
-        struct fps_change change = compare(base, slow, &seed);
+        struct judged_change change = compare(base, slow, &seed);
         double truth = (1 / 1.03 - 1) * 100;
         found += change.verdict == VERDICT_SLOWER;
         covered += change.low_percent <= truth && truth <= change.high_percent;
@@ -72,7 +73,7 @@ TEST(the_same_passes_give_the_same_interval)
 {
     struct pass_recipe recipe = {.prompts = 300, .blocks = 100, .block_noise = 0.02}; /* large enough to be thinned */
     uint64_t seed = 3, again = 3;
-    struct fps_change first = compare(recipe, recipe, &seed), second = compare(recipe, recipe, &again);
+    struct judged_change first = compare(recipe, recipe, &seed), second = compare(recipe, recipe, &again);
     assert_true(first.low_percent < first.change_percent && first.change_percent < first.high_percent);
     assert_near(first.low_percent, second.low_percent, 0);
     assert_int_equal(first.new_prompts, 300);
@@ -82,15 +83,16 @@ TEST(one_prompt_or_another_measure_gives_no_verdict)
 {
     struct pass_recipe many = {.prompts = 8, .blocks = 7, .block_noise = 0.01}, one = {.prompts = 1, .blocks = 7};
     uint64_t seed = 4;
-    struct fps_change change = compare(many, one, &seed);
+    struct judged_change change = compare(many, one, &seed);
     assert_int_equal(change.verdict, VERDICT_UNKNOWN);
     assert_true(isfinite(change.change_percent) && isnan(change.low_percent));
 
     struct run *run = run_new();
     passes_generate(run, many, &seed);
     passes_generate(run, many, &seed)->info.latent_fps = true;
-    assert_int_equal(diff_fps(&run->passes.items[0], &run->passes.items[1]).verdict, VERDICT_UNKNOWN);
-    assert_true(isnan(diff_fps(NULL, &run->passes.items[0]).change_percent));
+    assert_int_equal(noise_judge_passes(&run->passes.items[0], &run->passes.items[1], (struct run_noise){0}).verdict,
+                     VERDICT_UNKNOWN);
+    assert_true(isnan(noise_judge_passes(NULL, &run->passes.items[0], (struct run_noise){0}).change_percent));
     run_free(run);
 }
 

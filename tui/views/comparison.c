@@ -55,7 +55,7 @@ bool comparison_draw_verdict(const struct comparison *comparison, struct canvas 
         [VERDICT_SLOWER] = {"▼ slower", ROLE_BAD},
         [VERDICT_WITHIN_NOISE] = {"= within noise", ROLE_TEXT},
     };
-    const struct fps_change *fps = &comparison->diff->fps;
+    const struct judged_change *fps = &comparison->diff->fps;
     if (isnan(fps->base) && isnan(fps->new))
         return false;
     canvas_add(canvas, &line, verdicts[fps->verdict].style | STYLE_BOLD, "%s", verdicts[fps->verdict].words);
@@ -130,7 +130,7 @@ static void write_setup(struct sheet *sheet, const struct diff *diff)
                    change->new ? change->new : absent);
     }
     if (diff->setup_unseen.count)
-        sheet_paragraph(sheet, "", ROLE_DIM, words_unseen(diff).text);
+        sheet_paragraph(sheet, "", ROLE_DIM, words_unseen(&diff->setup_unseen, diff->env_compared).text);
     else if (!diff->setup.count)
         sheet_paragraph(sheet, "", ROLE_DIM, "Nothing.");
 }

@@ -96,6 +96,9 @@ static void add_recording(struct catalog *catalog, const struct index_row *row)
                                   .namespace = row->texts[ROW_NAMESPACE],
                                   .job = row->texts[ROW_JOB],
                                   .sweep = row->texts[ROW_SWEEP],
+                                  .note = row->texts[ROW_NOTE],
+                                  .tags = row->texts[ROW_TAGS],
+                                  .run_directory = row->texts[ROW_RUN_DIRECTORY],
                                   .summary = summary,
                                   .outcome = row->state == ROW_UNREADABLE ? "unreadable" : NULL,
                                   .ranks = row->spec_ranks,
@@ -107,6 +110,7 @@ static void add_recording(struct catalog *catalog, const struct index_row *row)
         entry.commit = setup_value(&summary->setup, "commit");
         entry.outcome = outcome_names[summary->outcome];
         entry.ranks = summary->ranks;
+        entry.run_directory = *summary->run_directory ? summary->run_directory : entry.run_directory;
         entry.median_fps = summary_fps(summary);
     }
     set_pod(&entry, row->texts[ROW_POD]);

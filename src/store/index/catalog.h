@@ -16,6 +16,8 @@ struct catalog_entry {
     const char *suffix;            /* the end of the pod's name: "7rmn6" */
     const struct summary *summary; /* as far as it is recorded; NULL with no recording, or until that is read */
     const char *branch, *commit;
+    const char *note, *tags;   /* the tags are parted by commas */
+    const char *run_directory; /* its name */
     /* A report's "running", "succeeded", "failed" or "incomplete"; "pending" or "suspended"; for a Job that has no
      * recording to judge by, Kubernetes' "complete" or "failed"; or "unreadable". NULL until it is worked out. */
     const char *outcome;

@@ -18,6 +18,9 @@ enum row_text {
     ROW_POD_UID,
     ROW_CONTAINER,
     ROW_SWEEP,
+    ROW_NOTE,
+    ROW_TAGS,          /* parted by commas */
+    ROW_RUN_DIRECTORY, /* an imported one's name */
     ROW_TEXTS
 };
 

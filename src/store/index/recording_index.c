@@ -9,6 +9,7 @@
 #include "parse/rules_share.h"
 #include "session/job_facts.h"
 #include "source/recorded/recorded.h"
+#include "store/recording_notes.h"
 
 #ifdef __APPLE__
 #define st_ctim st_ctimespec
@@ -150,6 +151,12 @@ static void save_summary(const struct recording_index *index, struct index_row *
 static struct index_row *copy_with_texts(struct index_row *draft, const char *id, const struct recording *recording)
 {
     char *source = mem_printf("run/%s", id), *safe[ROW_TEXTS];
+    struct recording_notes notes = {0};
+    struct buf tags = {0};
+    if (recording->directory)
+        recording_notes_load(recording, &notes);
+    vec_each (tag, &notes.tags)
+        buf_printf(&tags, "%s%s", tags.length ? "," : "", *tag);
     const char *texts[ROW_TEXTS] = {[ROW_SOURCE] = source,
                                     [ROW_CONTEXT] = recording->context,
                                     [ROW_SERVER] = recording->server,
@@ -159,13 +166,18 @@ static struct index_row *copy_with_texts(struct index_row *draft, const char *id
                                     [ROW_POD] = recording->pod,
                                     [ROW_POD_UID] = recording->pod_uid,
                                     [ROW_CONTAINER] = recording->container,
-                                    [ROW_SWEEP] = recording->sweep};
+                                    [ROW_SWEEP] = recording->sweep,
+                                    [ROW_NOTE] = notes.note,
+                                    [ROW_TAGS] = tags.data,
+                                    [ROW_RUN_DIRECTORY] = recording->run_directory};
     for (size_t at = 0; at < ROW_TEXTS; at++)
         draft->texts[at] = safe[at] = index_safe_copy(texts[at]);
     draft->texts[ROW_ID] = id;
     struct index_row *row = index_row_copy(draft);
     for (size_t at = 0; at < ROW_TEXTS; at++)
         free(safe[at]);
+    buf_free(&tags);
+    recording_notes_free(&notes);
     free(source);
     return row;
 }

@@ -1,0 +1,89 @@
+#include "cli/sources.h"
+
+#include <unistd.h>
+
+#include "source/open.h"
+#include "store/index/catalog_query.h"
+#include "store/recording.h"
+
+/* What follows the prefix, unless the SOURCE lacks it or is a path that exists. */
+static const char *name_after(const char *source, const char *prefix)
+{
+    return source && text_starts(source, prefix) && access(source, F_OK) != 0 ? source + strlen(prefix) : NULL;
+}
+
+static void resolve(struct invocation *invocation, const char **source, strings *kept)
+{
+    const char *name = name_after(*source, "run/");
+    char *id = name ? recording_find_id(name, &(struct error){0}) : NULL;
+    if (name && !id) {
+        struct catalog *catalog = catalog_load(invocation->loop, &invocation->settings);
+        vec_each (entry, &catalog->entries)
+            if (!id && text_equal(entry->run_directory, name))
+                id = mem_strdup(entry->recording);
+        catalog_close(catalog);
+        if (id) {
+            vec_push(kept, mem_printf("run/%s", id));
+            *source = kept->items[kept->count - 1];
+        }
+    }
+    free(id);
+}
+
+void sources_resolve(struct invocation *invocation, strings *kept)
+{
+    const struct command *command = invocation->command;
+    /* Past the first, the arguments of most commands are not SOURCEs: a note's text, or a file to write. */
+    bool all = command->most_arguments == ANY_NUMBER || text_starts(command->arguments, "BASE");
+    if (!command->summary)
+        return; /* completion must answer at once */
+    for (size_t at = 0; at < invocation->arguments.count && (all || at == 0); at++)
+        resolve(invocation, &invocation->arguments.items[at], kept);
+    resolve(invocation, &invocation->settings.baseline, kept);
+}
+
+bool sources_expand(struct invocation *invocation, const char *source, strings *sources, struct error *error)
+{
+    const char *sweep = name_after(source, "sweep/");
+    size_t before = sources->count;
+    if (!sweep) {
+        strings_add(sources, source);
+        return true;
+    }
+    struct catalog *catalog =
+        catalog_open(invocation->loop, &invocation->settings, CATALOG_NO_CLUSTER | CATALOG_NAMES_ONLY, NULL, NULL);
+    for (size_t at = catalog->entries.count; at-- > 0;)
+        if (text_equal(catalog->entries.items[at].sweep, sweep))
+            strings_add(sources, catalog->entries.items[at].source);
+    catalog_close(catalog);
+    return sources->count > before ||
+           error_set(error, STATUS_USAGE,
+                     "no run of %s is recorded here. `rftop runs --where 'sweep=*'` lists those that are.", source);
+}
+
+char *sources_recording(struct invocation *invocation, const char *source, struct error *error)
+{
+    const char *name = name_after(source, "run/");
+    if (name)
+        return recording_find_id(name, error);
+    /* A Job that has printed nothing yet cannot be reported on, but has a recording all the same. */
+    struct session *session = session_open(invocation->loop, &invocation->settings, source, 0, error);
+    while (session && session->identity.kind == SOURCE_POD && !session->finished)
+        loop_turn(invocation->loop);
+    char *id = session ? mem_strdup(session->identity.recording) : NULL;
+    if (session && !id && session->identity.kind == SOURCE_POD && session->error.status)
+        *error = session->error;
+    else if (session && !id)
+        error_format(error, STATUS_USAGE, "%s is not in the ledger. `rftop import` adds it, and prints its run/ID.",
+                     source);
+    session_close(session);
+    return id;
+}
+
+struct repeats sources_repeats(struct invocation *invocation)
+{
+    struct catalog *catalog = catalog_load(invocation->loop, &invocation->settings);
+    struct repeats repeats = catalog_repeats(catalog);
+    catalog_close(catalog);
+    return repeats;
+}
