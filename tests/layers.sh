@@ -18,7 +18,7 @@ src/store/index
 src/source
 src/report
 src/action/manifest
-src/action/check src/action/instrument src/action/pull
+src/action/check src/action/instrument src/action/pull src/action/removal src/action/notify
 src/action/launch
 tui/core
 tui/widgets tui/terminal

@@ -54,6 +54,11 @@ bool pod_runs_benchmark(const cJSON *container)
     return benchmark_evidence(container) > 0;
 }
 
+bool pod_launches_ranks(const cJSON *container)
+{
+    return benchmark_evidence(container) > 2 * asks_for_device(container);
+}
+
 const cJSON *pod_default_container(const cJSON *pod)
 {
     const cJSON *containers = json_at(pod, "spec.containers");

@@ -14,6 +14,8 @@ const cJSON *pod_container(const cJSON *pod, const char *name, struct error *err
 const cJSON *pod_default_container(const cJSON *pod);
 /* Whether a container asks for a device, or runs a distributed launcher. */
 bool pod_runs_benchmark(const cJSON *container);
+/* Whether it does the second. */
+bool pod_launches_ranks(const cJSON *container);
 /* Its entry in the pod's status, or NULL. */
 const cJSON *pod_container_status(const cJSON *pod, const char *name);
 bool pod_container_running(const cJSON *pod, const char *name);

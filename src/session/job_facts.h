@@ -7,7 +7,7 @@
 
 static inline struct job_facts identity_job_facts(const struct session_identity *identity)
 {
-    return (struct job_facts){.manifest = identity->manifest, .container = identity->container};
+    return (struct job_facts){identity->manifest, identity->container, identity->image_id, identity->node};
 }
 
 #endif

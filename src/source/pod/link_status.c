@@ -100,6 +100,8 @@ void link_status_show(struct session *session, const struct link_facts *facts)
     const char *said = kube_plugin_prompt(facts->run->owner.kube);
     if (!facts->ended)
         status->state = judge(status, facts, &logs, &detail);
+    else if (status->retry_due && job_state(facts->job) == JOB_SUSPENDED)
+        buf_add_text(&detail, "the Job is suspended");
     if (said && (status->state == LINK_CONNECTING || status->state == LINK_RECONNECTING)) {
         struct buf prompt = {0};
         redact_add_safe(&prompt, slice_trim(slice_of(said)));

@@ -122,6 +122,18 @@ static void settle(struct pod_run *run, struct container_reader *reader)
     recording_close(recording);
 }
 
+static void identify_pod(const struct pod_run *run, const struct container_reader *lead)
+{
+    struct session_identity *identity = &run->owner.session->identity;
+    const struct run_pod *pod = run_pods_find(&run->pods, lead->pod_uid);
+    const char *image_id = pod ? json_text(pod_container_status(pod->object, lead->container), "imageID") : NULL;
+    mem_replace(&identity->pod, lead->pod);
+    if (pod)
+        mem_replace(&identity->node, json_text(pod->object, "spec.nodeName"));
+    if (image_id && *image_id)
+        mem_replace(&identity->image_id, image_id);
+}
+
 static void tell_session(struct pod_run *run)
 {
     struct session *session = run->owner.session;
@@ -137,7 +149,7 @@ static void tell_session(struct pod_run *run)
         session_set_job(session, &condition);
     run->told_status = condition.status;
     if (lead)
-        mem_replace(&session->identity.pod, lead->pod);
+        identify_pod(run, lead);
 }
 
 static bool will_restart(const struct pod_run *run, const struct container_reader *reader)
@@ -388,13 +400,18 @@ static void identify(const struct pod_run *run, const cJSON *pod, const cJSON *c
     struct session *session = run->owner.session;
     struct session_identity *identity = &session->identity;
     const cJSON *job = run->pods.job;
+    struct launch_size size = pod_launch_size(container);
     mem_replace(&identity->job, json_text(job ? json_at(job, "metadata") : pod_owner(pod), "name"));
     mem_replace(&identity->container, run->container);
+    mem_replace(&identity->node, NULL);
+    mem_replace(&identity->image_id, NULL);
     mem_replace(&identity->recording, run->setting.recorder.id);
     cJSON_Delete(identity->manifest);
     identity->manifest = cJSON_Duplicate(job, true);
     session->status.last_line_at = 0;
     session_set_spec_ranks(session, pod_spec_ranks(container));
+    if (size.nodes > 1)
+        session_set_spec_nodes(session, size.nodes, size.ranks_per_node);
 }
 
 bool pod_run_start(struct pod_run *run, const struct pod_run_target *target, struct error *error)
