@@ -45,7 +45,7 @@ static void copy_environment(strings *copy, const char *const *overrides)
 }
 
 /* In a session of its own it has no terminal to write on, and one signal reaches all that it starts. */
-static int spawn(struct child *child, const struct child_spec *spec, int out, int err)
+static int spawn(struct child *child, const struct child_spec *spec, int in, int out, int err)
 {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -55,7 +55,7 @@ static int spawn(struct child *child, const struct child_spec *spec, int out, in
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, err, STDERR_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, in, STDIN_FILENO);
     sigfillset(&all);
     sigemptyset(&none);
     posix_spawnattr_init(&attributes);
@@ -190,18 +190,30 @@ static int open_pipe(struct child *child, int which)
     return ends[1];
 }
 
+/* A file and not a pipe, so that a child that never reads it holds nothing up. */
+static int open_input(const char *text)
+{
+    int fd = text ? file_temporary() : open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || !text || (file_write_all(fd, text, strlen(text)) && lseek(fd, 0, SEEK_SET) == 0))
+        return fd;
+    int why = errno;
+    close(fd);
+    errno = why;
+    return -1;
+}
+
 struct child *child_start(struct loop *loop, const struct child_spec *spec, struct error *error)
 {
     struct child *child = mem_alloc(sizeof *child);
     *child = (struct child){.loop = loop, .pipes = {-1, -1}, .lifeline = -1, .done = spec->done};
     child->context = spec->context;
     child->deadline = spec->timeout ? clock_steady() + spec->timeout : 0;
-    int out = open_pipe(child, 0), err = open_pipe(child, 1);
-    int failure = out < 0 || err < 0 ? errno : spawn(child, spec, out, err);
-    if (out >= 0)
-        close(out);
-    if (err >= 0)
-        close(err);
+    int out = open_pipe(child, 0), err = open_pipe(child, 1), in = open_input(spec->input);
+    int failure = in < 0 || out < 0 || err < 0 ? errno : spawn(child, spec, in, out, err);
+    int ends[] = {in, out, err};
+    for (size_t at = 0; at < COUNT_OF(ends); at++)
+        if (ends[at] >= 0)
+            close(ends[at]);
     if (failure) {
         child->pid = 0;
         child_cancel(child);

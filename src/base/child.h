@@ -1,4 +1,4 @@
-/* Runs a program on the loop, with no shell and no terminal, and captures what it prints. Its standard input is empty.
+/* Runs a program on the loop, with no shell and no terminal, and captures what it prints.
  * It and whatever it started are killed when it is cancelled, when its time is up, and when rftop exits. */
 #ifndef RFTOP_BASE_CHILD_H
 #define RFTOP_BASE_CHILD_H
@@ -25,6 +25,7 @@ struct child_spec {
     nanos timeout;           /* 0 for none */
     child_callback *done;
     void *context;
+    const char *input; /* its standard input; NULL for an empty one */
 };
 
 /* Fails, with STATUS_FAILED and errno set, if the program cannot be started. */

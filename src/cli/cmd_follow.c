@@ -66,7 +66,7 @@ static void say_status(struct follower *follower)
                                            identity->recording ? identity->recording : "")
                               : NULL;
     say_if_changed(follower, TOPIC_POD, pod);
-    say_if_changed(follower, TOPIC_LINK, status->state == LINK_ENDED ? NULL : link);
+    say_if_changed(follower, TOPIC_LINK, status->state == LINK_ENDED ? status->detail : link);
     if (!follower->session->run->info.done) /* the tap goes with the container, which is then no news */
         say_if_changed(follower, TOPIC_TAP, status->tap_on ? "on" : status->tap_note);
     free(pod);

@@ -71,9 +71,19 @@ static void add_expression(struct buf *selector, const cJSON *expression)
     buf_add_char(selector, ')');
 }
 
+char *job_selector_query(const char *labels)
+{
+    struct buf query = {0};
+    if (!labels)
+        return NULL;
+    buf_add_text(&query, "labelSelector=");
+    http_add_escaped(&query, labels, false);
+    return buf_take(&query);
+}
+
 char *job_pods_query(const cJSON *job)
 {
-    struct buf selector = {0}, query = {0};
+    struct buf selector = {0};
     const cJSON *item;
     cJSON_ArrayForEach (item, json_at(job, "spec.selector.matchLabels"))
         buf_printf(&selector, ",%s=%s", item->string ? item->string : "", json_text_or(item, "", ""));
@@ -81,10 +91,9 @@ char *job_pods_query(const cJSON *job)
         add_expression(&selector, item);
     if (!selector.length)
         buf_printf(&selector, ",job-name=%s", json_text_or(job, "metadata.name", ""));
-    buf_add_text(&query, "labelSelector=");
-    http_add_escaped(&query, buf_text(&selector) + 1, false);
+    char *query = job_selector_query(buf_text(&selector) + 1);
     buf_free(&selector);
-    return buf_take(&query);
+    return query;
 }
 
 bool job_owns(const cJSON *job, const cJSON *pod)

@@ -21,6 +21,8 @@ bool job_suspended_since(const cJSON *job, nanos time);
 /* Whether it would replace a pod that has failed. */
 bool job_may_retry(const cJSON *job);
 
+/* The query for labels as `kubectl -l` takes them, for the caller to free. NULL gives NULL. */
+char *job_selector_query(const char *labels);
 /* The query that lists the Job's pods, by its own selector: "labelSelector=...". The caller frees it. */
 char *job_pods_query(const cJSON *job);
 /* A selector can match another Job's pods, so check each one. */

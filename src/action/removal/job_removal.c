@@ -19,7 +19,7 @@ struct removal_work {
     struct timer next;
     struct retry retry;
     bool unanswered; /* a deletion may have taken effect */
-    bool marked; /* the recording says that rftop ended the run */
+    bool marked;     /* the recording says that rftop ended the run */
     nanos waiting_since, pods_gone_at;
 };
 

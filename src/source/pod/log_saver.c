@@ -8,6 +8,7 @@
 struct log_saver {
     cJSON *job, *pods;
     const char *container;
+    bool needs_pod;
     VEC(struct pod_run_target) targets; /* the runs that are left to save, the newest last */
     struct pod_run run;
     char *recording; /* the last one's ID */
@@ -133,7 +134,8 @@ static void on_pods(void *context, struct kube_reply *reply)
         return;
     }
     saver->pods = cJSON_DetachItemFromObjectCaseSensitive(reply->json, "items");
-    list_runs(saver, false);
+    if (!saver->needs_pod || job_newest_pod(saver->job, saver->pods))
+        list_runs(saver, false);
     save_next(saver);
 }
 
@@ -155,6 +157,14 @@ struct log_saver *log_saver_start(struct kube *kube, const struct settings *sett
     saver->call =
         kube_send(kube, &(struct kube_request){.resource = "pods", .query = query, .done = on_pods, .context = saver});
     free(query);
+    return saver;
+}
+
+struct log_saver *log_saver_start_pods(struct kube *kube, const struct settings *settings, const cJSON *job,
+                                       log_saver_callback *done, void *context)
+{
+    struct log_saver *saver = log_saver_start(kube, settings, job, done, context);
+    saver->needs_pod = true;
     return saver;
 }
 

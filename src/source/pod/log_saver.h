@@ -15,6 +15,9 @@ typedef void log_saver_callback(void *context, const char *recording, const char
 /* `job` is the live object, and is copied. */
 struct log_saver *log_saver_start(struct kube *kube, const struct settings *settings, const cJSON *job,
                                   log_saver_callback *done, void *context);
+/* The same, but for a Job with no pod it saves nothing, and `recording` is NULL. */
+struct log_saver *log_saver_start_pods(struct kube *kube, const struct settings *settings, const cJSON *job,
+                                       log_saver_callback *done, void *context);
 /* Saves only the runs before the newest, for an attach that comes after a retry or a restart. `pods` is copied. Returns
  * NULL if there are none. */
 struct log_saver *log_saver_start_earlier(struct kube *kube, const struct settings *settings, const cJSON *job,
