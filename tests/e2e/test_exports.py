@@ -87,7 +87,7 @@ def test_several_runs_give_one_table(rftop):
     assert re.search(r"run1.log +succeeded +4.00 +-50.0% +2600.0", out) and "device-oom" in out and "ranks 8" in out
     assert [row["verdict"] for row in rows(export(rftop, "csv", *logs))] == ["", "slower", "within-noise"]
     assert [run["headline"]["median_fps"] for run in json.loads(export(rftop, "json", *logs))] == [8, 4, 8]
-    assert len(re.findall(r"^\| run\d.log +\| main", export(rftop, "markdown", *logs), re.M)) == 3
+    assert len(re.findall(r"^\| run\d.log +\| (?:succeeded|failed)", export(rftop, "markdown", *logs), re.M)) == 3
     assert {event["pid"] for event in json.loads(export(rftop, "trace", *logs))["traceEvents"]} == {1, 2, 3}
 
 
