@@ -2,6 +2,7 @@
 #include <locale.h>
 #include <signal.h>
 
+#include "action/pull/fetch.h"
 #include "cli/arguments.h"
 #include "cli/config.h"
 #include "cli/sources.h"
@@ -49,6 +50,7 @@ int main(int argc, char **argv)
         status = STATUS_FAILED;
     }
 
+    fetch_await_closed(invocation.loop);
     loop_free(invocation.loop);
     config_free(&invocation.settings);
     vec_free(&invocation.arguments);

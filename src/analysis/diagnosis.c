@@ -5,6 +5,7 @@
 
 #include "analysis/cause.h"
 #include "analysis/faults.h"
+#include "analysis/neffs.h"
 
 const char *const outcome_names[] = {"running", "succeeded", "failed", "incomplete", NULL};
 
@@ -57,7 +58,7 @@ bool pass_crashed(const struct run *run, int pass)
 /* Pass files and tables have no end marker. */
 static bool reached_summaries(const struct run *run)
 {
-    bool any = run->neff_rows.count > 0;
+    bool any = run_has_neffs(run);
     if (run->passes.count == RUN_MAX_PASSES) /* later ones were not followed */
         return false;
     vec_each (pass, &run->passes) {

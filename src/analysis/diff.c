@@ -5,6 +5,7 @@
 #include "analysis/diagnosis.h"
 #include "analysis/metrics.h"
 #include "analysis/mfu.h"
+#include "analysis/neff_match.h"
 #include "analysis/progress.h"
 #include "analysis/sample.h"
 #include "analysis/stats.h"
@@ -13,7 +14,7 @@
 #define NEFF_NOISE_PERCENT 2
 #define NEFF_NOISE_US 0.15
 
-const char *const neff_change_names[] = {"added", "removed", "grown", "shrunk", NULL};
+const char *const neff_change_names[] = {"added", "removed", "grown", "shrunk", "recompiled", NULL};
 
 static void add_row(diff_rows *rows, struct diff_row row)
 {
@@ -77,15 +78,23 @@ static void compare_phases(struct diff *diff, const struct run *base, const stru
     map_free(&places);
 }
 
-static void add_neffs(struct diff *diff, struct map *places, const struct neff_ranking *ranking, bool is_new)
+/* With `matches`, they are the new run's, and each goes under the id that it had in the base. */
+static void add_neffs(struct diff *diff, struct map *places, const struct neff_ranking *ranking,
+                      const struct neff_match *matches)
 {
-    vec_each (row, &ranking->rows) {
-        size_t place = map_insert(places, slice_of(row->neff->id), diff->neffs.count)->value;
+    for (size_t at = 0; at < ranking->rows.count; at++) {
+        const struct ranked_neff *row = &ranking->rows.items[at],
+                                 *was = matches && matches[at].base ? matches[at].base : row;
+        if (!row->profiled)
+            continue;
+        size_t place = map_insert(places, slice_of(was->neff->id), diff->neffs.count)->value;
         if (place == diff->neffs.count)
-            vec_push(&diff->neffs, (struct neff_change){.id = row->neff->id, .base_us = NAN, .new_us = NAN});
+            vec_push(&diff->neffs, (struct neff_change){.base_us = NAN, .new_us = NAN});
         struct neff_change *change = &diff->neffs.items[place];
-        double *us = is_new ? &change->new_us : &change->base_us;
+        double *us = matches ? &change->new_us : &change->base_us;
         *us = row->weighted_us + (isnan(*us) ? 0 : *us);
+        change->id = row->neff->id;
+        change->base_id = matches && matches[at].recompiled ? was->neff->id : NULL;
         change->class = row->neff->class;
     }
 }
@@ -100,8 +109,9 @@ static bool judge_neff(struct neff_change *change)
         return true;
     }
     change->delta_us = change->new_us - change->base_us;
-    change->kind = change->delta_us > 0 ? NEFF_GROWN : NEFF_SHRUNK;
-    return fabs(change->delta_us) > MAX_OF(NEFF_NOISE_US, change->base_us * NEFF_NOISE_PERCENT / 100);
+    change->kind = change->base_id ? NEFF_RECOMPILED : change->delta_us > 0 ? NEFF_GROWN : NEFF_SHRUNK;
+    return change->base_id ||
+           fabs(change->delta_us) > MAX_OF(NEFF_NOISE_US, change->base_us * NEFF_NOISE_PERCENT / 100);
 }
 
 static int compare_deltas(const void *a, const void *b)
@@ -123,8 +133,10 @@ static void compare_neffs(struct diff *diff, const struct neff_ranking *base, co
                                                   new->classes[order[at]].weighted_us});
     }
     add_row(&diff->classes, (struct diff_row){"total", "total", 1, -1, base->weighted_us, new->weighted_us});
-    add_neffs(diff, &places, base, false);
-    add_neffs(diff, &places, new, true);
+    struct neff_match *matches = neff_matches(base, new);
+    add_neffs(diff, &places, base, NULL);
+    add_neffs(diff, &places, new, matches);
+    free(matches);
     vec_each (change, &diff->neffs)
         if (judge_neff(change))
             diff->neffs.items[kept++] = *change;
@@ -184,7 +196,7 @@ static struct run_noise compare_setups(struct diff *diff, struct diff_side base,
 struct diff *diff_runs(struct diff_side base, struct diff_side new)
 {
     struct diff *diff = mem_alloc(sizeof *diff);
-    struct neff_ranking base_neffs = run_neff_ranking(base.run), new_neffs = run_neff_ranking(new.run);
+    struct neff_ranking base_neffs = run_neff_table_ranking(base.run), new_neffs = run_neff_table_ranking(new.run);
     diff->base_pass = run_headline_pass(base.run);
     diff->new_pass = run_headline_pass(new.run);
     const struct pass *before = pass_or_null(base.run, diff->base_pass), *after = pass_or_null(new.run, diff->new_pass);

@@ -18,7 +18,7 @@ struct diff_row {
 };
 typedef VEC(struct diff_row) diff_rows;
 
-enum neff_change_kind { NEFF_ADDED, NEFF_REMOVED, NEFF_GROWN, NEFF_SHRUNK };
+enum neff_change_kind { NEFF_ADDED, NEFF_REMOVED, NEFF_GROWN, NEFF_SHRUNK, NEFF_RECOMPILED, NEFF_CHANGE_KINDS };
 extern const char *const neff_change_names[];
 
 struct neff_change {
@@ -27,6 +27,7 @@ struct neff_change {
     enum neff_class class;  /* the new run's, if it has it */
     double base_us, new_us; /* weighted by population; NAN on the side that lacks it */
     double delta_us, change_percent;
+    const char *base_id; /* of a recompiled one; else NULL */
 };
 
 /* Strings that are not its own are borrowed from the runs, and last as long as they do. */

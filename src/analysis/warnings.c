@@ -6,6 +6,7 @@
 #include "analysis/metrics.h"
 #include "analysis/mfu.h"
 #include "analysis/stats.h"
+#include "model/neff_profile.h"
 
 #define FEW_BLOCKS 12          /* two prompts' worth */
 #define MEDIAN_ROUNDING 0.0101 /* the Job prints two decimals of a median of numbers that have two */
@@ -156,6 +157,9 @@ static void check_headline(warning_list *list, const struct pass *pass, int inde
 
 static void check_notes(warning_list *list, const struct run *run)
 {
+    if (run->neff_profile)
+        vec_each (problem, &run->neff_profile->problems)
+            warnings_add(list, "limit", NO_PASS, "Some input was left out: %s", *problem);
     vec_each (note, &run->notes) {
         size_t before = list->count;
         if (note->kind == NOTE_GAP) {

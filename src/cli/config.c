@@ -3,6 +3,7 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "analysis/causes.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/yaml.h"
@@ -10,8 +11,8 @@
 #define LEAST_NUMBER 0.001
 #define MOST_NUMBER 1e6
 
-static const char *const keys[] = {"theme",       "glyphs",     "mouse",    "tap",   "selector", "read-only",
-                                   "peak-tflops", "target-fps", "contexts", "check", "pull",     NULL};
+static const char *const keys[] = {"theme",      "glyphs",   "mouse", "tap",  "selector", "read-only", "peak-tflops",
+                                   "target-fps", "contexts", "check", "pull", "causes",   NULL};
 static const char *const context_keys[] = {"read-only", NULL};
 static const char *const glyph_kinds[] = {"auto", "braille", "blocks", "ascii", NULL};
 
@@ -70,7 +71,7 @@ static bool read_file(struct settings *settings, struct error *error)
         !read_switch(path, json_at(config, "read-only"), &settings->read_only, error) ||
         !read_number(path, json_at(config, "peak-tflops"), &settings->peak_tflops, error) ||
         !read_number(path, json_at(config, "target-fps"), &settings->target_fps, error) ||
-        !check_contexts(path, json_at(config, "contexts"), error))
+        !check_contexts(path, json_at(config, "contexts"), error) || !causes_check_config(path, config, error))
         return false;
     if (theme && !cJSON_IsString(theme))
         return yaml_mistake(error, path, theme, "theme must be a name, such as light");

@@ -26,7 +26,10 @@ static void add_row(struct fold *fold, const struct slice *cells)
                         .tensor = slice_number(cells[FIELD_tensor]),
                         .gpsimd = slice_number(cells[FIELD_gpsimd]),
                         .vector = slice_number(cells[FIELD_vector]),
-                        .dma = slice_number(cells[FIELD_dma])};
+                        .dma = slice_number(cells[FIELD_dma]),
+                        .busiest = slice_number(cells[FIELD_busiest]),
+                        .software_packets = slice_number(cells[FIELD_software_packets]),
+                        .waste_us = slice_number(cells[FIELD_waste_us])};
     if (!cells[FIELD_id].length || !(neff.total_us >= 0) || neff.population < 0 ||
         !fold_has_room(fold, LIMIT_NEFFS, run->neff_rows.count))
         return;
@@ -38,6 +41,8 @@ static void add_row(struct fold *fold, const struct slice *cells)
     }
     neff.id = fold_text(fold, cells[FIELD_id]);
     neff.class = class_of(cells[FIELD_class], &neff);
+    neff.verdict = cells[FIELD_class].length ? fold_text(fold, cells[FIELD_class]) : NULL;
+    neff.table = run->info.first_neff;
     vec_push(&run->neff_rows, neff);
 }
 

@@ -339,6 +339,12 @@ rules:
     pattern: '^neff\s.*\btensor%'
     columns: {neff: id, tot_us: total_us, pop: population, cnt: population, size_B: size, tensor%: tensor,
               gpsimd%: gpsimd, vector%: vector, dma%: dma, class: class}
+  - name: neff-waste-table
+    event: table
+    starts: neff
+    pattern: '^neff\s+us\s+waste\s+maxeng\s'
+    columns: {neff: id, us: total_us, waste: waste_us, maxeng: busiest, tensor: tensor, dma: dma,
+              swdyn: software_packets, class: class}
   - name: neff-row-without-header
     event: neff
     keyword: ['  OVERHEAD-BOUND', '  COMPUTE-BOUND', '  MIXED']

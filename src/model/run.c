@@ -1,5 +1,7 @@
 #include "model/run.h"
 
+#include "model/neff_profile.h"
+
 const char *const pass_kind_names[] = {"other", "warmup", "clean", "profiled", NULL};
 const char *const neff_class_names[] = {"mixed", "overhead", "compute", NULL};
 const char *const failure_kind_names[] = {"other",
@@ -56,6 +58,7 @@ static void free_facts(struct run *run)
     vec_free(&run->probes);
     vec_free(&run->resources);
     vec_free(&run->neff_rows);
+    neff_profile_free(run->neff_profile);
     vec_free(&run->faults);
     vec_free(&run->notes);
     vec_free(&run->progress);
@@ -145,6 +148,7 @@ struct run *run_as_of(const struct run *run, moment when)
     past->now = when = MIN_OF(when, run->now);
     REWIND(past, when);
     SHORTEN(&past->neff_rows, when);
+    past->neff_profile = when == run->now ? run->neff_profile : NULL;
     SHORTEN(&past->faults, when);
     SHORTEN(&past->notes, when);
     SHORTEN(&past->progress, when);

@@ -130,6 +130,10 @@ struct neff {
     double population; /* 1 unless clustered or counted */
     double size_bytes;
     double tensor, gpsimd, vector, dma; /* percent of its time */
+    double busiest, software_packets;   /* percent: the busiest computing engine, and DMA packets that GpSimd built */
+    double waste_us;
+    const char *verdict; /* the first word of the class as it was printed, or NULL */
+    size_t table;        /* where its table starts in run.neff_rows */
 };
 
 enum failure_kind {
@@ -256,7 +260,8 @@ struct run {
     struct run_info info;
     VEC(struct phase) phases;
     VEC(struct pass) passes;
-    VEC(struct neff) neff_rows; /* of every table: see run_neffs */
+    VEC(struct neff) neff_rows;        /* of every table: see run_neffs */
+    struct neff_profile *neff_profile; /* NULL until a profile file is found, and at any moment but the present */
     VEC(struct fault) faults;
     VEC(struct metric) metrics;
     VEC(struct note) notes;

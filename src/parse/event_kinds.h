@@ -23,7 +23,7 @@
     X(summary, "") \
     X(median, "fps blocks kind") \
     X(table, "") \
-    X(neff, "id total_us population size tensor gpsimd vector dma class") \
+    X(neff, "id total_us population size tensor gpsimd vector dma class busiest software_packets waste_us") \
     X(artifacts, "path state") \
     X(done, "") \
     X(failure, "kind role rank local_rank pid code message advice") \

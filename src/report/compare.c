@@ -79,11 +79,13 @@ static void write_phases(struct page *page, const struct diff *diff, const struc
 
 static void write_neffs(struct page *page, const struct diff *diff)
 {
-    size_t counts[NEFF_SHRUNK + 1] = {0};
+    size_t counts[NEFF_CHANGE_KINDS] = {0};
     vec_each (change, &diff->neffs)
         counts[change->kind]++;
-    page_heading(page, "NEFFs: %zu added, %zu removed, %zu grown, %zu shrunk, %zu unchanged", counts[NEFF_ADDED],
-                 counts[NEFF_REMOVED], counts[NEFF_GROWN], counts[NEFF_SHRUNK], diff->neffs_unchanged);
+    page_heading(page, "NEFFs: %zu added, %zu removed, %zu grown, %zu shrunk, %s%zu unchanged", counts[NEFF_ADDED],
+                 counts[NEFF_REMOVED], counts[NEFF_GROWN], counts[NEFF_SHRUNK],
+                 counts[NEFF_RECOMPILED] ? words_printf("%zu recompiled, ", counts[NEFF_RECOMPILED]).text : "",
+                 diff->neffs_unchanged);
     write_changes(page, (struct change_rows){&diff->classes, NULL, "class", "us"});
     page_table_head(page, neff_change_source(diff), MOST_NEFFS, "smaller change");
 }

@@ -48,10 +48,10 @@ static void add_neffs(cJSON *object, const struct diff *diff)
     struct table_source source = neff_change_source(diff);
     for (size_t at = 0; at < source.rows; at++) {
         enum neff_change_kind kind = diff->neffs.items[at].kind;
-        cJSON_AddItemToArray(kind == NEFF_ADDED     ? added
-                             : kind == NEFF_REMOVED ? removed
-                                                    : changed,
-                             table_json_row(&source, at));
+        cJSON *row = table_json_row(&source, at);
+        if (kind == NEFF_RECOMPILED)
+            json_add_text(row, "base_id", diff->neffs.items[at].base_id);
+        cJSON_AddItemToArray(kind == NEFF_ADDED ? added : kind == NEFF_REMOVED ? removed : changed, row);
     }
     json_add_number(neffs, "unchanged", (double)diff->neffs_unchanged);
     add_rows(cJSON_AddObjectToObject(neffs, "class_us"), &diff->classes);

@@ -104,7 +104,7 @@ struct table_source neff_change_source(const struct diff *diff)
 {
     static const struct table_column columns[NEFF_CHANGE_COLUMNS] = {
         [NEFF_CHANGE_ID] = {"NEFF", 14, 15, .key = "id"},
-        [NEFF_CHANGE_KIND] = {"what", 7, .key = "change"},
+        [NEFF_CHANGE_KIND] = {"what", 10, .key = "change"},
         [NEFF_CHANGE_BASE] = {"base", 8, 10, .optional = 1, .numeric = true, .decimals = 1, .key = "base_us",
                               .unit = "us"},
         [NEFF_CHANGE_NEW] = {"this", 8, 10, .optional = 1, .numeric = true, .decimals = 1, .key = "new_us",

@@ -2,9 +2,11 @@
 
 #include <unistd.h>
 
+#include "analysis/neffs.h"
 #include "base/file.h"
 #include "parse/rules_share.h"
 #include "session/intake.h"
+#include "session/profile_files.h"
 
 #define SLICE (8 * MILLISECOND)
 
@@ -29,6 +31,8 @@ static void forget_ending(struct session *session)
 static void free_run(struct session *session)
 {
     intake_free(session->intake);
+    neff_loader_free(session->profile_loader);
+    session->profile_loader = NULL;
     fold_free(session->fold);
     run_free(session->run);
     vec_free(&session->newest_probe.ranks);
@@ -94,11 +98,16 @@ static void tell(struct session *session, enum session_event event)
 static void check_recognized(struct session *session)
 {
     enum source_kind kind = session->identity.kind;
-    if (session->run->info.recognized || session->error.status != STATUS_OK ||
+    if (session->run->info.recognized || run_has_neffs(session->run) || session->error.status != STATUS_OK ||
         (kind != SOURCE_FILE && kind != SOURCE_PIPE && kind != SOURCE_DIRECTORY))
         return;
-    error_format(&session->error, STATUS_USAGE, "%s %s. " SESSION_EXPECTED, session->identity.name,
-                 session->run->now ? "has no line that rftop recognizes" : "is empty");
+    const struct neff_profile *profile = session->run->neff_profile;
+    if (profile && profile->problems.count)
+        error_format(&session->error, STATUS_USAGE, "%s has no file that rftop reads. %s", session->identity.name,
+                     profile->problems.items[0]);
+    else
+        error_format(&session->error, STATUS_USAGE, "%s %s. " SESSION_EXPECTED, session->identity.name,
+                     session->run->now ? "has no line that rftop recognizes" : "is empty");
 }
 
 static void finish(struct session *session)
@@ -120,6 +129,7 @@ static void pump(void *context)
     session->revision += intake_taken(session->intake) != before;
     bool probed = session->status.tap_on && run_probe(session->run, &session->newest_probe);
     session->probe = probed ? &session->newest_probe : NULL;
+    more = more || session_read_profile_files(session, SLICE);
     if (more)
         session_wake(session);
     else if (session->source_ended && !session->finished)

@@ -59,6 +59,7 @@ typedef void session_listener(void *context, struct session *session, enum sessi
 struct intake;
 struct fold;
 struct rules;
+struct neff_loader;
 
 struct session {
     struct loop *loop;
@@ -77,6 +78,7 @@ struct session {
     /* The session's own. */
     struct intake *intake;
     struct probe newest_probe;
+    struct neff_loader *profile_loader; /* or NULL: see profile_files.h */
     session_listener *listener;
     void *listener_context;
     void (*close_source)(void *source);

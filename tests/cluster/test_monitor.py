@@ -29,6 +29,8 @@ def test_a_job_is_plotted_as_it_runs_and_ends_on_its_own_median_and_table(screen
     assert cluster.wait_for_end().rsplit("-", 1)[1] in text.splitlines()[0] and "8 ranks" in text.splitlines()[0]
     table = re.findall(r"^(\w{14}) +([\d.]+) +[\d.]+% .* (OVERHEAD|COMPUTE|MIXED)", log, re.M)
     assert table and f"{len(table)} NEFFs" in text
+    view.keys(*"vvv")
+    text = view.wait("wall us")
     for name, microseconds, kind in table:
         assert re.search(rf"{name} +{microseconds} .* {kind.lower()}", text), f"{name} in\n{text}"
     assert view.fact("window_bell_flag") == "1"

@@ -282,7 +282,7 @@ class TestSummaries:
             "0123456789abcdef0123.json": {"n0": gen.summary(1e-5), "n1": gen.summary(.00728563219, tensor=.0591234)},
             "neff_7.json": {"summary": [gen.summary(.002, tensor=.69)], "instruction": []}, "neff_7.ntff": "binary"}))
         first, second = report["neffs"]
-        assert (first["id"], first["class"], first["dominant"]) == ("0123456789abcd", "overhead", "gpsimd")
+        assert (first["id"], first["class"], first["dominant"]) == ("0123456789abcdef0123", "overhead", "gpsimd")
         assert (first["total_us"], first["tensor"]) == approx((7285.63219, 5.91234), rel=1e-13)
         assert (second["id"], second["class"], codes(report)) == ("neff_7", "compute", [])
 
@@ -312,7 +312,7 @@ class TestSummaries:
         report = rftop.json("report", self.write(rftop, "perneff_json", {
             "a.json": plain.encode("utf-16"), "b.json": "\ufeff" + plain.replace("\n", "\r\n"),
             "c.json": "INFO[0000] Processing the capture\n" + plain, "d e\n\x1b.json": plain,
-            "f.json": {"n": gen.summary(.001, 5, 89, 1, 47)},
+            "f.json": {"n": gen.summary(.001, .05, .009, .001, .004)},
             "g.json": {"total_time": .001, "tensor_engine_active_time": 5e-5}}))
         assert {row["id"]: row["tensor"] for row in report["neffs"]} == approx(
             dict.fromkeys(["a", "b", "c", "d_e__", "f", "g"], 5))

@@ -59,7 +59,9 @@ def test_a_straggler_among_32_ranks_leads_to_its_own_plot(rftop, screen):
 def test_760_neffs_scroll_sort_and_filter(rftop, screen):
     log = genlog.job(neffs=760)
     view = screen(rftop.write("rf.log", log.text()), size=(80, 24))
-    assert neff_ids(view.wait("760 NEFFs", "Safe targets"))[:5] == [neff.id for neff in log.neffs[:5]]
+    view.wait("760 NEFFs", "Safe targets")
+    view.keys(*"vvv")
+    assert neff_ids(view.wait("wall us"))[:5] == [neff.id for neff in log.neffs[:5]]
     view.keys("End")
     view.wait(f"760 {log.neffs[-1].id}")
     view.keys(*"ssssss")
@@ -74,6 +76,8 @@ def test_a_clustered_table_is_ranked_by_its_weighted_time(rftop, screen):
     heaviest = max(log.neffs, key=lambda neff: neff.total_us * neff.population)
     assert heaviest != log.neffs[0]
     view = screen(rftop.write("rf.log", log.text()), size=(160, 48))
+    view.wait("a population is not a call count")
+    view.keys(*"vvv")
     view.wait(f"12 clusters of {sum(neff.population for neff in log.neffs)} NEFFs",
               re.compile(rf"P1 +{heaviest.id} +{heaviest.total_us * heaviest.population:.1f} +{heaviest.population} "))
 

@@ -1,43 +1,38 @@
-/* Files of neuron-profile summaries, each a line with its name and then one with its text. Whatever they hold, every
- * row that is counted must come through the rules as one NEFF. */
-#include "fold/fold.h"
-#include "fuzz.h"
-#include "source/local/summary_json.h"
+/* Any bytes as a profile summary, JSON or text. One that is accepted ranks as one NEFF with a waste within its time,
+ * and has causes that its own figures bear out. */
+#include <math.h>
 
-static struct slice next_line(struct slice *rest)
+#include "analysis/causes.h"
+#include "fuzz.h"
+#include "profile/summary_reader.h"
+
+static void check(bool holds)
 {
-    const char *end = rest->length ? memchr(rest->data, '\n', rest->length) : NULL;
-    struct slice line = {rest->data, end ? (size_t)(end - rest->data) : rest->length};
-    *rest = slice_after(*rest, line.length + (end != NULL));
-    return line;
+    if (!holds)
+        abort();
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static struct rules *rules;
-    struct error error = {0};
-    if (!rules && !(rules = rules_load(NULL, &error)))
-        abort();
-    VEC(struct summary_file) files = {0};
-    strings names = {0};
-    struct buf table = {0};
-    for (struct slice rest = {(const char *)data, size}; rest.length;) {
-        struct slice name = next_line(&rest);
-        vec_push(&names, mem_strndup(name.data, name.length));
-        vec_push(&files, (struct summary_file){names.items[names.count - 1], next_line(&rest)});
-    }
-    size_t rows = summary_json_lines(files.items, files.count, &table);
-
+    struct slice bytes = {(const char *)data, size};
     struct run *run = run_new();
-    struct fold *fold = fold_new(run, rules);
-    for (struct slice rest = {table.data, table.length}; rest.length;)
-        fold_line(fold, 0, next_line(&rest), true);
-    if (run->neff_rows.count != rows || run->faults.count)
-        abort();
-    fold_free(fold);
+    run->neff_profile = mem_alloc(sizeof *run->neff_profile);
+    summary_sniff(bytes);
+    struct neff_summary *summary = summary_read(run->neff_profile, NULL, bytes);
+    if (summary)
+        vec_push(&run->neff_profile->summaries, summary);
+    struct neff_ranking ranking = run_neff_ranking(run);
+    check(ranking.rows.count == (summary != NULL));
+    vec_each (row, &ranking.rows) {
+        struct causes causes;
+        check(row->neff->total_us > 0 && !strchr(row->neff->id, '\033'));
+        check(isnan(row->waste_us) || (row->waste_us >= 0 && row->waste_us <= row->neff->total_us));
+        check(!(neff_roofline(row).ceiling_percent > 100));
+        neff_causes(row, NULL, &causes);
+        for (size_t at = 0; at < causes.count; at++)
+            check(causes.items[at].evidence_count && !isnan(causes.items[at].evidence[0].value));
+    }
+    neff_ranking_free(&ranking);
     run_free(run);
-    buf_free(&table);
-    strings_free(&names);
-    vec_free(&files);
     return 0;
 }

@@ -192,8 +192,13 @@ TEST(the_neff_table_sets_safe_targets_apart_and_filters_760_rows)
     script_neffs(&script, 760);
     view_test_open(&test, &neffs_view, script.run);
     const char *text = view_test_draw(&test, 80, 18);
-    assert_contains(text, "overhead 33.4% (254)");
-    assert_contains(text, "P4  00000000000003   0.2%  gpsimd  89%   P3  00000000000002   0.2%  tensor  70%");
+    assert_contains(text, "Safe targets: 1, with 254 NEFFs and 33.4% of the time");
+    view_test_act(&test, ACTION_LEFT);
+    text = view_test_draw(&test, 80, 18);
+    assert_contains(text, "P4  00000000000003   0.2%  gpsimd  89%");
+    assert_contains(text, "P3  00000000000002   0.2%  tensor  70%");
+    view_test_act(&test, ACTION_LEFT);
+    assert_contains(view_test_draw(&test, 80, 18), "overhead 33.4% (254)");
     view_test_act(&test, ACTION_LAST);
     assert_contains(view_test_draw(&test, 80, 18), "760 000000000002f7    241.0");
     view_test_filter(&test, "gpsimd>50 wall<300");

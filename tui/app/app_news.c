@@ -1,3 +1,4 @@
+#include "analysis/neffs.h"
 #include "tui/app/app_state.h"
 #include "tui/views/runs.h"
 #include "tui/views/views.h"
@@ -29,7 +30,7 @@ static void offer_neffs(struct app *app, const struct screen_state *screen)
     struct open_run *shown = app->current;
     struct tab *tab = view_set_find(&shown->views, neffs_view.name);
     struct page showing = view_set_page(app_views(app), 0);
-    if (shown->news.neffs || !run_is_over(screen->data.run) || !screen->data.run->neff_rows.count || !tab)
+    if (shown->news.neffs || !run_is_over(screen->data.run) || !run_has_neffs(screen->data.run) || !tab)
         return;
     shown->news.neffs = true;
     if (screen->summary->failed || tab == showing.tab || shown->playhead.mode == PLAYHEAD_PAUSED)

@@ -64,11 +64,12 @@ static struct table_source source_of(const struct compare *compare, enum page pa
 
 static void count_neffs(const struct diff *diff, struct canvas *canvas, struct rect *line)
 {
-    size_t counts[NEFF_SHRUNK + 1] = {0};
+    size_t counts[NEFF_CHANGE_KINDS] = {0};
     vec_each (change, &diff->neffs)
         counts[change->kind]++;
     for (size_t kind = 0; kind < COUNT_OF(counts); kind++)
-        canvas_add(canvas, line, ROLE_DIM, "%s %zu %s", kind ? "," : ":", counts[kind], neff_change_names[kind]);
+        if (counts[kind] || kind != NEFF_RECOMPILED)
+            canvas_add(canvas, line, ROLE_DIM, "%s %zu %s", kind ? "," : ":", counts[kind], neff_change_names[kind]);
     canvas_add(canvas, line, ROLE_DIM, "; %zu the same", diff->neffs_unchanged);
 }
 

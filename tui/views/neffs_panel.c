@@ -7,7 +7,6 @@
 
 #define ID_WIDTH 14
 #define CUMULATIVE_WIDTH 10
-#define COLUMN_GAP 3
 
 static const enum neff_class class_order[NEFF_CLASSES] = {NEFF_OVERHEAD, NEFF_COMPUTE, NEFF_MIXED};
 static const char *const headings[] = {[false] = "Other priorities", [true] = "Safe targets: overhead-bound"};
@@ -28,11 +27,6 @@ static int count_priorities(const struct neff_ranking *ranking, bool safe)
     for (size_t i = 0; i < priority_count(ranking); i++)
         count += is_safe(&ranking->rows.items[i]) == safe;
     return count;
-}
-
-int neffs_priority_rows(const struct neff_ranking *ranking)
-{
-    return MAX_OF(count_priorities(ranking, true), count_priorities(ranking, false));
 }
 
 static void draw_priority(const struct neff_ranking *ranking, size_t index, struct canvas *canvas, struct rect line)
@@ -88,36 +82,12 @@ void neffs_write_classes(struct sheet *sheet, const struct neff_ranking *ranking
 
 void neffs_draw_classes(const struct neff_ranking *ranking, struct canvas *canvas, struct rect line)
 {
-    canvas_add(canvas, &line, ROLE_DIM, "time by class");
+    bool roomy = line.width >= 60;
     for (int i = 0; i < NEFF_CLASSES; i++) {
         const struct class_total *total = &ranking->classes[class_order[i]];
         canvas_add(canvas, &line, neff_class_style(class_order[i]), "  %s ", neff_class_names[class_order[i]]);
         canvas_add(canvas, &line, ROLE_VALUE, "%s%%", units_number(total->share_percent, 1).text);
-        canvas_add(canvas, &line, ROLE_DIM, " (%.0f)", total->population);
+        if (roomy)
+            canvas_add(canvas, &line, ROLE_DIM, " (%.0f)", total->population);
     }
-}
-
-static void draw_group(const struct neff_ranking *ranking, bool safe, struct canvas *canvas, struct rect area)
-{
-    struct rect heading = rect_take_top(&area, 1);
-    int hidden = count_priorities(ranking, safe) - area.height;
-    canvas_add(canvas, &heading, ROLE_TITLE, "%s ", headings[safe]);
-    if (hidden > 0)
-        rect_take_right(&heading, canvas_printf(canvas, heading, ALIGN_RIGHT, ROLE_DIM, " %d more (v)", hidden));
-    canvas_fill(canvas, heading, ROLE_BORDER, L'─');
-    if (!count_priorities(ranking, safe))
-        canvas_text(canvas, area, ALIGN_LEFT, ROLE_DIM, "none among the heaviest");
-    for (size_t i = 0; i < priority_count(ranking); i++)
-        if (is_safe(&ranking->rows.items[i]) == safe)
-            draw_priority(ranking, i, canvas, rect_take_top(&area, 1));
-}
-
-void neffs_draw_priorities(const struct neff_ranking *ranking, struct canvas *canvas, struct rect area)
-{
-    bool both = area.width >= 2 * NEFFS_PANEL_WIDTH + 1;
-    int width = both ? MAX_OF((area.width - COLUMN_GAP) / 2, NEFFS_PANEL_WIDTH) : area.width;
-    draw_group(ranking, both || count_priorities(ranking, true), canvas, rect_take_left(&area, width));
-    rect_take_left(&area, MIN_OF(COLUMN_GAP, area.width - NEFFS_PANEL_WIDTH));
-    if (both)
-        draw_group(ranking, false, canvas, area);
 }

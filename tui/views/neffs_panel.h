@@ -20,10 +20,7 @@ static inline unsigned engine_style(enum engine engine)
 void neffs_write_priorities(struct sheet *sheet, const struct neff_ranking *ranking);
 void neffs_write_classes(struct sheet *sheet, const struct neff_ranking *ranking);
 
-/* The same, for where there is no room for a sheet: the classes in one row, and the priorities in two columns. */
+/* The classes in one row. */
 void neffs_draw_classes(const struct neff_ranking *ranking, struct canvas *canvas, struct rect line);
-void neffs_draw_priorities(const struct neff_ranking *ranking, struct canvas *canvas, struct rect area);
-/* The rows that the longer of those columns has below its heading. */
-int neffs_priority_rows(const struct neff_ranking *ranking);
 
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/compiling.h"
+#include "analysis/neffs.h"
 #include "tui/views/excerpt.h"
 
 #define MOST_CHECKED_BLOCKS 64000
@@ -10,7 +11,7 @@
 bool only_metrics(const struct view_data *data)
 {
     const struct run *run = data->run;
-    if (!run->metrics.count || run->neff_rows.count || run->info.job_script)
+    if (!run->metrics.count || run_has_neffs(run) || run->info.job_script)
         return false;
     vec_each (pass, &run->passes)
         if (pass->series.count || pass->info.announced)

@@ -5,6 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "profile/summary_reader.h"
+#include "session/profile_files.h"
 #include "source/local/local_kinds.h"
 
 void source_adopt(struct session *session, void (*close)(void *source), void *source)
@@ -32,9 +35,54 @@ static bool refuse(const char *path, struct error *error)
                      strerror(errno));
 }
 
+/* Adds the files beside it that complete it: a summary's .neff, a .neff's summary, or the other half of a trace. */
+static void add_companions(struct neff_loader *loader, enum profile_file kind, const char *path)
+{
+    char *folder = mem_strndup(path, (size_t)(file_base_name(path) - path)), *id = profile_file_id(path);
+    strings names = {0};
+    size_t graphs = 0;
+    file_list(*folder ? folder : ".", &names, &(struct error){0});
+    vec_each (name, &names)
+        graphs += profile_file_kind(*name) == PROFILE_NEFF;
+    vec_each (name, &names) {
+        enum profile_file other = profile_file_kind(*name);
+        bool own_summary = kind == PROFILE_NEFF && text_ends(*name, ".json") &&
+                           (text_equal(*name, "summary.json") ? graphs == 1 : id && profile_file_is_of(*name, id));
+        other = own_summary ? PROFILE_SUMMARY : other;
+        bool belongs = own_summary ? true
+                       : kind == PROFILE_SUMMARY
+                           ? other == PROFILE_NEFF && (id ? profile_file_is_of(*name, id) : graphs == 1)
+                           : kind >= PROFILE_TRACE_INFO && other >= PROFILE_TRACE_INFO && other != kind;
+        char *place = mem_printf("%s%s", folder, *name);
+        int fd = belongs ? open(place, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY) : -1;
+        if (fd >= 0)
+            neff_loader_add(loader, other, place, fd);
+        free(place);
+    }
+    strings_free(&names);
+    free(folder);
+    free(id);
+}
+
+/* A summary is known by what it holds, since it may have any name. */
+static bool open_profile_file(struct session *session, const char *path, int fd, struct slice head)
+{
+    enum profile_file kind = profile_file_kind(path);
+    if (kind <= PROFILE_SUMMARY)
+        kind = summary_sniff(head) ? PROFILE_SUMMARY : PROFILE_NONE;
+    if (!kind)
+        return false;
+    struct neff_loader *loader = session_profile_loader(session);
+    neff_loader_add(loader, kind, path, fd);
+    add_companions(loader, kind, path);
+    neff_loader_end_batch(loader);
+    source_finish(session, NULL);
+    return true;
+}
+
 bool source_open_local(struct session *session, const char *path, struct error *error)
 {
-    char head[512];
+    char head[16 << 10];
     struct stat file;
     bool is_input = text_equal(path, "-");
     /* Opening a named pipe waits for its writer, as it does in other tools. */
@@ -63,7 +111,7 @@ bool source_open_local(struct session *session, const char *path, struct error *
         source_open_pipe(session, fd);
     else if (length > 0 && source_is_packed((struct slice){head, (size_t)length}))
         source_open_packed(session, fd);
-    else
+    else if (!open_profile_file(session, path, fd, (struct slice){head, (size_t)MAX_OF(length, 0)}))
         source_open_file(session, path, fd);
     return true;
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "session/profile_files.h"
 #include "source/local/local_kinds.h"
 #include "source/local/run_files.h"
 
@@ -22,22 +23,20 @@ static int open_plain(const char *directory, const char *name)
     return -1;
 }
 
-/* Offers the directory's files as if each had `prefix` before its name. */
-static bool offer(struct run_files *files, const char *directory, const char *prefix, struct error *error)
+/* Offers the files straight in the directory, but for profile files, which the loader finds and opens one at a time. */
+static bool offer(struct run_files *files, const char *directory, struct error *error)
 {
     strings names = {0};
     bool listed = file_list(directory, &names, error);
     vec_each (name, &names) {
-        char *path = mem_printf("%s%s", prefix, *name);
-        if (listed && run_files_wants(files, path)) {
-            int fd = open_plain(directory, *name);
-            if (fd >= 0)
-                run_files_add(files, path, fd);
-            else if (errno != ENOENT)
-                listed = error_set(error, STATUS_USAGE, "cannot read %s/%s: %s. Check its permissions.", directory,
-                                   *name, strerror(errno));
-        }
-        free(path);
+        if (!listed || profile_file_kind(*name) || !run_files_wants(files, *name))
+            continue;
+        int fd = open_plain(directory, *name);
+        if (fd >= 0)
+            run_files_add(files, *name, fd);
+        else if (errno != ENOENT)
+            listed = error_set(error, STATUS_USAGE, "cannot read %s/%s: %s. Check its permissions.", directory, *name,
+                               strerror(errno));
     }
     strings_free(&names);
     return listed;
@@ -46,16 +45,14 @@ static bool offer(struct run_files *files, const char *directory, const char *pr
 bool source_open_directory(struct session *session, const char *path, struct error *error)
 {
     struct run_files *files = run_files_new(session);
-    struct error absent;
-    char *summaries = mem_printf("%s/" RUN_FILES_SUMMARIES, path);
-    bool listed = offer(files, path, "", error);
-    offer(files, summaries, RUN_FILES_SUMMARIES "/", &absent);
+    bool listed = offer(files, path, error);
     size_t added = listed ? run_files_finish(files) : 0;
     int tarball = listed && !added ? open_plain(path, "rf_results.tar.gz") : -1;
-    /* With nothing else in it, it may be the directory of summaries itself, under any name. */
-    if (listed && !added && tarball < 0 && offer(files, path, RUN_FILES_SUMMARIES "/", &absent))
-        added = run_files_finish(files);
-    free(summaries);
+    if (listed && tarball < 0) {
+        /* With nothing else in it, it may be the directory of summaries itself, under any name. */
+        added += neff_loader_add_directory(session_profile_loader(session), path, !added);
+        neff_loader_end_batch(session->profile_loader);
+    }
     run_files_free(files);
     mem_replace(&session->identity.directory, path);
     if (tarball >= 0)

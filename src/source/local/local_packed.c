@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/unpacker.h"
+#include "session/profile_files.h"
 #include "source/local/feed.h"
 #include "source/local/local_kinds.h"
 #include "source/local/run_files.h"
@@ -113,6 +114,11 @@ static void unpack(void *context)
     struct packed_source *source = context;
     struct error error = {0};
     struct archive_entry *entry = NULL;
+    /* Each profile file is read before the next is unpacked, so that their temporary files do not pile up. */
+    if (neff_loader_busy(source->session->profile_loader)) {
+        timer_start(&source->timer, source->session->loop, 0, unpack, source);
+        return;
+    }
     la_ssize_t result = source->in_entry
                             ? libarchive.read_data(source->input->archive, source->chunk, sizeof source->chunk)
                             : libarchive.read_next_header(source->input->archive, &entry);

@@ -5,15 +5,13 @@
 
 #include "base/file.h"
 #include "parse/rules.h"
+#include "session/profile_files.h"
 #include "source/local/feed.h"
-#include "source/local/summary_json.h"
-
-#define SUMMARY_MAX_BYTES ((size_t)1 << 20)
-#define SUMMARIES_MAX_BYTES ((size_t)256 << 20)
 
 /* Read after the pass files. The JSON has the MFU at full precision, so it goes before the table's rounded copy. */
-static const char *const later_names[] = {"tflops_report.json", "per_neff_mfu.txt", "fps_summary.txt",
-                                          "throughput.txt",     "accuracy.txt",     "sharpness.txt"};
+static const char *const later_names[] = {"tflops_report.json", "per_neff_mfu.txt", "perneff_breakdown.txt",
+                                          "neff_ranking.txt",   "fps_summary.txt",  "throughput.txt",
+                                          "accuracy.txt",       "sharpness.txt"};
 
 struct found {
     int fd, distance;
@@ -23,8 +21,7 @@ struct run_files {
     struct session *session;
     strings names;
     struct found *found; /* beside `names` */
-    VEC(struct summary_file) summaries;
-    size_t summary_bytes;
+    size_t profile_files;
 };
 
 struct run_files *run_files_new(struct session *session)
@@ -48,11 +45,6 @@ void run_files_free(struct run_files *files)
     for (size_t at = 0; at < files->names.count; at++)
         if (files->found[at].fd >= 0)
             close(files->found[at].fd);
-    vec_each (summary, &files->summaries) {
-        free((char *)summary->name);
-        free((char *)summary->bytes.data);
-    }
-    vec_free(&files->summaries);
     strings_free(&files->names);
     free(files->found);
     free(files);
@@ -81,28 +73,16 @@ bool run_files_wants(const struct run_files *files, const char *path)
     const struct found *slot = slot_for(files, path);
     if (slot)
         return distance_of(path) < slot->distance;
-    return text_ends(path, ".json") && strstr(path, RUN_FILES_SUMMARIES "/") &&
-           files->summaries.count < RUN_MAX_NEFFS && files->summary_bytes < SUMMARIES_MAX_BYTES;
-}
-
-static void add_summary(struct run_files *files, const char *path, int fd)
-{
-    off_t size = lseek(fd, 0, SEEK_END);
-    if (size < 0 || size > (off_t)SUMMARY_MAX_BYTES)
-        size = 0; /* still counted, as a capture that failed */
-    char *bytes = mem_alloc((size_t)size + 1);
-    ssize_t got = pread(fd, bytes, (size_t)size, 0);
-    vec_push(&files->summaries,
-             (struct summary_file){mem_strdup(file_base_name(path)), {bytes, got > 0 ? (size_t)got : 0}});
-    files->summary_bytes += (size_t)size;
+    return profile_file_kind(path) != PROFILE_NONE;
 }
 
 void run_files_add(struct run_files *files, const char *path, int fd)
 {
     struct found *slot = slot_for(files, path);
     if (!slot) {
-        add_summary(files, path, fd);
-        close(fd);
+        neff_loader_add(session_profile_loader(files->session), profile_file_kind(path), path, fd);
+        session_wake(files->session);
+        files->profile_files++;
         return;
     }
     if (slot->fd >= 0)
@@ -134,7 +114,6 @@ static void add_file(struct session *session, const char *name, int fd)
 size_t run_files_finish(struct run_files *files)
 {
     struct session *session = files->session;
-    struct buf table = {0};
     size_t added = 0;
     for (size_t at = 0; at < files->names.count; at++)
         if (files->found[at].fd >= 0) {
@@ -142,11 +121,7 @@ size_t run_files_finish(struct run_files *files)
             files->found[at].fd = -1;
             added++;
         }
-    if (summary_json_lines(files->summaries.items, files->summaries.count, &table)) {
-        stream_append(session_add_pass_file(session, RUN_FILES_SUMMARIES, session_spool(session)), table.data,
-                      table.length);
-        added++;
-    }
-    buf_free(&table);
-    return added;
+    if (files->profile_files)
+        neff_loader_end_batch(session->profile_loader);
+    return added + files->profile_files;
 }

@@ -5,10 +5,9 @@
 
 #include "session/session.h"
 
-#define RUN_FILES_SUMMARIES "perneff_json"
-#define RUN_FILES_EXPECTED                                                                                \
-    "Expected a run directory's files: clean.txt, profiled.txt, per_neff_mfu.txt, tflops_report.json or " \
-    "perneff_json/."
+#define RUN_FILES_EXPECTED                                                                              \
+    "Expected a run directory's files: clean.txt, profiled.txt, per_neff_mfu.txt, tflops_report.json, " \
+    "perneff_json/ or harmony_bundle/."
 
 struct run_files;
 
@@ -19,7 +18,8 @@ void run_files_free(struct run_files *files);
 bool run_files_wants(const struct run_files *files, const char *path);
 /* Takes the descriptor of a wanted file. */
 void run_files_add(struct run_files *files, const char *path, int fd);
-/* Adds the streams, and returns how many. A file that cannot be understood is a note in the run, not the end of it. */
+/* Adds the streams, and returns how many files there were. A file that cannot be understood is a note in the run, not
+ * the end of it. */
 size_t run_files_finish(struct run_files *files);
 
 #endif
