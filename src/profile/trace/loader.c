@@ -1,4 +1,4 @@
-/* The loader of trace.h: scan the JSON, pair B with E, sweep the spans, and total them. */
+/* The loader of trace.h: scan the JSON, pair B with E, sum the spans, and total them. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -9,13 +9,13 @@
 #include "base/encoding.h"
 #include "base/unpacker.h"
 #include "profile/trace/pairing.h"
-#include "profile/trace/sweep.h"
+#include "profile/trace/self_time.h"
 #include "profile/trace/totals.h"
 
 enum { BYTES_A_STEP = 512 << 10, SPANS_A_STEP = 16384 };
 #define READING_SHARE 0.85 /* of the time, roughly */
 
-enum stage { STAGE_READING, STAGE_PAIRING, STAGE_SWEEPING, STAGE_DONE };
+enum stage { STAGE_READING, STAGE_PAIRING, STAGE_SUMMING, STAGE_DONE };
 
 struct trace_loader {
     char *name;
@@ -27,7 +27,7 @@ struct trace_loader {
     struct ledger ledger;
     struct sorter *marks, *spans;
     struct pairing pairing;
-    struct sweep sweep;
+    struct self_time sums;
     uint64_t bad_events;
     uint64_t work, worked; /* spans and marks to take from the sorters */
     struct trace *trace;
@@ -61,7 +61,7 @@ struct trace_loader *trace_loader_open(const char *path, struct error *error)
     loader->trace = mem_alloc(sizeof *loader->trace);
     loader->marks = sorter_new();
     loader->pairing.spans = loader->spans = sorter_new();
-    loader->pairing.ledger = loader->sweep.ledger = &loader->ledger;
+    loader->pairing.ledger = loader->sums.ledger = &loader->ledger;
     if (open_input(loader, path, error))
         return loader;
     trace_loader_close(loader);
@@ -78,7 +78,7 @@ void trace_loader_close(struct trace_loader *loader)
     sorter_free(loader->marks);
     sorter_free(loader->spans);
     pairing_free(&loader->pairing);
-    vec_free(&loader->sweep.open);
+    vec_free(&loader->sums.open);
     trace_free(loader->trace);
     free(loader->name);
     free(loader);
@@ -187,7 +187,7 @@ static bool read_some(struct trace_loader *loader, struct error *error)
 
 static void finish(struct trace_loader *loader)
 {
-    const struct sweep *sweep = &loader->sweep;
+    const struct self_time *sums = &loader->sums;
     if (loader->pairing.unclosed)
         warn(loader, "unclosed-spans", "Left out for want of an E event: %" PRIu64 " B.", loader->pairing.unclosed);
     if (loader->pairing.unmatched)
@@ -205,7 +205,7 @@ static void finish(struct trace_loader *loader)
              "The trace is past a limit on names, threads or nesting (see rftop-trace(1)). Further names are summed as "
              "%s; further threads and levels are left out.",
              TRACE_OTHER_NAME);
-    loader->trace->span_us = sweep->spans ? (double)((uint64_t)sweep->last - (uint64_t)sweep->first) / 1000 : NAN;
+    loader->trace->span_us = sums->spans ? (double)((uint64_t)sums->last - (uint64_t)sums->first) / 1000 : NAN;
     totals_fill(loader->trace, &loader->ledger);
     loader->stage = STAGE_DONE;
 }
@@ -218,16 +218,16 @@ static void sum_some(struct trace_loader *loader)
         if (pairing)
             pairing_add(&loader->pairing, &span);
         else
-            sweep_add(&loader->sweep, &span);
+            self_time_add(&loader->sums, &span);
         loader->worked++;
         if (++taken == SPANS_A_STEP)
             return;
     }
     if (pairing) {
         pairing_finish(&loader->pairing);
-        loader->stage = STAGE_SWEEPING;
+        loader->stage = STAGE_SUMMING;
     } else {
-        sweep_finish(&loader->sweep);
+        self_time_finish(&loader->sums);
         finish(loader);
     }
 }

@@ -1,27 +1,27 @@
 /* Sums sorted spans into a ledger. Each instant is the self time of the span that began last among those open, which
  * for nested spans is the usual "duration less children", and still makes sense for spans that overlap.
  * A zeroed one, given its ledger, is ready. */
-#ifndef RFTOP_PROFILE_TRACE_SWEEP_H
-#define RFTOP_PROFILE_TRACE_SWEEP_H
+#ifndef RFTOP_PROFILE_TRACE_SELF_TIME_H
+#define RFTOP_PROFILE_TRACE_SELF_TIME_H
 
 #include "profile/trace/ledger.h"
 #include "profile/trace/sorter.h"
 
-struct sweep_open {
+struct open_span {
     int64_t end;
     uint32_t row;
 };
 
-struct sweep {
+struct self_time {
     struct ledger *ledger;
     uint64_t spans;
     int64_t first, last; /* the earliest start and the latest end, once there are spans */
     uint32_t track;
     int64_t now;
-    VEC(struct sweep_open) open; /* by falling end; the holder frees it */
+    VEC(struct open_span) open; /* by falling end; the holder frees it */
 };
 
-void sweep_add(struct sweep *sweep, const struct span *span);
-void sweep_finish(struct sweep *sweep);
+void self_time_add(struct self_time *sums, const struct span *span);
+void self_time_finish(struct self_time *sums);
 
 #endif
