@@ -35,7 +35,14 @@ static const char *const advice_by_kind[] = {
                               "NEURON_RT_LOG_LEVEL=INFO if that does not say why.",
     [FAILURE_VERSION_MISMATCH] = "Parts of the Neuron software do not match. Take the compiler, runtime and driver "
                                  "from one SDK release, and clear the compile cache.",
+    [FAILURE_HUNG] =
+        "It had hung before it was stopped. Relaunch with --instrument to see the line that each rank is at.",
 };
+
+const char *failure_advice(enum failure_kind kind)
+{
+    return advice_by_kind[kind];
+}
 
 static const struct fault *first_proof(const struct run *run)
 {

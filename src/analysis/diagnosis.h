@@ -17,18 +17,21 @@ bool run_looks_finished(const struct run *run);
 /* The first real cause. */
 struct diagnosis {
     enum failure_kind kind;
-    int rank;                     /* or NO_RANK */
-    int pass;                     /* or NO_PASS */
-    moment moment;                /* of its line (run_locate); 0 when only the pod's ending tells */
-    const char *phase;            /* that phase's label, or NULL */
-    const char *message, *advice; /* never NULL */
-    const char *pod_name;         /* where it happened, or NULL */
-    char repeats[96];             /* "×8, ranks 0-7" when several ranks said the same; else "" */
-    char victims[96];             /* "ranks 0-4, 6-7": ranks whose errors only followed from it; else "" */
-    char pod[160];                /* the pod's own ending in words; else "" */
-    bool before_archiving;        /* the run ended without saving a run directory */
+    int rank;                         /* or NO_RANK */
+    int pass;                         /* or NO_PASS */
+    moment moment;                    /* of its line (run_locate); 0 when only the pod's ending tells */
+    const char *phase;                /* that phase's label, or NULL */
+    const char *message, *advice;     /* never NULL */
+    const struct noted_silence *hang; /* the one that the run was in when it failed, or NULL */
+    const char *pod_name;             /* where it happened, or NULL */
+    char repeats[96];                 /* "×8, ranks 0-7" when several ranks said the same; else "" */
+    char victims[96];                 /* "ranks 0-4, 6-7": ranks whose errors only followed from it; else "" */
+    char pod[160];                    /* the pod's own ending in words; else "" */
+    bool before_archiving;            /* the run ended without saving a run directory */
 };
 
+/* The next step for a failure of that kind, where its line gives none. */
+const char *failure_advice(enum failure_kind kind);
 /* False if nothing has failed. */
 bool run_diagnose(const struct run *run, struct diagnosis *diagnosis);
 

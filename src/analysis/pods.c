@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "analysis/faults.h"
+#include "analysis/hang.h"
 
 static bool is_log_of(const struct run_stream *stream, enum container_role role)
 {
@@ -268,7 +269,12 @@ bool run_diagnose(const struct run *run, struct diagnosis *diagnosis)
     bool stopped_by_job = first.blame == BLAME_FOLLOWED && text_equal(run->info.job.reason, "DeadlineExceeded");
     if (job_failed && (first.blame == BLAME_NONE || stopped_by_job))
         diagnose_job(run, diagnosis);
-    return job_failed || first.blame != BLAME_NONE;
+    if (!job_failed && first.blame == BLAME_NONE)
+        return false;
+    bool stopped =
+        first.blame == BLAME_FOLLOWED || diagnosis->kind == FAILURE_KILLED || diagnosis->kind == FAILURE_OTHER;
+    diagnose_hang(run, stopped, diagnosis);
+    return true;
 }
 
 pod_outcomes run_pods(const struct run *run)

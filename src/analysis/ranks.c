@@ -106,7 +106,88 @@ rank_table pass_rank_stats(const struct pass *pass)
     }
     ordered_blocks_free(&peers.blocks);
     free(peers.median_ms);
+    bool any = rank_table_worst(&table);
+    vec_each (row, &table)
+        row->undecided = !any && table.count > 1;
     return table;
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    return ((const struct rank_stats *)a)->rank - ((const struct rank_stats *)b)->rank;
+}
+
+static struct rank_stats *row_of(rank_table *table, int rank)
+{
+    vec_each (row, table)
+        if (row->rank == rank)
+            return row;
+    vec_push(table, (struct rank_stats){rank, 0, 0, NAN, NAN, NAN, NAN, NAN, .undecided = true});
+    return vec_last(table);
+}
+
+void rank_table_add_samples(rank_table *table, const struct run *run, int pass)
+{
+    waiting_table sampled = run_waiting(run, pass);
+    bool roles = false;
+    vec_each (waiting, &sampled)
+        roles |= waiting->role > 0;
+    vec_each (waiting, &sampled) {
+        struct rank_stats *row = row_of(table, waiting->samples->rank);
+        row->waiting = *waiting;
+        /* Block times compare every rank with every other, whatever their roles. */
+        row->straggler = waiting->straggler || (row->straggler && !roles);
+        row->undecided = !row->straggler && !waiting->compared && (row->undecided || roles);
+    }
+    vec_sort(table, by_rank);
+    vec_free(&sampled);
+}
+
+rank_table run_rank_stats(const struct run *run, const struct pass *pass)
+{
+    rank_table table = pass_rank_stats(pass);
+    rank_table_add_samples(&table, run, (int)(pass - run->passes.items));
+    return table;
+}
+
+static double lag_percent(const struct rank_stats *row)
+{
+    return row->waiting.straggler ? row->waiting.peers_percent - row->waiting.percent : row->skew_percent;
+}
+
+const struct rank_stats *rank_table_worst(const rank_table *table)
+{
+    const struct rank_stats *worst = NULL;
+    vec_each (row, table)
+        if (row->straggler && (!worst || lag_percent(row) > lag_percent(worst)))
+            worst = row;
+    return worst;
+}
+
+void straggler_describe(const struct rank_stats *row, struct buf *out)
+{
+    if (row->waiting.straggler)
+        waiting_describe(&row->waiting, out);
+    else
+        buf_printf(out, "its DiT takes %.1f%% longer than its peers'", row->skew_percent);
+}
+
+const char *rank_table_reassurance(const rank_table *table)
+{
+    size_t sampled = 0, compared = 0, roles = 0;
+    vec_each (row, table) {
+        sampled += row->waiting.samples != NULL;
+        compared += row->waiting.compared;
+        roles += row->waiting.role > 0;
+    }
+    if (compared == table->count)
+        return roles ? "no straggler within any role" : "no straggler: none waits clearly less than its peers";
+    if (compared)
+        return "no straggler among those with peers; cannot tell for the rest";
+    if (roles)
+        return "cannot tell if one holds the rest up: they have different roles";
+    return sampled ? "cannot tell if one holds the rest up: too few samples"
+                   : "cannot tell if one holds the rest up from block times alone";
 }
 
 int rank_tp_index(const struct pass *pass, int rank)

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "analysis/hang.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -204,22 +205,46 @@ static struct silence judge_processes(const struct evidence *evidence)
     return verdict(SILENCE_BUSY, "%s, the container is working", evidence->quiet);
 }
 
+static struct silence judge(const struct evidence *evidence)
+{
+    const struct probe *probe = evidence->probe;
+    if (!probe)
+        return judge_unseen(evidence);
+    struct silence missing = judge_missing(evidence, RANK_STOPPED);
+    if (!missing.verdict)
+        missing = judge_missing(evidence, RANK_EXITED);
+    if (missing.verdict)
+        return missing;
+    if (probe->compilers)
+        return judge_compilers(evidence);
+    if (evidence->capturing)
+        return judge_captures(evidence);
+    return evidence->silent < evidence->patience.remark ? (struct silence){0} : judge_processes(evidence);
+}
+
 struct silence silence_judge(const struct run *run, const struct probe *probe, nanos silent)
 {
     struct evidence evidence = survey(run, probe, silent);
     if (run->info.closed || run->info.done || evidence.silent < 5 * SECOND)
         return (struct silence){0};
-    if (!probe)
-        return judge_unseen(&evidence);
+    struct silence silence = judge(&evidence);
+    const struct noted_silence *noted = run_silence(run);
+    double seconds = (double)evidence.silent / (double)SECOND;
+    /* A hang ends when the run goes on, not when something in the container stirs or the tap reconnects. */
+    if (silence.verdict != SILENCE_HUNG && silence.verdict != SILENCE_COMPILING && noted &&
+        noted->verdict == SILENCE_HUNG && seconds >= noted->seconds)
+        silence = verdict(SILENCE_HUNG, "likely hung: %s", evidence.quiet);
+    silence.seconds = seconds;
+    return silence;
+}
 
-    struct silence missing = judge_missing(&evidence, RANK_STOPPED);
-    if (!missing.verdict)
-        missing = judge_missing(&evidence, RANK_EXITED);
-    if (missing.verdict)
-        return missing;
-    if (probe->compilers)
-        return judge_compilers(&evidence);
-    if (evidence.capturing)
-        return judge_captures(&evidence);
-    return evidence.silent < evidence.patience.remark ? (struct silence){0} : judge_processes(&evidence);
+struct silence silence_glance(const struct run *run, struct probe *probe, nanos silent)
+{
+    if (probe) {
+        probe->idle_for = probe->idle_for ? silent : 0;
+        probe->no_compiler_for = probe->compilers ? 0 : silent;
+        vec_each (rank, &probe->ranks)
+            rank->state_for = silent;
+    }
+    return silence_judge(run, probe, silent);
 }

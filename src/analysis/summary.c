@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/hang.h"
 #include "analysis/metrics.h"
 #include "analysis/mfu.h"
 #include "analysis/progress.h"
@@ -85,6 +86,18 @@ static void measure_progress(struct summary *summary, const struct run *run)
     summary->seconds = run_seconds(run, 0);
 }
 
+static void measure_silence(struct summary *summary, const struct run *run)
+{
+    const struct noted_silence *noted = summary->outcome == OUTCOME_SUCCEEDED ? NULL : run_silence(run);
+    if (summary->failed && (summary->over || !noted))
+        noted = summary->diagnosis.hang;
+    summary->silence = noted ? noted->verdict : SILENCE_NORMAL;
+    summary->silent_seconds = noted ? noted->seconds : NAN;
+    summary->silence_text = noted ? noted->text : "";
+    if (summary->silence == SILENCE_HUNG)
+        summary->seconds_left = NAN;
+}
+
 void summary_update(struct summary *summary, const struct run *run, const struct run *present)
 {
     summary->outcome = run_outcome(run);
@@ -95,6 +108,7 @@ void summary_update(struct summary *summary, const struct run *run, const struct
         summary->gate_failed |= note->kind == NOTE_GATE;
     measure_headline(summary, run, present);
     measure_progress(summary, run);
+    measure_silence(summary, run);
     text_copy_safe(summary->run_directory, sizeof summary->run_directory,
                    run->info.run_dir ? file_base_name(run->info.run_dir) : NULL);
     summary->objective = choose_objective(summary, run);
@@ -152,6 +166,7 @@ static const struct {
     const char *key;
     size_t offset;
 } numbers[] = {
+    {"silent_seconds", offsetof(struct summary, silent_seconds)},
     {"done", offsetof(struct summary, done)},
     {"total", offsetof(struct summary, total)},
     {"fraction", offsetof(struct summary, fraction)},
@@ -172,6 +187,7 @@ cJSON *summary_save(const struct summary *summary)
     cJSON_AddBoolToObject(saved, "gate_failed", summary->gate_failed);
     json_add_text(saved, "failure_kind", summary->failed ? failure_kind_names[summary->diagnosis.kind] : NULL);
     json_add_number(saved, "failure_rank", summary->failed ? summary->diagnosis.rank : NO_RANK);
+    json_add_text(saved, "silence", silence_verdict_names[summary->silence]);
     json_add_text(saved, "phase", summary->phase);
     json_add_text(saved, "progress_unit", summary->progress_unit);
     json_add_text(saved, "run_directory", summary->run_directory);
@@ -211,6 +227,8 @@ bool summary_load(const cJSON *saved, struct summary *summary)
                       .pass = NO_PASS,
                       .message = "",
                       .advice = ""},
+        .silence = (enum silence_verdict)MAX_OF(index_of(silence_verdict_names, json_text(saved, "silence")), 0),
+        .silence_text = "",
         .pass = json_int_or(saved, "pass", NO_PASS),
         .ranks = json_int_or(saved, "ranks", 0),
         .blocks = (size_t)MAX_OF(json_int_or(saved, "blocks", 0), 0),

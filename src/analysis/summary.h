@@ -16,6 +16,11 @@ struct summary {
     /* Its strings are borrowed from the run. A loaded summary has only the kind and the rank. */
     struct diagnosis diagnosis;
 
+    /* Why it is silent, or was when last watched; of a failed run, only whether it had hung by then. */
+    enum silence_verdict silence;
+    double silent_seconds;
+    const char *silence_text; /* borrowed from the run; "" in a loaded summary */
+
     char phase[64];         /* the newest phase's label, or "" */
     char progress_unit[16]; /* what `done` and `total` count, or "" */
     double done, total, fraction, seconds_left;

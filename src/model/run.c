@@ -18,6 +18,7 @@ const char *const failure_kind_names[] = {"other",
                                           "not-started",
                                           "runtime-error",
                                           "version-mismatch",
+                                          "hung",
                                           NULL};
 const char *const fault_role_names[] = {"cause", "symptom", "exit", "marker", "hint", "suspect", "echo", NULL};
 const char *const note_kind_names[] = {"gap", "limit", "quality", "waiting", "compile", "gate", "pod", "missing", NULL};
@@ -56,6 +57,7 @@ static void free_facts(struct run *run)
     vec_each (history, &run->resources)
         resource_history_free(history);
     vec_free(&run->probes);
+    stack_log_free(&run->stack_log);
     vec_free(&run->resources);
     vec_free(&run->neff_rows);
     neff_profile_free(run->neff_profile);

@@ -12,6 +12,7 @@
 #include "model/median.h"
 #include "model/probe_history.h"
 #include "model/resources.h"
+#include "model/stacks.h"
 #include "model/streams.h"
 
 #define RUN_MAX_RANKS 4096
@@ -151,6 +152,7 @@ enum failure_kind {
     FAILURE_NOT_STARTED,
     FAILURE_RUNTIME_ERROR,
     FAILURE_VERSION_MISMATCH,
+    FAILURE_HUNG,
 };
 
 enum fault_role {
@@ -266,6 +268,7 @@ struct run {
     VEC(struct metric) metrics;
     VEC(struct note) notes;
     VEC(struct progress) progress;
+    struct stack_log stack_log;             /* its readers heed `now` */
     VEC(struct probe_history) probes;       /* for each container that was tapped. Their readers heed `now`. */
     VEC(struct resource_history) resources; /* likewise */
     VEC(struct run_stream) stream_table;    /* see run_stream */

@@ -31,6 +31,7 @@
     X(note, "kind text") \
     X(progress, "done total") \
     X(metric, "*") \
+    X(samples, "text") \
     X(mllog, "text") \
     X(xla, "state name value text") \
     X(sd_launch, "ranks") \

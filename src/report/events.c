@@ -6,6 +6,7 @@
 #include "analysis/metrics.h"
 #include "analysis/ranks.h"
 #include "analysis/sample.h"
+#include "analysis/stacks.h"
 #include "analysis/stats.h"
 #include "base/ascii.h"
 #include "base/redact.h"
@@ -107,12 +108,48 @@ static void add_result(struct batch *batch, const struct pass *pass, moment when
     add(batch, when, "result", "%s: %s fps, the median of %s%s", pass_label(pass).text,
         units_number(pass_median_fps(pass), 2).text, words_count(steady, "steady block").text,
         pass_crashed(batch->run, (int)(pass - batch->run->passes.items)) ? ", but it crashed" : "");
-    rank_table ranks = pass_rank_stats(pass);
-    vec_each (rank, &ranks)
-        if (rank->straggler)
-            add(batch, when, "slow", "rank %d is a straggler: its DiT takes %.1f%% longer than its peers'", rank->rank,
-                rank->skew_percent);
+}
+
+/* Block times are all there at the pass's summary, but its last samples come when its ranks exit. */
+static void add_stragglers(struct batch *batch, const struct pass *pass, moment when, bool by_samples)
+{
+    rank_table ranks = run_rank_stats(batch->run, pass);
+    vec_each (rank, &ranks) {
+        struct buf why = {0};
+        if (!rank->straggler || rank->waiting.straggler != by_samples)
+            continue;
+        straggler_describe(rank, &why);
+        add(batch, when, "slow", "rank %d is a straggler: %s", rank->rank, buf_text(&why));
+        buf_free(&why);
+    }
     vec_free(&ranks);
+}
+
+static moment pass_exit(const struct pass *pass)
+{
+    vec_each (info, &pass->earlier)
+        if (info->ended)
+            return info->moment;
+    return pass->info.ended ? pass->info.moment : 0;
+}
+
+/* Stacks that were asked for come together, so the last of them speaks for all. */
+static void add_stacks(struct batch *batch)
+{
+    const struct rank_stack *last = NULL;
+    each_new (stack, &batch->run->stack_log.stacks, batch)
+        last = stack->routine ? last : stack;
+    if (!last)
+        return;
+    struct run then = *batch->run;
+    struct buf text = {0};
+    then.now = last->moment;
+    struct stack_groups groups = run_stack_groups(&then);
+    stack_groups_describe(&groups, &text);
+    add(batch, last->moment, "stacks", "%s", buf_text(&text));
+    vec_last(&batch->events)->time = last->time;
+    stack_groups_free(&groups);
+    buf_free(&text);
 }
 
 static void add_pass(struct batch *batch, const struct narrator *narrator, const struct pass *pass)
@@ -125,8 +162,12 @@ static void add_pass(struct batch *batch, const struct narrator *narrator, const
         if (!own || own->blocks.items[0].moment > stage->moment)
             add(batch, stage->moment, "prompt", "%s saved",
                 stage->prompt < 0 ? "a video" : words_printf("prompt %d", stage->prompt).text);
-    if (pass->info.moment > batch->from && is_new(batch, pass_end(pass)))
+    if (pass->info.moment > batch->from && is_new(batch, pass_end(pass))) {
         add_result(batch, pass, pass_end(pass));
+        add_stragglers(batch, pass, pass_end(pass), false);
+    }
+    if (pass->info.moment > batch->from && is_new(batch, pass_exit(pass)))
+        add_stragglers(batch, pass, pass_exit(pass), true);
 }
 
 static void add_phase(struct batch *batch, const struct phase *phase)
@@ -217,6 +258,7 @@ void events_tell(struct narrator *narrator, const struct run *run, moment until,
     each_new (note, &run->notes, &batch)
         add(&batch, note->moment, note_kind_names[note->kind], "%s", note->text);
     add_progress(&batch);
+    add_stacks(&batch);
     add_metrics(&batch);
     add_faults(&batch, narrator);
     vec_sort(&batch.events, compare_events);

@@ -1,5 +1,15 @@
 #include "report/rank_table.h"
 
+#include <math.h>
+
+static struct units_text percent(double value)
+{
+    struct units_text text = {"-"};
+    if (!isnan(value))
+        snprintf(text.text, sizeof text.text, "%.0f%%", value);
+    return text;
+}
+
 const struct table_column rank_columns[RANK_COLUMNS] = {
     [RANK_NUMBER] = {"rank", 5, .numeric = true, .key = "rank"},
     [RANK_BLOCKS] = {"blocks", 7, .optional = 7, .numeric = true, .key = "blocks"},
@@ -8,15 +18,23 @@ const struct table_column rank_columns[RANK_COLUMNS] = {
     [RANK_VAE] = {"VAE", 7, 9, .optional = 3, .numeric = true, .decimals = 1, .key = "median_vae_ms", .unit = "ms"},
     [RANK_SKEW] = {"skew", 7, 29, .numeric = true, .format = units_change, .bar_after = 7, .signed_bar = true,
                    .key = "skew_percent", .page_title = "DiT skew"},
+    [RANK_WAITING] = {"waiting", 9, 24, .numeric = true, .format = percent, .bar_after = 5, .key = "waiting_percent"},
+    [RANK_ROLE] = {.key = "role", .numeric = true},
     [RANK_STRAGGLER] = {"", .key = "straggler", .flag = true},
 };
 
 void rank_cell(const struct rank_stats *stats, enum rank_column column, struct table_cell *cell)
 {
     const double numbers[RANK_COLUMNS] = {
-        [RANK_NUMBER] = stats->rank,         [RANK_BLOCKS] = (double)stats->blocks, [RANK_FPS] = stats->median_fps,
-        [RANK_DIT] = stats->median_dit_ms,   [RANK_VAE] = stats->median_vae_ms,     [RANK_SKEW] = stats->skew_percent,
-        [RANK_STRAGGLER] = stats->straggler,
+        [RANK_NUMBER] = stats->rank,
+        [RANK_BLOCKS] = (double)stats->blocks,
+        [RANK_FPS] = stats->median_fps,
+        [RANK_DIT] = stats->median_dit_ms,
+        [RANK_VAE] = stats->median_vae_ms,
+        [RANK_SKEW] = stats->skew_percent,
+        [RANK_WAITING] = stats->waiting.samples ? round(stats->waiting.percent * 10) / 10 : NAN,
+        [RANK_ROLE] = stats->waiting.samples ? (double)stats->waiting.role : NAN,
+        [RANK_STRAGGLER] = stats->undecided ? NAN : (double)stats->straggler,
     };
     cell->number = numbers[column];
     if (column == RANK_STRAGGLER)

@@ -5,7 +5,18 @@
 #include "analysis/ranks.h"
 #include "report/table.h"
 
-enum rank_column { RANK_NUMBER, RANK_BLOCKS, RANK_FPS, RANK_DIT, RANK_VAE, RANK_SKEW, RANK_STRAGGLER, RANK_COLUMNS };
+enum rank_column {
+    RANK_NUMBER,
+    RANK_BLOCKS,
+    RANK_FPS,
+    RANK_DIT,
+    RANK_VAE,
+    RANK_SKEW,
+    RANK_WAITING,
+    RANK_ROLE,
+    RANK_STRAGGLER,
+    RANK_COLUMNS
+};
 
 extern const struct table_column rank_columns[RANK_COLUMNS];
 void rank_cell(const struct rank_stats *stats, enum rank_column column, struct table_cell *cell);

@@ -32,6 +32,7 @@ const struct table_column run_columns[RUN_COLUMNS] = {
     [RUN_OBJECTIVE] = {.key = "objective"},
     [RUN_SETUP] = {.key = "setup", .except = TABLE_CSV},
     [RUN_PHASE] = {.key = "phase"},
+    [RUN_SILENCE] = {.key = "silence"},
 };
 
 static void started_cell(nanos started, struct table_cell *cell)
@@ -69,6 +70,10 @@ static void summary_cell(const struct summary *summary, enum run_column column, 
         cell->text = summary->phase;
     else if (column == RUN_FAILURE && summary->failed)
         cell->text = failure_kind_names[summary->diagnosis.kind];
+    else if (column == RUN_FAILURE && summary->silence == SILENCE_HUNG && (cell->output & TABLE_PAGE))
+        cell->text = "likely hung";
+    else if (column == RUN_SILENCE && summary->silence != SILENCE_NORMAL)
+        cell->text = silence_verdict_names[summary->silence];
 }
 
 static cJSON *tags_json(const char *tags)

@@ -31,6 +31,7 @@ enum run_column {
     RUN_OBJECTIVE,
     RUN_SETUP,
     RUN_PHASE,
+    RUN_SILENCE,
     RUN_COLUMNS
 };
 

@@ -50,7 +50,9 @@ static void write_outcome(struct page *page, const struct findings *findings)
     double seconds = findings->summary.seconds;
     struct words time =
         isnan(seconds) ? words_printf("%s", "") : words_printf(" after %s", units_duration(seconds).text);
-    if (findings->summary.outcome == OUTCOME_RUNNING)
+    if (findings->summary.outcome == OUTCOME_RUNNING && findings->summary.silence == SILENCE_HUNG)
+        page_fact(page, "Outcome", "likely hung%s%s", time.text, where_it_is(&findings->summary).text);
+    else if (findings->summary.outcome == OUTCOME_RUNNING)
         page_fact(page, "Outcome", "running%s%s", time.text, where_it_is(&findings->summary).text);
     else if (findings->summary.outcome == OUTCOME_INCOMPLETE)
         page_fact(page, "Outcome", "incomplete: the log stops%s%s", time.text, where_it_is(&findings->summary).text);
@@ -59,6 +61,9 @@ static void write_outcome(struct page *page, const struct findings *findings)
     else
         page_fact(page, "Outcome", "%s%s%s", outcome_names[findings->summary.outcome],
                   run->info.closed ? "" : ", and still running", time.text);
+    if (findings->summary.silence != SILENCE_NORMAL &&
+        findings->summary.diagnosis.message != findings->summary.silence_text)
+        page_fact(page, "Silence", "%s", findings->summary.silence_text);
     if (!findings->summary.failed && run->info.ending.deleted)
         page_fact(page, "Pod", "deleted");
 }

@@ -125,13 +125,14 @@ static double pass_number(const struct pass_rows *rows, int column)
 }
 
 /* A lone rank's medians are the pass's, which are already known. */
-static rank_table ranks_of(const struct pass *pass, const struct pass_stats *stats)
+static rank_table ranks_of(const struct run *run, const struct pass *pass, const struct pass_stats *stats)
 {
     rank_table ranks = {0};
     if (pass->series.count != 1)
-        return pass_rank_stats(pass);
+        return run_rank_stats(run, pass);
     vec_push(&ranks, (struct rank_stats){pass->series.items[0].rank, stats->blocks, stats->steady_blocks,
                                          stats->median_dit_ms, stats->median_vae_ms, stats->median_fps, NAN, NAN});
+    rank_table_add_samples(&ranks, run, (int)(pass - run->passes.items));
     return ranks;
 }
 
@@ -155,7 +156,7 @@ static void pass_cell(const void *context, size_t row, int column, struct table_
                      : pass->info.unlogged    ? "not in log"
                                               : "";
     } else if (column == PER_RANK) {
-        rank_table ranks = ranks_of(pass, &rows->stats);
+        rank_table ranks = ranks_of(findings->run, pass, &rows->stats);
         struct table_source source = rank_source(&ranks);
         cell->json = table_json(&source);
         vec_free(&ranks);
@@ -195,9 +196,16 @@ static void write_ranks(struct page *page, const struct findings *findings)
 {
     VEC(size_t) chosen = {0};
     size_t stragglers = 0;
-    if (!findings->pass || findings->pass->series.count < 2)
+    const struct run *run = findings->run;
+    const struct pass *pass = findings->pass ? findings->pass : vec_last(&run->passes);
+    rank_table ranks = {0};
+    if (pass && pass->series.count > 1)
+        ranks = pass_rank_stats(pass);
+    rank_table_add_samples(&ranks, run, pass ? (int)(pass - run->passes.items) : NO_PASS);
+    if (ranks.count < 2) {
+        vec_free(&ranks);
         return;
-    rank_table ranks = pass_rank_stats(findings->pass);
+    }
     struct table_source source = rank_source(&ranks);
     vec_each (rank, &ranks) {
         stragglers += rank->straggler;
@@ -207,7 +215,18 @@ static void write_ranks(struct page *page, const struct findings *findings)
     source.chosen = chosen.items;
     source.rows = chosen.count;
     page_heading(page, "Ranks: %s",
-                 stragglers ? words_count(stragglers, "straggler").text : "none is slower than its peers beyond noise");
+                 stragglers ? words_count(stragglers, "straggler").text : rank_table_reassurance(&ranks));
+    vec_each (rank, &ranks) {
+        struct buf why = {0};
+        if (rank->waiting.straggler) {
+            straggler_describe(rank, &why);
+            page_fact(page, words_printf("Rank %d", rank->rank).text, "%s", buf_text(&why));
+        }
+        buf_free(&why);
+    }
+    if (!stragglers && !ranks.items[0].waiting.samples)
+        page_note(page, "Ranks that wait for one another all print the same times. The stack samples of --instrument "
+                        "show who waits for whom.");
     page_table(page, &source);
     page_rest(page, chosen.count, ranks.count, "more rank");
     vec_free(&chosen);

@@ -8,6 +8,7 @@ static const struct section *const sections[] = {
     &section_identity, /* source, revision and set-up */
     &section_warnings, /* reasons for doubt */
     &section_pods,     /* where there are several, or one was replaced */
+    &section_stacks,   /* a hang, and where the ranks are */
     &section_baseline, /* the change from it */
     &section_headline, /* the headline pass in depth */
     &section_passes,   /* every timed pass */

@@ -16,6 +16,7 @@ struct section {
 
 extern const struct section section_failure;
 extern const struct section section_outcome;
+extern const struct section section_stacks;
 extern const struct section section_errors;
 extern const struct section section_identity;
 extern const struct section section_warnings;

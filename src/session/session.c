@@ -63,12 +63,14 @@ void session_close(struct session *session)
     free_run(session);
     rules_release(session->rules);
     struct session_identity *identity = &session->identity;
-    char *texts[] = {
-        identity->name,     identity->context,      identity->server,         identity->namespace,    identity->job,
-        identity->pod,      identity->container,    identity->recording,      identity->directory,    identity->node,
-        identity->image_id, session->status.detail, session->status.tap_note, session->status.warning};
+    char *texts[] = {identity->name,           identity->context,       identity->server,
+                     identity->namespace,      identity->job,           identity->pod,
+                     identity->container,      identity->recording,     identity->directory,
+                     identity->node,           identity->image_id,      session->status.detail,
+                     session->status.tap_note, session->status.warning, session->status.stacks_note};
     for (size_t at = 0; at < COUNT_OF(texts); at++)
         free(texts[at]);
+    vec_free(&session->stack_takers);
     cJSON_Delete(identity->manifest);
     free(session);
 }
@@ -80,6 +82,14 @@ void session_set_source(struct session *session, enum source_kind kind, const ch
     mem_replace(&session->identity.name, name);
     session->close_source = close;
     session->source = source;
+}
+
+bool session_take_stacks(struct session *session)
+{
+    mem_replace(&session->status.stacks_note, NULL);
+    vec_each (taker, &session->stack_takers)
+        taker->take(taker->context);
+    return session->stack_takers.count;
 }
 
 void session_listen(struct session *session, session_listener *listener, void *context)

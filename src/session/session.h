@@ -12,6 +12,7 @@
 enum session_flags {
     SESSION_FOLLOW = 1,     /* go on as the source grows; otherwise stop at what it holds now */
     SESSION_KEEP_LINES = 2, /* session_line will be used */
+    SESSION_STACKS = 4,     /* a snapshot of a running Job takes and records its stacks, hung or not */
 };
 
 enum source_kind { SOURCE_FILE, SOURCE_PIPE, SOURCE_DIRECTORY, SOURCE_DEMO, SOURCE_POD, SOURCE_RECORDING };
@@ -35,6 +36,8 @@ struct session_status {
     int taps_on;        /* one for each pod */
     bool tap_on;        /* any is */
     char *tap_note;     /* why the tap is off, and what that means */
+    int taking_stacks;  /* in how many pods */
+    char *stacks_note;  /* why some pod gave none when last asked */
     char *warning;      /* a standing trouble, such as a full disk */
 };
 
@@ -55,6 +58,12 @@ enum session_event {
 
 struct session;
 typedef void session_listener(void *context, struct session *session, enum session_event event);
+
+/* How a source takes stacks: see session_take_stacks. */
+struct stack_taker {
+    loop_callback *take;
+    void *context;
+};
 
 struct intake;
 struct fold;
@@ -78,7 +87,8 @@ struct session {
     /* The session's own. */
     struct intake *intake;
     struct probe newest_probe;
-    struct neff_loader *profile_loader; /* or NULL: see profile_files.h */
+    struct neff_loader *profile_loader;   /* or NULL: see profile_files.h */
+    VEC(struct stack_taker) stack_takers; /* a source adds and removes its own */
     session_listener *listener;
     void *listener_context;
     void (*close_source)(void *source);
@@ -93,6 +103,9 @@ void session_close(struct session *session);
 
 /* The listener is called from the loop, and must not close the session. */
 void session_listen(struct session *session, session_listener *listener, void *context);
+/* Has each running pod of a followed Job take and record its ranks' stacks. They are in the run once
+ * status.taking_stacks and the backlog are 0. False if there is no such pod. */
+bool session_take_stacks(struct session *session);
 /* Bytes stored but not yet taken in; 0 when caught up. `total` may be NULL. */
 uint64_t session_backlog(const struct session *session, uint64_t *total);
 

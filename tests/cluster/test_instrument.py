@@ -13,24 +13,25 @@ def launch(rftop, job, *options, **more):
     return rftop.run("launch", "--yes", "--detach", *options, manifest, **more)
 
 
-def test_only_the_slow_rank_is_flagged_and_the_jobs_own_results_stay(cluster, rftop):
+def test_every_rank_prints_and_the_jobs_own_results_stay(cluster, rftop):
     env = {"STANDIN_SLOW": 6, "STANDIN_SPEED": 1000}
     cluster.create(edited_standin({"rolling-forcing/runs": "plain"}, "plain", **env))
     launch(rftop, standin_job(**env), "--instrument")
     followed = rftop.run("follow", f"job/{JOB}").stdout
-    assert set(re.findall(r"rank (\d+) is a straggler", followed)) == {"6"}
+    # The others wait for the slow rank, so all print the same times, and passes this short give too few samples.
+    assert "is a straggler" not in followed and "cannot tell" in followed
 
     for report in (rftop.json("report", "run/last"), rftop.report(cluster.logs())):
         for timed in report["passes"][1:]:
             assert [(row["rank"], row["blocks"], row["straggler"]) for row in timed["per_rank"]] == [
-                (rank, 112, rank == 6) for rank in range(8)]
+                (rank, 112, None) for rank in range(8)]
         clean = report["passes"][1]
         assert clean["blocks"] == 112 and abs(clean["median_fps"] - clean["reported_median_fps"]) < 0.006
 
     cluster.wait_for_end("plain")
     own = run_files(cluster)
     assert len(own) == 4 and own == {path.name: path.read_text() for path in cluster.models.glob("plain/*/*.txt")}
-    logs = [re.sub(r"(?m)^(\[rank\d\] +block .*|  Run dir: .*)\n", "", cluster.logs(name)) for name in (JOB, "plain")]
+    logs = [re.sub(r"(?m)^(\[rank\d\] +block .*|\[rftop\] samples .*|  Run dir: .*)\n", "", cluster.logs(name)) for name in (JOB, "plain")]
     assert logs[0] == logs[1]
 
 

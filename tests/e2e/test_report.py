@@ -41,7 +41,8 @@ def test_the_figures_of_a_whole_run(rftop):
                             (result["mfu"], mfu), (result["provenance"], {"branch": "main", "commit": log.COMMIT})]:
         assert part(found, expected) == expected
     assert result["passes"][0]["per_rank"] == [{"rank": 0, "blocks": 16, "median_dit_ms": 1300, "median_vae_ms": 200,
-                                                "median_fps": 8, "skew_percent": None, "straggler": False}]
+                                                "median_fps": 8, "skew_percent": None, "straggler": False,
+                                                "waiting_percent": None, "role": None}]
     assert [row["median_fps"] for row in result["headline"]["by_index"]] == [3, 10, 8, 6]
     assert result["passes"][1]["median_fps"] == 6.4 and result["passes"][1]["reported_median_fps"] is None
     assert [(row["id"], row["class"], row["dominant"]) for row in result["neffs"]] == [

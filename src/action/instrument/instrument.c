@@ -307,7 +307,7 @@ static const char *objection(const char *text, const struct survey *survey)
         return "its script would become too long for one argument";
     if (survey->cut)
         return "its script is too large or too deeply nested to be read";
-    if (strstr(text, "RFTOP_") || strstr(text, "# rftop --instrument"))
+    if (strstr(text, "RFTOP_HOOK") || strstr(text, "RFTOP_LOG") || strstr(text, "# rftop --instrument"))
         return "its script holds part of an earlier prelude; remove what is left of it";
     return free_descriptor(text) ? NULL : "its script uses every descriptor from 3 to 9";
 }

@@ -4,6 +4,7 @@
 #include "kube/exec.h"
 #include "source/tap/tap_reader.h"
 #include "source/tap/tap_takeover.h"
+#include "source/tap/tap_watch.h"
 
 #define HEARTBEAT (5 * SECOND) /* the script allows three of these */
 #define MAX_QUIET_BEATS 12
@@ -19,6 +20,7 @@ struct tap {
     struct tap_target target; /* its strings are the two below */
     char *pod, *container;
 
+    enum tap_mode mode;
     struct kube_exec *exec;
     struct timer timer; /* the next heartbeat, the next try, or a snapshot's end */
     nanos retry_after;
@@ -26,6 +28,7 @@ struct tap {
     bool on, noted; /* it counts in status.taps_on; status.tap_note is its own */
 
     struct tap_reader reader;
+    struct tap_watch watch;
     struct timer release; /* of the files that wait for the log */
     uint64_t log_size;    /* when that was started */
 };
@@ -86,8 +89,13 @@ static void hang_up(struct tap *tap)
 static void end_snapshot(void *context)
 {
     struct tap *tap = context;
+    bool glance = tap->mode == TAP_ONCE && tap->reader.ended && tap_watch_wants_glance(&tap->watch);
     hang_up(tap);
-    tap->target.done(tap->target.context);
+    tap->mode = TAP_GLANCE;
+    if (glance)
+        timer_start(&tap->timer, tap->session->loop, 0, connect_tap, tap);
+    else
+        tap_watch_conclude(&tap->watch);
 }
 
 static void give_up(struct tap *tap, const char *why)
@@ -115,6 +123,7 @@ static void on_output(void *context, struct slice bytes)
     if (tap->reader.samples != samples) {
         tap->retry_after = 0;
         set_status(tap, NULL);
+        tap_watch_sampled(&tap->watch);
     }
     if (tap->reader.holding && !timer_waiting(&tap->release))
         watch_log(tap);
@@ -169,7 +178,7 @@ static void connect_tap(void *context)
         vec_push(&arguments, mem_printf("%d", file->key));
         strings_add(&arguments, file->path);
     }
-    tap_wire_begin(&tap->reader.wire, tap->target.done, &arguments, &script);
+    tap_wire_begin(&tap->reader.wire, tap->mode, &arguments, &script);
     struct kube_exec_request request = {.pod = tap->pod,
                                         .container = tap->container,
                                         .command = tap_wire_command,
@@ -198,7 +207,13 @@ struct tap *tap_start(struct session *session, const struct tap_target *target)
     const char *why_off = session->settings->no_tap      ? "the tap is off (--no-tap)"
                           : kube_read_only(target->kube) ? "the tap is off (read-only)"
                                                          : NULL;
+    tap->target.pod = tap->pod;
+    tap->target.container = tap->container;
+    tap->mode = target->done ? TAP_ONCE : TAP_FOLLOW;
+    tap->watch = (struct tap_watch){session, &tap->target, &tap->reader, why_off};
     tap_reader_start(&tap->reader, session, target->log, target->directory, !why_off);
+    if (!target->done)
+        tap_watch_start(&tap->watch);
     if (tap->reader.holding)
         watch_log(tap);
     if (why_off)
@@ -213,6 +228,7 @@ void tap_stop(struct tap *tap)
     if (!tap)
         return;
     hang_up(tap);
+    tap_watch_stop(&tap->watch);
     timer_stop(&tap->release);
     set_status(tap, "");
     tap_reader_free(&tap->reader);

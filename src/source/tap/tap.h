@@ -20,7 +20,7 @@ struct tap_target {
      * temporary files, and takes over when that one has gone. */
     const char *directory;
     /* Set for a snapshot: read what the files hold now, then call this, once, from the loop. It is called whatever
-     * happens, within about ten seconds, and may call tap_stop. */
+     * happens, within ten seconds, or half a minute if it takes stacks, and may call tap_stop. */
     loop_callback *done;
     void *context;
 };

@@ -2,10 +2,12 @@
 
 #include <math.h>
 
+#include "source/tap/stack_text.h"
 #include "source/tap/tap_files.h"
 #include "source/tap/tap_owners.h"
 #include "source/tap/tap_probe.h"
 #include "source/tap/tap_takeover.h"
+#include "source/tap/tap_telemetry.h"
 
 /* From `date +%s.%N`. Some know no %N, and then the instant is only known to the second. 0 if unknown. */
 static nanos read_instant(struct slice word, bool *precise)
@@ -118,6 +120,14 @@ static void take_close(struct tap_reader *reader, struct slice arguments)
         tap_files_finish(&reader->files, file, tap_reader_now(reader));
 }
 
+static void take_hook_line(struct tap_reader *reader, struct slice text, bool ends_line)
+{
+    (void)ends_line;
+    cJSON *record = stack_text_hook_record(text);
+    if (record)
+        tap_telemetry_add(&reader->files, tap_reader_now(reader), record);
+}
+
 /* Every record that the script sends. One that is not here is passed over with its body. */
 static const struct tap_record {
     const char *word;
@@ -136,6 +146,7 @@ static const struct tap_record {
     {"memory", tap_probe_memory, NULL},
     {"captures", tap_probe_captures, NULL},
     {"sampled", tap_probe_end, NULL},
+    {"hook", NULL, take_hook_line},
 };
 
 static void flush(struct tap_reader *reader)

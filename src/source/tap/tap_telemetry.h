@@ -11,5 +11,8 @@ void tap_telemetry_load(struct tap_files *files, bool to_continue);
 cJSON *tap_telemetry_new(const char *type);
 /* Stores the record and frees it. Mask any text of the container's first. */
 void tap_telemetry_add(struct tap_files *files, nanos stamp, cJSON *record);
+/* The same for a verdict or a stack, which must be kept even if another rftop is the one that writes telemetry.txt, or
+ * the tap is off. It then goes to findings.txt, to which anyone may append. */
+void tap_telemetry_add_finding(struct tap_files *files, nanos stamp, cJSON *record);
 
 #endif

@@ -44,8 +44,9 @@ static void add_quoted(struct buf *script, const char *word)
     buf_add_char(script, '\'');
 }
 
-void tap_wire_begin(struct tap_wire *wire, bool once, const strings *arguments, struct buf *script)
+void tap_wire_begin(struct tap_wire *wire, enum tap_mode mode, const strings *arguments, struct buf *script)
 {
+    static const char *const modes[] = {"follow", "once", "glance", "stacks"};
     uint64_t random = 0;
     RAND_bytes((unsigned char *)&random, sizeof random);
     snprintf(wire->mark, sizeof wire->mark, "%016" PRIx64, random);
@@ -55,7 +56,7 @@ void tap_wire_begin(struct tap_wire *wire, bool once, const strings *arguments, 
     for (const struct embedded_file *file = embedded_files; file->path; file++)
         if (slice_starts(slice_of(file->path), PARTS))
             add_compact(script, file->text);
-    buf_printf(script, "set -- %s %s", wire->mark, once ? "once" : "follow");
+    buf_printf(script, "set -- %s %s", wire->mark, modes[mode]);
     vec_each (word, arguments)
         add_quoted(script, *word);
     buf_add_char(script, '\n');

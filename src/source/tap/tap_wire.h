@@ -24,8 +24,11 @@ struct tap_wire {
  * keep. It reads the script from standard input. */
 extern const char *const tap_wire_command[];
 
+/* What the script is to do: see tap.sh.in. */
+enum tap_mode { TAP_FOLLOW, TAP_ONCE, TAP_GLANCE, TAP_STACKS };
+
 /* Makes the reader ready for a new connection, and appends what that connection must be sent first to `script`. */
-void tap_wire_begin(struct tap_wire *wire, bool once, const strings *arguments, struct buf *script);
+void tap_wire_begin(struct tap_wire *wire, enum tap_mode mode, const strings *arguments, struct buf *script);
 void tap_wire_feed(struct tap_wire *wire, struct slice bytes);
 void tap_wire_free(struct tap_wire *wire);
 
