@@ -12,8 +12,9 @@ struct settings {
     const char *selector; /* labels of the Jobs to attach to unasked, as in kubectl; NULL for all */
     const char *glyphs;   /* "auto", "braille", "blocks" or "ascii" */
     bool mouse, no_tap;
-    bool read_only;     /* everywhere; settings_read_only also knows about single contexts */
-    double peak_tflops; /* of one core; NAN unless given */
+    bool tap_only_ranks; /* tap a Job only once its spec or log shows ranks: for one that the user did not name */
+    bool read_only;      /* everywhere; settings_read_only also knows about single contexts */
+    double peak_tflops;  /* of one core; NAN unless given */
     double target_fps;
     strings formats; /* files of line rules, weakest first */
 

@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "action/notify/notifier.h"
 #include "analysis/diagnosis.h"
 #include "analysis/provenance.h"
 #include "analysis/silence.h"
@@ -23,6 +24,7 @@ enum topic { TOPIC_LINK, TOPIC_POD, TOPIC_TAP, TOPIC_WARNING, TOPIC_FILE, TOPIC_
 struct follower {
     struct invocation *invocation;
     struct session *session, *baseline;
+    struct notifier *notifier;
     bool raw, stopped;
     struct output_queue out, err;
     struct narrator narrator;
@@ -102,6 +104,7 @@ static void check_silence(void *context)
     struct follower *follower = context;
     const struct session *session = follower->session;
     timer_start(&follower->silence_check, session->loop, SILENCE_CHECK, check_silence, follower);
+    notifier_check(follower->notifier, session);
     if (session->identity.kind == SOURCE_FILE)
         check_file(follower);
     if (session->identity.kind != SOURCE_POD || session->status.state != LINK_LIVE || !session->status.last_line_at)
@@ -118,7 +121,7 @@ static void check_silence(void *context)
 static void on_session(void *context, struct session *session, enum session_event event)
 {
     struct follower *follower = context;
-    (void)session;
+    notifier_check(follower->notifier, session);
     if (event != SESSION_RESTARTED)
         return;
     follower->narrator = (struct narrator){follower->narrator.baseline, follower->narrator.baseline_fps};
@@ -264,13 +267,18 @@ static enum status follow(struct invocation *invocation, struct session *session
                                 .raw = raw,
                                 .out = {invocation->loop, STDOUT_FILENO},
                                 .err = {invocation->loop, STDERR_FILENO}};
-    if (!load_baseline(&follower, error))
+    follower.notifier = notifier_open(&(struct notifier_spec){invocation->loop, &invocation->settings}, error);
+    if (!follower.notifier || !load_baseline(&follower, error)) {
+        notifier_close(follower.notifier);
         return error->status;
+    }
     fflush(stdout);
     tell_until_over(&follower);
     enum status status = conclude(&follower, follower.baseline, error);
     output_queue_close(&follower.out);
     output_queue_close(&follower.err);
+    fflush(stdout);
+    notifier_close(follower.notifier);
     for (size_t topic = 0; topic < TOPICS; topic++)
         free(follower.said[topic]);
     session_close(follower.baseline);

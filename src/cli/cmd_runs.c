@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/sources.h"
 #include "report/run_grid.h"
 #include "report/run_trend.h"
 #include "store/recording.h"
@@ -125,10 +125,8 @@ static bool check_options(const struct invocation *invocation, const strings *co
 
 static void list(struct invocation *invocation, const strings *conditions, struct error *error)
 {
-    unsigned flags = option_given(invocation, "local") ? CATALOG_NO_CLUSTER : 0;
-    struct catalog *catalog = catalog_open(invocation->loop, &invocation->settings, flags, NULL, NULL);
-    while (!catalog->complete)
-        loop_turn(invocation->loop);
+    struct catalog *catalog = option_given(invocation, "local") ? catalog_load(invocation->loop, &invocation->settings)
+                                                                : sources_catalog(invocation);
     const char *format = option_value(invocation, "output", NULL);
     struct listing listing = {format,
                               {stdout, text_equal(format, "markdown")},

@@ -12,7 +12,7 @@
 #define MOST_NUMBER 1e6
 
 static const char *const keys[] = {"theme",      "glyphs",   "mouse", "tap",  "selector", "read-only", "peak-tflops",
-                                   "target-fps", "contexts", "check", "pull", "causes",   NULL};
+                                   "target-fps", "contexts", "check", "pull", "notify",   "causes",    NULL};
 static const char *const context_keys[] = {"read-only", NULL};
 static const char *const glyph_kinds[] = {"auto", "braille", "blocks", "ascii", NULL};
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "source/open.h"
+#include "source/pod/catch_up.h"
 #include "store/index/catalog_query.h"
 #include "store/recording.h"
 
@@ -10,6 +11,15 @@
 static const char *name_after(const char *source, const char *prefix)
 {
     return source && text_starts(source, prefix) && access(source, F_OK) != 0 ? source + strlen(prefix) : NULL;
+}
+
+/* Returns false if the cluster cannot be asked, which is no reason to stop: a recording opens without it. */
+static bool catch_up(struct invocation *invocation, const char *id)
+{
+    struct error error = {0};
+    if (!catch_up_recording(invocation->loop, &invocation->settings, id, &error))
+        cli_say("%s", error.message);
+    return !error.status;
 }
 
 static void resolve(struct invocation *invocation, const char **source, strings *kept)
@@ -27,6 +37,8 @@ static void resolve(struct invocation *invocation, const char **source, strings 
             *source = kept->items[kept->count - 1];
         }
     }
+    if (id)
+        catch_up(invocation, id);
     free(id);
 }
 
@@ -56,9 +68,34 @@ bool sources_expand(struct invocation *invocation, const char *source, strings *
         if (text_equal(catalog->entries.items[at].sweep, sweep))
             strings_add(sources, catalog->entries.items[at].source);
     catalog_close(catalog);
+    for (size_t at = before; at < sources->count && catch_up(invocation, sources->items[at] + strlen("run/")); at++)
+        continue;
     return sources->count > before ||
            error_set(error, STATUS_USAGE,
                      "no run of %s is recorded here. `rftop runs --where 'sweep=*'` lists those that are.", source);
+}
+
+struct catalog *sources_catalog(struct invocation *invocation)
+{
+    struct catalog *catalog = catalog_open(invocation->loop, &invocation->settings, 0, NULL, NULL);
+    strings behind = {0};
+    while (!catalog->listed)
+        loop_turn(invocation->loop);
+    vec_each (entry, &catalog->entries)
+        if (entry->in_cluster && entry->recording && catch_up_is_needed(entry->recording))
+            strings_add(&behind, entry->recording);
+    if (behind.count) {
+        /* The first stays open meanwhile, so that its credentials serve them all. */
+        struct catalog *outdated = catalog;
+        vec_each (id, &behind)
+            catch_up(invocation, *id);
+        catalog = catalog_open(invocation->loop, &invocation->settings, 0, NULL, NULL);
+        catalog_close(outdated);
+    }
+    strings_free(&behind);
+    while (!catalog->complete)
+        loop_turn(invocation->loop);
+    return catalog;
 }
 
 char *sources_recording(struct invocation *invocation, const char *source, struct error *error)

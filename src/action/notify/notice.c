@@ -30,8 +30,8 @@ static char *sentence(const struct run_notice *notice, const struct session *ses
     else
         buf_add_text(&text, summary->outcome == OUTCOME_SUCCEEDED ? " succeeded" : " ended, and rftop cannot tell how");
     if (notice->event == RUN_ENDED && !isnan(objective->value))
-        buf_printf(&text, ": %s %s%s", objective_text(objective).text, *objective->unit ? objective->unit : objective->name,
-                   objective->partial ? " (partial)" : "");
+        buf_printf(&text, ": %s %s%s", objective_text(objective).text,
+                   *objective->unit ? objective->unit : objective->name, objective->partial ? " (partial)" : "");
     if (notice->event == RUN_ENDED && summary->gate_failed)
         buf_add_text(&text, ", but its own check of its output failed");
     return buf_take(&text);

@@ -13,7 +13,8 @@
 
 #define CHECK_EVERY (5 * SECOND)
 #define COMMAND_TIMEOUT (30 * SECOND)
-/* A pod may go on for hours after a crash. But the first error is often a victim's, and the cause comes moments later. */
+/* A pod may go on for hours after a crash. But the first error is often a victim's, and the cause comes moments later.
+ */
 #define FAILURE_SETTLES (30 * SECOND)
 
 enum { MOST_COMMANDS = 4, MOST_ERROR_TEXT = 300 };
@@ -48,13 +49,13 @@ struct notifier {
 
 static bool read_command(struct notifier *notifier, const cJSON *command, struct error *error)
 {
-    const cJSON *word;
+    const cJSON *words = cJSON_IsArray(command) ? command : NULL, *word;
     if (cJSON_IsString(command) && *command->valuestring) {
         strings_add(&notifier->command, "/bin/sh");
         strings_add(&notifier->command, "-c");
         strings_add(&notifier->command, command->valuestring);
     }
-    cJSON_ArrayForEach (word, cJSON_IsArray(command) ? command : NULL) {
+    cJSON_ArrayForEach (word, words) {
         if (!cJSON_IsString(word))
             return yaml_mistake(error, notifier->spec.settings->config_path, word, "put this word in quotes");
         strings_add(&notifier->command, word->valuestring);
@@ -114,10 +115,11 @@ static void on_command_done(void *context, const struct child_result *result)
     struct delivery *delivery = context;
     struct notifier *notifier = delivery->notifier;
     struct slice said = slice_trim((struct slice){result->err.data, result->err.length});
-    char *trouble = result->timed_out ? mem_printf("it was ended after %d s", (int)(COMMAND_TIMEOUT / SECOND))
-                                      : mem_printf("%s %d%s%.*s", result->exit_code < 0 ? "signal" : "exit status",
-                                                   abs(result->exit_code), said.length ? ": " : "",
-                                                   (int)MIN_OF(said.length, MOST_ERROR_TEXT), said.length ? said.data : "");
+    char *trouble = result->timed_out
+                        ? mem_printf("it was ended after %d s", (int)(COMMAND_TIMEOUT / SECOND))
+                        : mem_printf("%s %d%s%.*s", result->exit_code < 0 ? "signal" : "exit status",
+                                     abs(result->exit_code), said.length ? ": " : "",
+                                     (int)MIN_OF(said.length, MOST_ERROR_TEXT), said.length ? said.data : "");
     end_delivery(delivery, result->exit_code ? trouble : NULL);
     free(trouble);
     start_deliveries(notifier);
@@ -173,9 +175,9 @@ static void tell(struct notifier *notifier, const struct session *session, struc
 static void check_ended(struct notifier *notifier, const struct session *session, struct watched_run *run)
 {
     struct diagnosis diagnosis;
-    enum run_event event = !run_diagnose(session->run, &diagnosis)                   ? RUN_ENDED
+    enum run_event event = !run_diagnose(session->run, &diagnosis)                  ? RUN_ENDED
                            : text_equal(failure_kind_names[diagnosis.kind], "hung") ? RUN_HUNG
-                                                                                     : RUN_FAILED;
+                                                                                    : RUN_FAILED;
     run->over = true;
     tell(notifier, session, run, event, (struct run_notice){event});
 }
@@ -205,9 +207,9 @@ static void check_live(struct notifier *notifier, const struct session *session,
 static bool is_news(const struct notifier *notifier, const struct session *session)
 {
     const cJSON *verdict = job_verdict(session->identity.manifest);
-    nanos ended = verdict                        ? pod_time(verdict, "lastTransitionTime")
+    nanos ended = verdict                       ? pod_time(verdict, "lastTransitionTime")
                   : !session->identity.manifest ? session->run->info.ending.time
-                                                 : 0;
+                                                : 0;
     return !ended || ended >= notifier->spec.since;
 }
 

@@ -103,6 +103,14 @@ static bool may_be_behind(const struct recording *recording)
     return !recording->whole && !gone && recording->job && recording->job_uid && !recording_in_use(recording);
 }
 
+bool catch_up_is_needed(const char *id)
+{
+    struct recording *recording = recording_open(id, &(struct error){0});
+    bool needed = recording && may_be_behind(recording);
+    recording_close(recording);
+    return needed;
+}
+
 bool catch_up_recording(struct loop *loop, const struct settings *settings, const char *id, struct error *error)
 {
     struct recording *recording = recording_open(id, &(struct error){0});

@@ -13,9 +13,10 @@ enum recorded_extent { RECORDED_NONE, RECORDED_PART, RECORDED_WHOLE };
  * opened. */
 enum recorded_extent catch_up_extent(const strings *ids, const cJSON *job);
 
-/* Reads what the recording lacks, turning the loop until that is done. It asks nothing of the cluster if the recording
- * is whole, if another rftop is writing it, or if its Job is known to have gone. Fails if it may still be behind: the
- * cluster is given only a few seconds to answer, since a recording opens without one. */
+/* False if the recording is whole, if another rftop is writing it, or if its Job is known to have gone. */
+bool catch_up_is_needed(const char *id);
+/* Reads what such a recording lacks, turning the loop until that is done. Fails if it may still be behind: the cluster
+ * is given only a few seconds to answer, since a recording opens without one. */
 bool catch_up_recording(struct loop *loop, const struct settings *settings, const char *id, struct error *error);
 
 #endif

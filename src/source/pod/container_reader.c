@@ -3,9 +3,20 @@
 #include "kube/pod.h"
 #include "source/tap/tap.h"
 
+#define TAP_CHECK (2 * SECOND)
+
 static bool may_tap(const struct container_reader *reader)
 {
     return reader->setting->session && reader->identity.container_role == CONTAINER_BENCHMARK && !reader->tapped;
+}
+
+static bool tap_must_wait(const struct container_reader *reader)
+{
+    const struct session *session = reader->setting->session;
+    bool has_ranks = reader->launches_ranks;
+    vec_each (pass, &session->run->passes)
+        has_ranks = has_ranks || pass->info.ranks > 1;
+    return session->settings->tap_only_ranks && !has_ranks;
 }
 
 static void start_tap(struct container_reader *reader, loop_callback *done)
@@ -30,6 +41,7 @@ static void add_recorded_files(struct container_reader *reader)
 
 static void stop_tap(struct container_reader *reader)
 {
+    timer_stop(&reader->tap_check);
     tap_stop(reader->tap);
     reader->tap = NULL;
 }
@@ -50,7 +62,7 @@ static void on_log_done(void *context, const struct error *error)
     reader->whole = pod_log_status(reader->log)->whole;
     mem_replace(&reader->lost, pod_log_status(reader->log)->lost);
     reader->setting->lines(reader->setting->context);
-    if (!error && reader->running && may_tap(reader)) {
+    if (!error && reader->running && may_tap(reader) && !tap_must_wait(reader)) {
         reader->state = READER_TAPPING;
         start_tap(reader, on_read);
     } else {
@@ -81,6 +93,20 @@ static void set_ending(struct container_reader *reader, const struct ending *end
     reader->ending.message = reader->message = message;
 }
 
+static void follow_with_tap(void *context)
+{
+    struct container_reader *reader = context;
+    struct session *session = reader->setting->session;
+    if (!reader->running || reader->setting->mode != POD_LOG_FOLLOW || !may_tap(reader))
+        return;
+    if (tap_must_wait(reader)) {
+        mem_replace(&session->status.tap_note, "the tap is off, since this Job shows no ranks");
+        timer_start(&reader->tap_check, session->loop, TAP_CHECK, follow_with_tap, reader);
+    } else {
+        start_tap(reader, NULL);
+    }
+}
+
 static void take_pod(struct container_reader *reader, const cJSON *pod, bool gone)
 {
     const cJSON *state = pod_attempt_state(pod, reader->container, reader->identity.attempt);
@@ -89,8 +115,8 @@ static void take_pod(struct container_reader *reader, const cJSON *pod, bool gon
         recorder_save_placement(&reader->setting->recorder, reader->folder, pod, reader->container);
         reader->placed = true;
     }
-    if (reader->running && reader->setting->mode == POD_LOG_FOLLOW && may_tap(reader))
-        start_tap(reader, NULL);
+    reader->launches_ranks = pod_launches_ranks(pod_container(pod, reader->container, &(struct error){0}));
+    follow_with_tap(reader);
 }
 
 struct container_reader *container_reader_new(struct reader_setting *setting, const struct recorded_container *found,

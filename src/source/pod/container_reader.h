@@ -41,7 +41,9 @@ struct container_reader {
     struct ending ending; /* as recorded; once SETTLED, as judged. It may be unknown. */
 
     bool running, placed, tapped, ending_saved;
+    bool launches_ranks; /* by its spec */
     struct tap *tap;
+    struct timer tap_check;
     char *reason, *message;
 };
 

@@ -36,6 +36,8 @@ static void identify(struct session *session, const struct recording *recording)
     cJSON_Delete(identity->manifest);
     identity->manifest = recording_manifest(recording, &(struct error){0});
     session_set_spec_ranks(session, recording->spec_ranks);
+    if (recording->spec_nodes > 1)
+        session_set_spec_nodes(session, recording->spec_nodes, recording->spec_ranks_per_node);
 }
 
 static struct replayed_log *find_or_add(struct replay *replay, const struct recorded_container *container,
@@ -58,6 +60,8 @@ static struct replayed_log *find_or_add(struct replay *replay, const struct reco
         tap_add_recorded(session, container->directory, stream, false);
     if (!session->identity.pod) {
         mem_replace(&session->identity.pod, identity->pod);
+        mem_replace(&session->identity.node, container->node);
+        mem_replace(&session->identity.image_id, container->image_id);
     }
     vec_push(&replay->logs, (struct replayed_log){mem_strdup(container->directory), stream, false});
     return vec_last(&replay->logs);
