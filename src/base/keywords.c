@@ -4,8 +4,6 @@
  */
 #include "base/keywords.h"
 
-#include "base/vec.h"
-
 enum {
     GRAM = 4,
     LONG_WORD = 2 * GRAM - 1,
@@ -117,7 +115,18 @@ void keywords_add(struct keywords *keywords, const char *word, bool anchored, un
     }
 }
 
-static bool confirm(const struct keywords *keywords, unsigned first, struct slice line, size_t at, uint64_t *bits)
+/* Where what is found goes: one of the two. */
+struct sink {
+    uint64_t *bits;
+    struct keyword_finds *finds;
+};
+
+static void set_bit(uint64_t *bits, unsigned number)
+{
+    bits[number / 64] |= (uint64_t)1 << number % 64;
+}
+
+static bool confirm(const struct keywords *keywords, unsigned first, struct slice line, size_t at, struct sink sink)
 {
     bool found = false;
     for (unsigned next = first; next;) {
@@ -128,7 +137,11 @@ static bool confirm(const struct keywords *keywords, unsigned first, struct slic
         const char *start = line.data + at - entry->offset;
         if (start[entry->length - 1] == entry->word[entry->length - 1] &&
             memcmp(start, entry->word, entry->length) == 0) {
-            bits[entry->number / 64] |= (uint64_t)1 << entry->number % 64;
+            if (sink.finds)
+                vec_push(&sink.finds->all,
+                         (struct keyword_find){(uint32_t)(start - line.data), entry->length, entry->number});
+            else
+                set_bit(sink.bits, entry->number);
             found = true;
         }
     }
@@ -136,13 +149,13 @@ static bool confirm(const struct keywords *keywords, unsigned first, struct slic
 }
 
 static bool scan_singly(const struct keywords *keywords, struct slice line, size_t at, size_t end, size_t width,
-                        uint64_t *bits)
+                        struct sink sink)
 {
     bool found = false;
     for (; at + width <= end; at += width) {
         uint32_t hash = width == GRAM ? hash_of(line.data + at, GRAM) : hash_of(line.data + at, PAIR);
         if (keywords->filter[hash])
-            found |= confirm(keywords, keywords->by_hash[hash >> (FILTER_BITS - TABLE_BITS)], line, at, bits);
+            found |= confirm(keywords, keywords->by_hash[hash >> (FILTER_BITS - TABLE_BITS)], line, at, sink);
     }
     return found;
 }
@@ -154,31 +167,64 @@ static inline bool batch_may_hit(const uint8_t *filter, const char *text, size_t
 }
 
 /* The last batch overlaps the one before it, which is quicker than a loop over what is left. */
-static inline bool scan_groups(const struct keywords *keywords, struct slice line, size_t width, uint64_t *bits)
+static inline bool scan_groups(const struct keywords *keywords, struct slice line, size_t width, struct sink sink)
 {
     size_t span = BATCH * width;
     if (line.length < span)
-        return scan_singly(keywords, line, 0, line.length, width, bits);
+        return scan_singly(keywords, line, 0, line.length, width, sink);
     size_t last = line.length / width * width - span;
     bool found = false;
     for (size_t at = 0; at < last; at += span)
         if (__builtin_expect(batch_may_hit(keywords->filter, line.data + at, width), 0))
-            found |= scan_singly(keywords, line, at, at + span, width, bits);
+            found |= scan_singly(keywords, line, at, at + span, width, sink);
     if (__builtin_expect(batch_may_hit(keywords->filter, line.data + last, width), 0))
-        found |= scan_singly(keywords, line, last, line.length, width, bits);
+        found |= scan_singly(keywords, line, last, line.length, width, sink);
     return found;
 }
 
-bool keywords_scan(const struct keywords *keywords, struct slice line, uint64_t *bits)
+void keywords_find(const struct keywords *keywords, struct slice text, struct keyword_finds *finds)
 {
+    finds->text = text;
+    finds->all.count = finds->passed = finds->passed_until = 0;
+    scan_groups(keywords, text, GRAM, (struct sink){.finds = finds});
+}
+
+static bool covers(const struct keyword_finds *finds, struct slice line)
+{
+    size_t start = (uintptr_t)line.data - (uintptr_t)finds->text.data;
+    return start < finds->text.length && line.length <= finds->text.length - start && start >= finds->passed_until;
+}
+
+/* Finds are in the order of their hashed groups, each of which lies inside its word. So all that are inside the line
+ * come before the first that starts after it. */
+static bool recall(struct keyword_finds *finds, struct slice line, uint64_t *bits)
+{
+    size_t start = (size_t)(line.data - finds->text.data), end = start + line.length;
+    bool found = false;
+    for (; finds->passed < finds->all.count && finds->all.items[finds->passed].start < end; finds->passed++) {
+        const struct keyword_find *find = &finds->all.items[finds->passed];
+        if (find->start >= start && find->start + find->length <= end) {
+            set_bit(bits, find->number);
+            found = true;
+        }
+    }
+    finds->passed_until = end;
+    return found;
+}
+
+bool keywords_scan(const struct keywords *keywords, struct slice line, struct keyword_finds *finds, uint64_t *bits)
+{
+    struct sink sink = {.bits = bits};
     unsigned first = line.length ? keywords->by_first[(unsigned char)line.data[0]] : 0;
-    bool found = first && confirm(keywords, first, line, 0, bits);
-    if (keywords->any_long)
-        found |= scan_groups(keywords, line, GRAM, bits);
+    bool found = first && confirm(keywords, first, line, 0, sink);
+    if (finds && covers(finds, line))
+        found |= recall(finds, line, bits);
+    else if (keywords->any_long)
+        found |= scan_groups(keywords, line, GRAM, sink);
     if (keywords->any_pair)
-        found |= scan_groups(keywords, line, PAIR, bits);
+        found |= scan_groups(keywords, line, PAIR, sink);
     if (keywords->any_byte)
         for (size_t at = 0; at < line.length; at++)
-            found |= confirm(keywords, keywords->by_byte[(unsigned char)line.data[at]], line, at, bits);
+            found |= confirm(keywords, keywords->by_byte[(unsigned char)line.data[at]], line, at, sink);
     return found;
 }

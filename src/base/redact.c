@@ -107,7 +107,7 @@ static uint64_t candidates(struct slice text)
 {
     uint64_t present = 0;
     load();
-    keywords_scan(secrets.keywords, text, &present);
+    keywords_scan(secrets.keywords, text, NULL, &present);
     return present;
 }
 

@@ -207,7 +207,7 @@ static void take_line(void *context, struct line *line)
     if (table || stream->traceback.lines)
         fold_place_lines(fold, fold->stored_in);
     bool is_row = table && fold_table_row(fold, line->text);
-    if (is_row || !rules_match(fold->rules, line, take_event, fold)) {
+    if (is_row || !rules_match(fold->rules, line, fold->finds, take_event, fold)) {
         if (fold->observer)
             fold->observer(fold->observer_context, line, is_row ? table : NULL);
         if (stream->traceback.lines)
@@ -228,13 +228,33 @@ static void note_costly_rule(struct fold *fold)
     free(text);
 }
 
-void fold_line(struct fold *fold, size_t stream, struct slice stored, bool plain)
+const struct keywords *fold_keywords(const struct fold *fold)
+{
+    return fold->rules->keywords;
+}
+
+/* What take_line does with a line that no rule wants must be either ruled out here, or made good by the next line. */
+bool fold_skip_lines(struct fold *fold, size_t number, uint32_t count, nanos next_time)
+{
+    struct fold_stream *stored = fold->streams.items[number];
+    struct fold_stream *stream = number == RUN_FIRST_LOG && fold->part ? fold->part : stored;
+    if (fold->observer || fold->rules->any_always || fold->lines >= UINT32_MAX - count || !stream->lines ||
+        stream->identity.role != STREAM_LOG || stream->identity.container_role == CONTAINER_INIT ||
+        stream->table.rule || stream->traceback.lines || stream->quoted_lines ||
+        next_time - fold->run->last_time > MINUTE || !unwrap_is_settled(&stored->unwrapper, next_time))
+        return false;
+    stream->lines += count;
+    fold_count_lines(fold, number, count);
+    return true;
+}
+
+void fold_scanned_line(struct fold *fold, size_t stream, struct slice stored, bool plain, struct keyword_finds *finds)
 {
     if (fold->lines == UINT32_MAX)
         return;
     fold->stream = fold->streams.items[stream];
     fold->stream_number = fold->stored_in = stream;
-    fold_count_line(fold, stream);
+    fold_count_lines(fold, stream, 1);
     if (fold->stream->identity.role == STREAM_TELEMETRY) {
         fold_place_lines(fold, stream);
         fold->events++;
@@ -242,12 +262,19 @@ void fold_line(struct fold *fold, size_t stream, struct slice stored, bool plain
         return;
     }
     struct unwrapper *unwrapper = &fold->stream->unwrapper;
+    fold->finds = finds;
     unwrap(unwrapper, stored, plain, take_line, fold);
+    fold->finds = NULL;
     if (fold->rules->switched_off)
         note_costly_rule(fold);
     if (unwrapper->cut)
         fold_line_was_cut(fold);
     unwrapper->cut = false;
+}
+
+void fold_line(struct fold *fold, size_t stream, struct slice stored, bool plain)
+{
+    fold_scanned_line(fold, stream, stored, plain, NULL);
 }
 
 void fold_line_was_cut(struct fold *fold)

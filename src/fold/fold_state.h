@@ -133,6 +133,7 @@ enum topic { TOPIC_NONE, TOPIC_PROVENANCE, TOPIC_NEFFS, TOPIC_XLA, TOPICS };
 struct fold {
     struct run *run;
     struct rules *rules;
+    struct keyword_finds *finds; /* around the line being taken in; or NULL */
     VEC(struct fold_stream *) streams;
     VEC(struct pass_state) passes; /* beside run.passes */
     struct fold_stream *stream;    /* the one whose line is being folded */
@@ -185,7 +186,7 @@ void fold_set_identity(struct fold *fold, size_t number, struct stream_identity 
 /* Call at a log's first line: a container's earlier attempts are then history. */
 void fold_begin_log(struct fold *fold);
 /* Counts a stream's next line, which may not get its moment yet. */
-void fold_count_line(struct fold *fold, size_t stream);
+void fold_count_lines(struct fold *fold, size_t stream, uint32_t count);
 /* Gives the stream's lines their moments, so that run.now is its newest. Call before keeping a fact from that line. */
 void fold_place_lines(struct fold *fold, size_t stream);
 struct ending fold_copy_ending(struct fold *fold, const struct ending *ending);

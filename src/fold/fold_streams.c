@@ -113,12 +113,12 @@ void fold_place_lines(struct fold *fold, size_t stream)
     kept->placed = kept->lines;
 }
 
-void fold_count_line(struct fold *fold, size_t stream)
+void fold_count_lines(struct fold *fold, size_t stream, uint32_t count)
 {
     struct run *run = fold->run;
     struct run_stream *kept = &run->stream_table.items[stream];
-    kept->lines++;
-    fold->lines++;
+    kept->lines += count;
+    fold->lines += count;
     if (run->stretches.count < EXACT_STRETCHES || run->stretches.items[run->stretches.count - 1].stream == stream ||
         kept->lines - kept->placed >= MOST_UNPLACED || fold->observer)
         fold_place_lines(fold, stream);

@@ -1,6 +1,5 @@
 #include "parse/rules.h"
 
-#include "base/keywords.h"
 #include "base/redact.h"
 
 enum { COSTLY_LINES_ALLOWED = 20 };
@@ -30,14 +29,15 @@ static bool try_rule(struct rules *rules, struct rule *rule, struct slice text)
     return result == REGEX_MATCH;
 }
 
-bool rules_match(struct rules *rules, struct line *line, event_handler *handler, void *context)
+bool rules_match(struct rules *rules, struct line *line, struct keyword_finds *finds, event_handler *handler,
+                 void *context)
 {
     uint64_t candidates[RULES_MAX / 64];
     size_t words = (rules->all.count + 63) / 64;
     bool matched = false;
     for (size_t word = 0; word < words; word++)
         candidates[word] = rules->always[word];
-    if (!keywords_scan(rules->keywords, line->text, candidates) && !rules->any_always)
+    if (!keywords_scan(rules->keywords, line->text, finds, candidates) && !rules->any_always)
         return false;
     line->text = redact(line->text, &rules->masked);
     for (size_t word = 0; word < words; word++)

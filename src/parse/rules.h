@@ -3,6 +3,7 @@
 #ifndef RFTOP_PARSE_RULES_H
 #define RFTOP_PARSE_RULES_H
 
+#include "base/keywords.h"
 #include "base/vec.h"
 #include "parse/event.h"
 
@@ -28,8 +29,9 @@ bool rule_compile(struct rule *rule, struct error *error);
 
 typedef void event_handler(void *context, const struct event *event);
 /* Calls the handler for the rule that matches, and returns whether one did. No pattern sees a secret: a line that
- * may match is masked first. */
-bool rules_match(struct rules *rules, struct line *line, event_handler *handler, void *context);
+ * may match is masked first. `finds` is as for keywords_scan. */
+bool rules_match(struct rules *rules, struct line *line, struct keyword_finds *finds, event_handler *handler,
+                 void *context);
 
 /* What the formats say of a run directory's file with this name ({kind, side}), or NULL. */
 const cJSON *rules_file(const struct rules *rules, const char *name);

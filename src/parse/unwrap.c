@@ -355,6 +355,35 @@ void unwrap(struct unwrapper *unwrapper, struct slice stored, bool plain, line_h
         deliver_overwrites(&work, text);
 }
 
+static void copy_line(void *context, struct line *line)
+{
+    *(struct line *)context = *line;
+}
+
+bool unwrap_is_settled(const struct unwrapper *unwrapper, bool stamped)
+{
+    return !unwrapper->pieces[0].text.length && !unwrapper->pieces[1].text.length && !unwrapper->announced.count &&
+           !unwrapper->writer_changed && (unwrapper->k9s == K9S_NOT || !stamped);
+}
+
+bool unwrap_aside(struct unwrapper *unwrapper, struct slice stored, struct line *line)
+{
+    struct slice text = skip_debris(stored);
+    unwrapper->k9s = K9S_NOT;
+    unwrapper->writer_changed = false;
+    if (text.length > 2 &&
+        (text.data[0] == '{' || text.data[text.length - 1] == '}' || text.data[text.length - 2] == '}')) {
+        unwrapper->pod[0] = '\0'; /* it may be a record, which names its writer */
+        return false;
+    }
+    bool settled = unwrap_is_settled(unwrapper, true);
+    struct work work = {unwrapper, copy_line, line, 0};
+    if (!take_prefixes(&work, &text) || !settled)
+        return false;
+    deliver(&work, text);
+    return unwrap_is_settled(unwrapper, true);
+}
+
 void unwrap_finish(struct unwrapper *unwrapper, line_handler *handler, void *context)
 {
     struct work work = {unwrapper, handler, context, 0};

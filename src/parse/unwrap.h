@@ -46,6 +46,10 @@ bool unwrap_is_plain(struct slice text);
 /* Calls the handler for each line in one stored line: usually one, none for a piece, several where carriage returns
  * overwrite. `plain` promises that unwrap_is_plain holds for it. */
 void unwrap(struct unwrapper *unwrapper, struct slice stored, bool plain, line_handler *handler, void *context);
+/* Unwraps a plain line out of turn, with an unwrapper kept for that. True if it is one line that leaves no mark on any
+ * unwrapper for which unwrap_is_settled holds, and that has seen the lines that this one has. */
+bool unwrap_aside(struct unwrapper *unwrapper, struct slice stored, struct line *line);
+bool unwrap_is_settled(const struct unwrapper *unwrapper, bool stamped);
 /* Delivers a last line whose end never came. */
 void unwrap_finish(struct unwrapper *unwrapper, line_handler *handler, void *context);
 void unwrapper_free(struct unwrapper *unwrapper);

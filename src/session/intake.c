@@ -6,8 +6,9 @@
 
 enum {
     READ_BYTES = 64 << 10,
+    READ_AHEAD_FROM = 2 << 20, /* bytes behind */
     REREAD_BYTES = 16 << 10,
-    MARK_LINES = 256, /* a line is found again from the mark before it, which is at most this far back */
+    MARK_LINES = 256, /* a line is found again from the mark before it, which is about this far back at most */
     MARK_BYTES = 64 << 10,
     LINES_PER_CLOCK_CHECK = 64,
 };
@@ -133,6 +134,29 @@ void intake_set_job(struct intake *intake, const struct job_condition *condition
     notices_add(&intake->notices, notices_keep(&intake->notices, notice));
 }
 
+/* Whether nothing from another lane, and no notice, is due by that time. */
+static bool is_alone_until(const struct intake *intake, nanos time)
+{
+    for (size_t at = 1; at < MIN_OF(intake->heap.count, 3); at++)
+        if (intake->heap.items[at].time <= time)
+            return false;
+    return !intake->notices.queue.count || intake->notices.queue.items[0].due > time;
+}
+
+/* Steps over lines that the fold need only count, to the line after them. */
+static void skip_chatter(struct intake *intake, struct lane *lane)
+{
+    struct line_reader *reader = &lane->line_reader;
+    const struct chatter *chatter = line_reader_chatter(reader);
+    if (!chatter || !is_alone_until(intake, chatter->next_time) ||
+        !fold_skip_lines(intake->fold, lane->number, chatter->lines, chatter->next_time))
+        return;
+    intake->taken += chatter->lines;
+    lane->lines += chatter->lines;
+    line_reader_seek(reader, reader->window_offset + chatter->end);
+    line_reader_peek(reader, &lane->next);
+}
+
 static void take(struct intake *intake, struct lane *lane)
 {
     const struct raw_line *raw = &lane->next;
@@ -142,7 +166,7 @@ static void take(struct intake *intake, struct lane *lane)
         vec_push(&lane->marks, (struct mark){lane->lines, raw->offset});
         lane->next_mark = (struct mark){lane->lines + MARK_LINES, raw->offset + MARK_BYTES};
     }
-    fold_line(intake->fold, lane->number, raw->text, raw->plain);
+    fold_scanned_line(intake->fold, lane->number, raw->text, raw->plain, &lane->line_reader.window.finds);
     if (raw->cut)
         fold_line_was_cut(intake->fold);
     line_reader_advance(&lane->line_reader);
@@ -223,25 +247,42 @@ static void take_some(struct intake *intake)
     size_t bytes = 0;
     for (int left = LINES_PER_CLOCK_CHECK; left && bytes < READ_BYTES && intake->heap.count && !intake->skipping;
          left--) {
-        struct turn turn = intake->heap.items[0];
-        struct lane *lane = &intake->lanes.items[turn.lane];
+        struct lane *lane = &intake->lanes.items[intake->heap.items[0].lane];
         unsigned long events = intake->holding ? fold_event_count(intake->fold) : 0;
         if (intake->notices.queue.count)
-            intake->taken += notices_deliver(&intake->notices, intake->fold, turn.time);
+            intake->taken += notices_deliver(&intake->notices, intake->fold, intake->heap.items[0].time);
+        skip_chatter(intake, lane);
         bytes += lane->next.text.length;
         take(intake, lane);
-        if (!find_turn(intake, lane, &turn))
-            turn = intake->heap.items[--intake->heap.count];
-        if (intake->heap.count)
-            replace_first(intake, turn);
+        if (!find_turn(intake, lane, &intake->heap.items[0]))
+            intake->heap.items[0] = intake->heap.items[--intake->heap.count];
+        if (intake->heap.count > 1)
+            replace_first(intake, intake->heap.items[0]);
         if (intake->holding && events != fold_event_count(intake->fold))
             queue_waiting_lanes(intake, true);
     }
 }
 
+/* One stream at a time may have the second thread: the one that is furthest behind. */
+static void offer_read_ahead(struct intake *intake)
+{
+    struct line_reader *furthest = NULL;
+    uint64_t most = READ_AHEAD_FROM;
+    vec_each (lane, &intake->lanes) {
+        uint64_t behind = stream_size(lane->stream) - line_reader_offset(&lane->line_reader);
+        if (lane->line_reader.keywords)
+            return;
+        furthest = behind > most && lane->state != LANE_HELD ? &lane->line_reader : furthest;
+        most = furthest == &lane->line_reader ? behind : most;
+    }
+    if (furthest)
+        furthest->keywords = fold_keywords(intake->fold);
+}
+
 bool intake_take(struct intake *intake, nanos duration)
 {
     nanos deadline = clock_steady() + duration;
+    offer_read_ahead(intake);
     queue_waiting_lanes(intake, false);
     do {
         take_some(intake);
@@ -253,7 +294,7 @@ bool intake_take(struct intake *intake, nanos duration)
         intake->taken += notices_deliver(&intake->notices, intake->fold, AFTER_ALL_LINES);
     vec_each (lane, &intake->lanes)
         if (!intake->keep_lines)
-            stream_release(lane->stream, lane->line_reader.window_offset + lane->line_reader.window.length);
+            stream_release(lane->stream, lane->line_reader.window_offset + lane->line_reader.window.text.length);
     return more;
 }
 

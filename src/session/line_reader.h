@@ -3,7 +3,7 @@
 #ifndef RFTOP_SESSION_LINE_READER_H
 #define RFTOP_SESSION_LINE_READER_H
 
-#include "base/text.h"
+#include "session/read_ahead.h"
 #include "session/stream.h"
 
 /* Borrows from the reader until it is next used. */
@@ -18,16 +18,20 @@ struct raw_line {
 struct line_reader {
     const struct stream *stream;
     size_t read_size;
-    struct buf window;
+    struct chunk window;
     uint64_t window_offset;
     size_t at;       /* where the next line starts in the window */
     size_t searched; /* how much from there is known to hold no newline */
     size_t next;     /* where the line after the one just peeked at starts */
-    bool plain, skipping, next_skipping;
+    bool skipping, next_skipping;
+    /* Set by the holder to let a second thread read ahead and look for these; cleared when that has ended. */
+    const struct keywords *keywords;
+    struct read_ahead *ahead;
+    size_t chatter_passed;
 };
 
-/* The next line, if all of it is there. Skipping the rest of a very long line may take several calls: framer_starved
- * tells that apart from having nothing to read. */
+/* The next line, if all of it is there. Skipping the rest of a very long line may take several calls:
+ * line_reader_starved tells that apart from having nothing to read. */
 bool line_reader_peek(struct line_reader *line_reader, struct raw_line *raw);
 /* Steps past the line just peeked at. */
 static inline void line_reader_advance(struct line_reader *line_reader)
@@ -35,6 +39,17 @@ static inline void line_reader_advance(struct line_reader *line_reader)
     line_reader->at = line_reader->next;
     line_reader->searched = 0;
     line_reader->skipping = line_reader->next_skipping;
+}
+
+/* The chatter that starts with the line just peeked at, or NULL. */
+static inline const struct chatter *line_reader_chatter(struct line_reader *line_reader)
+{
+    for (; line_reader->chatter_passed < line_reader->window.chatter.count; line_reader->chatter_passed++) {
+        const struct chatter *chatter = &line_reader->window.chatter.items[line_reader->chatter_passed];
+        if (chatter->start >= line_reader->at)
+            return chatter->start == line_reader->at ? chatter : NULL;
+    }
+    return NULL;
 }
 
 void line_reader_seek(struct line_reader *line_reader, uint64_t offset);

@@ -97,6 +97,12 @@ size_t stream_read(const struct stream *stream, uint64_t offset, char *into, siz
     return length;
 }
 
+int stream_file_at(const struct stream *stream, uint64_t offset, uint64_t *end)
+{
+    *end = stream->head_size ? stream->head_size : stream->stored;
+    return offset >= *end ? -1 : stream->head_size ? stream->head_fd : stream->fd;
+}
+
 void stream_release(struct stream *stream, uint64_t offset)
 {
     if (stream->fd >= 0 || offset <= stream->head_size + stream->stored)

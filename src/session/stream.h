@@ -38,6 +38,8 @@ bool stream_refresh(struct stream *stream);
 uint64_t stream_size(const struct stream *stream);
 /* Gives at least one byte below stream_size. Those that the file has lost, by being cut short, read as NULs. */
 size_t stream_read(const struct stream *stream, uint64_t offset, char *into, size_t length);
+/* The file that holds the byte at `offset` in the same place, and where its part of the stream ends; else -1. */
+int stream_file_at(const struct stream *stream, uint64_t offset, uint64_t *end);
 /* With no file, forgets the bytes before `offset`. */
 void stream_release(struct stream *stream, uint64_t offset);
 

@@ -31,9 +31,34 @@ static void check_line(const struct keywords *keywords, char words[][LONGEST_WOR
         const char *at = memmem(line, length, words[number], strlen(words[number]));
         expected |= (uint64_t)(at && (at == line || !is_anchored(number))) << number;
     }
-    assert_int_equal(keywords_scan(keywords, (struct slice){line, length}, &found), expected != 0);
+    assert_int_equal(keywords_scan(keywords, (struct slice){line, length}, NULL, &found), expected != 0);
     assert_int_equal(found, expected);
     free(line);
+}
+
+/* Asks about a part of each line, as is left once its prefixes are gone. */
+static void check_many_lines(const struct keywords *keywords, char words[][LONGEST_WORD + 1], uint64_t *seed)
+{
+    enum { LINES = 500 };
+    char *text = mem_array(LINES, LONGEST_LINE);
+    struct keyword_finds finds = {0};
+    spell(text, (size_t)LINES * LONGEST_LINE, seed);
+    for (size_t line = 0; line < LINES; line++) {
+        const char *word = words[sample_draw(seed, WORDS)];
+        for (char *to = text + line * LONGEST_LINE + sample_draw(seed, LONGEST_LINE - LONGEST_WORD); *word;)
+            *to++ = *word++;
+        text[(line + 1) * LONGEST_LINE - 1] = '\n';
+    }
+    keywords_find(keywords, (struct slice){text, (size_t)LINES * LONGEST_LINE}, &finds);
+    for (size_t line = 0; line < LINES; line += sample_draw(seed, 3)) {
+        size_t margin = sample_draw(seed, 20);
+        struct slice part = {text + line * LONGEST_LINE + margin, LONGEST_LINE - 1 - margin - sample_draw(seed, 20)};
+        uint64_t alone = 0, recalled = 0;
+        assert_int_equal(keywords_scan(keywords, part, &finds, &recalled), keywords_scan(keywords, part, NULL, &alone));
+        assert_int_equal(recalled, alone);
+    }
+    vec_free(&finds.all);
+    free(text);
 }
 
 TEST(a_keyword_of_any_length_is_found_at_any_place_in_a_line_of_any_length)
@@ -48,6 +73,7 @@ TEST(a_keyword_of_any_length_is_found_at_any_place_in_a_line_of_any_length)
         }
         for (size_t line = 0; line < 2000; line++)
             check_line(keywords, words, line % LONGEST_LINE, &seed);
+        check_many_lines(keywords, words, &seed);
         keywords_free(keywords);
     }
 }

@@ -1,0 +1,33 @@
+/* A second thread that reads a long stretch of a file ahead of the fold, in chunks of whole lines. In each it finds the
+ * rules' keywords, and the lines that have none, which the fold then need only count. It shares nothing but the file
+ * and the keywords, which it only reads, and it ends with the stretch. */
+#ifndef RFTOP_SESSION_READ_AHEAD_H
+#define RFTOP_SESSION_READ_AHEAD_H
+
+#include "base/clock.h"
+#include "base/keywords.h"
+
+/* Lines with no keyword. Their stamps do not go back, up to and including that of the line after them. */
+struct chatter {
+    uint32_t start, end, lines;
+    nanos next_time;
+};
+
+struct chunk {
+    struct buf text;
+    bool plain; /* unwrap_is_plain */
+    struct keyword_finds finds;
+    VEC(struct chatter) chatter;
+};
+
+struct read_ahead;
+
+/* Borrows the descriptor and the keywords. `from` is the start of a line. NULL if no thread can be had. */
+struct read_ahead *read_ahead_start(int fd, uint64_t from, uint64_t to, const struct keywords *keywords);
+/* Exchanges the caller's chunk, whose memory will be used again, for the next one. False, with the caller's left as it
+ * was, at the end of the stretch, and at whatever is not whole lines: a very long line, or a file cut short. */
+bool read_ahead_next(struct read_ahead *ahead, struct chunk *chunk);
+void read_ahead_stop(struct read_ahead *ahead);
+void chunk_free(struct chunk *chunk);
+
+#endif
