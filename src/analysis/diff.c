@@ -7,6 +7,7 @@
 #include "analysis/mfu.h"
 #include "analysis/neff_match.h"
 #include "analysis/progress.h"
+#include "analysis/resources.h"
 #include "analysis/sample.h"
 #include "analysis/stats.h"
 
@@ -49,6 +50,21 @@ static void compare_figures(struct diff *diff, const struct run *base, const str
     };
     for (size_t at = 0; at < COUNT_OF(rows); at++)
         add_row(&diff->figures, rows[at]);
+}
+
+static void compare_peaks(struct diff *diff, const struct run *base, const struct run *new)
+{
+    static const struct {
+        enum resource resource;
+        const char *key, *label;
+    } peaks[] = {{RESOURCE_MEMORY, "memory_peak_bytes", "peak memory"},
+                 {RESOURCE_DEVICE_MEMORY, "device_memory_peak_bytes", "peak device memory"},
+                 {RESOURCE_SHM, "shm_peak_bytes", "peak /dev/shm"},
+                 {RESOURCE_DISK, "disk_peak_bytes", "peak disk"}};
+    for (size_t at = 0; at < COUNT_OF(peaks); at++)
+        add_row(&diff->figures,
+                (struct diff_row){peaks[at].key, peaks[at].label, 0, -1, run_resource_peak(base, peaks[at].resource),
+                                  run_resource_peak(new, peaks[at].resource), .bytes = true});
 }
 
 /* Phases with one label are added up. Times that were only inferred are not comparable with measured ones. */
@@ -202,6 +218,7 @@ struct diff *diff_runs(struct diff_side base, struct diff_side new)
     const struct pass *before = pass_or_null(base.run, diff->base_pass), *after = pass_or_null(new.run, diff->new_pass);
     diff->fps = noise_judge_passes(before, after, compare_setups(diff, base, new));
     compare_figures(diff, base.run, new.run);
+    compare_peaks(diff, base.run, new.run);
     compare_phases(diff, base.run, new.run);
     diff->neffs_compared = base_neffs.rows.count && new_neffs.rows.count;
     if (diff->neffs_compared)

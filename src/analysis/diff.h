@@ -15,6 +15,7 @@ struct diff_row {
     int decimals;
     int better; /* +1 if more is better, -1 if less is, 0 if neither */
     double base, new, change_percent;
+    bool bytes;
 };
 typedef VEC(struct diff_row) diff_rows;
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "analysis/hang.h"
+#include "analysis/resources.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -29,6 +30,7 @@ struct evidence {
     const struct probe *probe;
     bool steady, finishing, capturing;
     double neffs_to_capture; /* as the log says; else 0 or NAN */
+    double compiled;         /* files that the NEFF cache has gained in the last of the silence */
     nanos silent;
     struct patience patience;
     char quiet[48]; /* "no block for 6m00s" */
@@ -104,6 +106,7 @@ static struct evidence survey(const struct run *run, const struct probe *probe, 
             evidence.silent += probe ? chatter(run, evidence.pass) : 0;
         }
     }
+    evidence.compiled = run_neffs_compiled_lately(run, MIN_OF(silent, while_starting.idle));
     bool expects_blocks = evidence.pass && evidence.pass->series.count && !evidence.finishing && probe;
     snprintf(evidence.quiet, sizeof evidence.quiet, "no %s for %s", expects_blocks ? "block" : "output",
              span(evidence.silent).text);
@@ -219,6 +222,9 @@ static struct silence judge(const struct evidence *evidence)
         return judge_compilers(evidence);
     if (evidence->capturing)
         return judge_captures(evidence);
+    if (evidence->compiled > 0) /* a native compile runs inside the ranks, and prints nothing */
+        return verdict(SILENCE_COMPILING, "compiling, %.0f more in the NEFF cache lately, %s", evidence->compiled,
+                       span(evidence->silent).text);
     return evidence->silent < evidence->patience.remark ? (struct silence){0} : judge_processes(evidence);
 }
 

@@ -5,6 +5,7 @@
 #include "analysis/diagnosis.h"
 #include "analysis/metrics.h"
 #include "analysis/mfu.h"
+#include "analysis/resources.h"
 #include "analysis/stats.h"
 #include "model/neff_profile.h"
 
@@ -194,6 +195,24 @@ static void check_provenance(warning_list *list, const struct run_info *info, co
                      info->commit, head);
 }
 
+static void check_resources(warning_list *list, const struct run *run)
+{
+    resource_alerts alerts = run_resource_alerts(run);
+    vec_each (alert, &alerts)
+        warnings_add(list, alert->code, NO_PASS, "In this run, %s. %s", alert->text, alert->evidence);
+    vec_free(&alerts);
+    for (int index = 0; run->resources.count && index < (int)run->passes.count; index++) {
+        const struct pass *pass = &run->passes.items[index];
+        bool timed = pass->info.kind == PASS_CLEAN || pass->info.kind == PASS_PROFILED;
+        double compiled = timed ? pass_neffs_compiled(run, index) : 0;
+        if (compiled > 0)
+            warnings_add(list, "pass-compiled", index,
+                         "The NEFF cache gained %.0f file%s during the %s, so some of its time is the compiler's. Warm "
+                         "up with the same shapes first.",
+                         compiled, compiled == 1 ? "" : "s", pass_name(pass).text);
+    }
+}
+
 warning_list run_warnings(const struct run *run, const struct warning_context *context)
 {
     warning_list list = {0};
@@ -206,6 +225,7 @@ warning_list run_warnings(const struct run *run, const struct warning_context *c
         if (index != headline)
             check_pass(&list, run, index, false, context->core_peak_tflops);
     check_notes(&list, run);
+    check_resources(&list, run);
     check_provenance(&list, &run->info, context->local_head);
     metrics_findings findings = metrics_xla_findings(run);
     vec_each (finding, &findings)

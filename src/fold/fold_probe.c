@@ -1,7 +1,7 @@
 /* The "probe" record of telemetry: one look at a container's processes. rftop-tap(7) lists its keys. */
 #include <math.h>
 
-#include "fold/fold_state.h"
+#include "fold/fold_resources.h"
 
 #define MOST_SECONDS 1e9
 #define MOST_BYTES 1e18
@@ -75,4 +75,5 @@ void fold_take_probe(struct fold *fold, const cJSON *record)
     fold_place_lines(fold, fold->stream->number);
     probe_history_add(history_of(fold->run, fold->stream->number), fold->run->now, &probe);
     vec_free(&probe.ranks);
+    fold_take_resources(fold, record);
 }

@@ -3,8 +3,8 @@
  * that a recording made by a later release still opens. */
 #include <math.h>
 
+#include "fold/fold_resources.h"
 #include "fold/fold_stacks.h"
-#include "fold/fold_state.h"
 
 /* {"type": "metric", "name": "memory", "value": 1.2e9}, with "unit", "group", "step", "rank", "device" and "better"
  * as the metric event has them. */
@@ -28,8 +28,8 @@ static const struct {
     const char *type;
     void (*take)(struct fold *fold, const cJSON *record); /* fold->stream and fold->time are the record's */
 } records[] = {
-    {"metric", take_metric},        {"probe", fold_take_probe},     {"stack", fold_take_stack},
-    {"samples", fold_take_samples}, {"silence", fold_take_silence},
+    {"metric", take_metric},    {"probe", fold_take_probe},     {"resources", fold_take_resources},
+    {"stack", fold_take_stack}, {"samples", fold_take_samples}, {"silence", fold_take_silence},
 };
 
 void fold_telemetry_line(struct fold *fold, struct slice line)

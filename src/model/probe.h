@@ -34,7 +34,7 @@ struct probe {
     double other_cpu_percent;     /* of everything that is not a rank, a compiler or the tap */
     nanos idle_for;               /* how long nothing in the container has been seen to work */
     nanos no_compiler_for;        /* how long it has been watched with no compiler running */
-    double memory_bytes;          /* the container's working set */
+    double memory_bytes;          /* the container's, without cached files */
     double memory_limit_bytes;    /* NAN without a limit */
     int captures;                 /* per-NEFF captures finished; -1 outside that step */
     int captures_total;           /* NEFFs beside the one being captured; 0 when unknown. The log's count is better. */

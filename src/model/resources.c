@@ -12,6 +12,11 @@ bool share_is_corrected(const struct share *share)
     return share->name && text_ends(share->name, "_corrected");
 }
 
+bool share_is_total(const struct share *share)
+{
+    return text_equal(share->name, "total");
+}
+
 void resource_history_start(struct resource_history *history, size_t stream)
 {
     *history = (struct resource_history){.stream = stream, .node_disk_free = NAN};

@@ -60,6 +60,8 @@ struct resource_history {
 
 /* Whether an error counter counts what the hardware put right. */
 bool share_is_corrected(const struct share *share);
+/* Whether it is all of a core's device memory, and not one kind of it. */
+bool share_is_total(const struct share *share);
 
 void resource_history_start(struct resource_history *history, size_t stream);
 void resource_history_free(struct resource_history *history);

@@ -20,10 +20,11 @@ static void change_cell(const void *context, size_t at, int column, struct table
         cell->number = row->change_percent;
     } else {
         cell->number = column == CHANGE_BASE ? row->base : row->new;
-        table_cell_printf(
-            cell, "%s",
-            (text_equal(changes->unit, "s") ? units_duration(cell->number) : units_number(cell->number, row->decimals))
-                .text);
+        table_cell_printf(cell, "%s",
+                          (row->bytes                       ? units_bytes(cell->number)
+                           : text_equal(changes->unit, "s") ? units_duration(cell->number)
+                                                            : units_number(cell->number, row->decimals))
+                              .text);
     }
 }
 

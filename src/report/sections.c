@@ -2,23 +2,25 @@
 
 /* The answer first, then reasons to doubt it, then the detail. */
 static const struct section *const sections[] = {
-    &section_failure,  /* the first cause */
-    &section_outcome,  /* the objective, and how it ended */
-    &section_errors,   /* those that it survived */
-    &section_identity, /* source, revision and set-up */
-    &section_warnings, /* reasons for doubt */
-    &section_pods,     /* where there are several, or one was replaced */
-    &section_stacks,   /* a hang, and where the ranks are */
-    &section_baseline, /* the change from it */
-    &section_headline, /* the headline pass in depth */
-    &section_passes,   /* every timed pass */
-    &section_indexes,  /* medians by block index */
-    &section_ranks,    /* stragglers */
-    &section_probe,    /* the processes when last seen */
-    &section_neffs,    /* classes and priorities */
-    &section_quality,  /* accuracy lines */
-    &section_metrics,  /* named series */
-    &section_phases,   /* where the time went */
+    &section_failure,   /* the first cause */
+    &section_shortage,  /* what ran out */
+    &section_outcome,   /* the objective, and how it ended */
+    &section_errors,    /* those that it survived */
+    &section_identity,  /* source, revision and set-up */
+    &section_warnings,  /* reasons for doubt */
+    &section_pods,      /* where there are several, or one was replaced */
+    &section_stacks,    /* a hang, and where the ranks are */
+    &section_baseline,  /* the change from it */
+    &section_headline,  /* the headline pass in depth */
+    &section_passes,    /* every timed pass */
+    &section_indexes,   /* medians by block index */
+    &section_ranks,     /* stragglers */
+    &section_probe,     /* the processes when last seen */
+    &section_resources, /* memory, disk and devices */
+    &section_neffs,     /* classes and priorities */
+    &section_quality,   /* accuracy lines */
+    &section_metrics,   /* named series */
+    &section_phases,    /* where the time went */
 };
 
 void sections_write_page(struct page *page, const struct findings *findings)

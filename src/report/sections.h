@@ -27,6 +27,8 @@ extern const struct section section_passes;
 extern const struct section section_indexes;
 extern const struct section section_ranks;
 extern const struct section section_probe;
+extern const struct section section_shortage;
+extern const struct section section_resources;
 extern const struct section section_neffs;
 extern const struct section section_quality;
 extern const struct section section_metrics;

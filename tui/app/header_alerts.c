@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "analysis/provenance.h"
+#include "analysis/resources.h"
 #include "base/redact.h"
 #include "base/units.h"
 #include "tui/app/header.h"
@@ -107,6 +108,20 @@ static void alert_silence(struct alerts *alerts, const struct silence *silence)
         alert(alerts, ROLE_ACCENT, "◐", silence->text);
 }
 
+static void alert_resources(struct alerts *alerts, const struct screen_state *screen)
+{
+    enum { MOST_SHOWN = 2 };
+    struct shortage shortage;
+    if (screen->summary->failed && run_shortage(screen->data.run, &screen->summary->diagnosis, &shortage)) {
+        alert(alerts, ROLE_WARN, "!", shortage_text(&shortage).text);
+        return;
+    }
+    resource_alerts all = run_resource_alerts(screen->data.run);
+    for (size_t at = 0; at < MIN_OF(all.count, MOST_SHOWN); at++)
+        alert(alerts, ROLE_WARN, "!", all.items[at].text);
+    vec_free(&all);
+}
+
 int header_draw_alerts(const struct screen_state *screen, struct canvas *canvas, struct rect corner, struct rect area)
 {
     const struct session *session = screen->data.session;
@@ -123,6 +138,7 @@ int header_draw_alerts(const struct screen_state *screen, struct canvas *canvas,
     else if (status->retry_due)
         alert(&alerts, ROLE_ACCENT, "○", "waiting for the Job's next try");
     alert_silence(&alerts, &screen->silence);
+    alert_resources(&alerts, screen);
     char *branch = provenance_wrong_branch(&run->info, session->identity.manifest);
     if (branch)
         alert(&alerts, ROLE_BAD, "!", branch);

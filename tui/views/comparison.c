@@ -110,7 +110,10 @@ static void write_rows(struct sheet *sheet, const char *heading, const diff_rows
         for (int side = 0; side < 2; side++) {
             double value = side ? row->new : row->base;
             canvas_text(&sheet->page, places[1 + side], ALIGN_RIGHT, side ? ROLE_VALUE : ROLE_TEXT,
-                        (seconds ? units_duration(value) : figure_text(value, row->decimals)).text);
+                        (row->bytes ? units_bytes(value)
+                         : seconds  ? units_duration(value)
+                                    : figure_text(value, row->decimals))
+                            .text);
         }
         canvas_text(&sheet->page, places[3], ALIGN_RIGHT, style, units_change(row->change_percent).text);
         if (line.width >= LEAST_BAR - 1)

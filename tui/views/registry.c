@@ -1,6 +1,7 @@
 #include "tui/views/registry.h"
 
 #include "tui/views/log.h"
+#include "tui/views/resources.h"
 #include "tui/views/runs.h"
 #include "tui/views/views.h"
 
@@ -15,5 +16,7 @@ const struct registered_view view_registry[] = {
     {'7', &compare_view, .when_absent = "Compare needs a baseline: press b to choose one."},
     {'8', &metrics_view, .when_absent = "No metrics have been recognized in this run."},
     {'9', &trace_view, .when_absent = "Trace needs a run directory that holds a Chrome trace."},
+    {'u', &resources_view, .when_absent = "Resources needs the tap's samples, and this run has none."},
+    {0, &resource_shares_view, VIEW_PUSHED, .example = "0 0 0"},
     {0},
 };

@@ -67,7 +67,7 @@ static bool as_expected(const struct checker *checker, const struct check_rule *
     const char *expected = expected_value(checker, rule);
     bool quantity = text_equal(rule->differs_from, "cpu") || text_equal(rule->differs_from, "memory");
     return rule->differs_from && (!*expected || text_equal(found, expected) ||
-                                  (quantity && fabs(manifest_quantity(found) - manifest_quantity(expected)) < 1e-6));
+                                  (quantity && fabs(quantity_parse(found) - quantity_parse(expected)) < 1e-6));
 }
 
 static void suspect(struct checker *checker, const struct check_case *each, struct progress *progress,

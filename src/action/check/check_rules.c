@@ -99,7 +99,7 @@ static bool override_reference(struct check_rules *rules, const char *file, cons
     cJSON_ArrayForEach (value, reference) {
         bool named = text_equal(value->string, "claim");
         char *text = cJSON_IsString(value) ? mem_strdup(value->valuestring) : cJSON_PrintUnformatted(value);
-        bool valid = named ? cJSON_IsString(value) : manifest_quantity(text) > 0;
+        bool valid = named ? cJSON_IsString(value) : quantity_parse(text) > 0;
         json_set(rules->reference, value->string, cJSON_CreateString(text));
         free(text);
         if (!valid)

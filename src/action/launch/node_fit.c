@@ -22,7 +22,7 @@ static bool meets(const cJSON *requirement, const char *value)
 {
     const char *test = json_text(requirement, "operator");
     const cJSON *values = json_at(requirement, "values");
-    double excess = manifest_quantity(value ? value : "") - manifest_amount(cJSON_GetArrayItem(values, 0));
+    double excess = quantity_parse(value ? value : "") - manifest_amount(cJSON_GetArrayItem(values, 0));
     return text_equal(test, "In")       ? is_listed(values, value)
            : text_equal(test, "NotIn")  ? !is_listed(values, value)
            : text_equal(test, "Exists") ? value != NULL

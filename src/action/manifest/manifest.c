@@ -217,26 +217,9 @@ int manifest_line(const struct manifest *manifest, const cJSON *value, int line)
     return first;
 }
 
-double manifest_quantity(const char *text)
-{
-    static const struct {
-        const char *suffix;
-        double factor;
-    } units[] = {{"", 1},     {"m", 1e-3},    {"k", 1e3},     {"M", 1e6},     {"G", 1e9},     {"T", 1e12},
-                 {"P", 1e15}, {"Ki", 0x1p10}, {"Mi", 0x1p20}, {"Gi", 0x1p30}, {"Ti", 0x1p40}, {"Pi", 0x1p50}};
-    for (size_t at = 0; at < COUNT_OF(units); at++) {
-        double number = text_ends(text, units[at].suffix)
-                            ? slice_number((struct slice){text, strlen(text) - strlen(units[at].suffix)})
-                            : NAN;
-        if (!isnan(number))
-            return number * units[at].factor;
-    }
-    return NAN;
-}
-
 double manifest_amount(const cJSON *value)
 {
-    return cJSON_IsNumber(value) ? value->valuedouble : manifest_quantity(json_text_or(value, "", ""));
+    return cJSON_IsNumber(value) ? value->valuedouble : quantity_parse(json_text_or(value, "", ""));
 }
 
 const cJSON *manifest_request(const cJSON *container, const char *resource)

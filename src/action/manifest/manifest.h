@@ -4,6 +4,7 @@
 #define RFTOP_ACTION_MANIFEST_MANIFEST_H
 
 #include "base/json.h"
+#include "base/quantity.h"
 #include "base/text.h"
 #include "base/vec.h"
 
@@ -31,8 +32,6 @@ void manifest_strip(cJSON *job);
 /* The file's line for a line (from 0) of one of the Job's values; 0 if the value is not from a file. */
 int manifest_line(const struct manifest *manifest, const cJSON *value, int line);
 
-/* A Kubernetes quantity such as 256Gi or 500m as a number, or NAN. */
-double manifest_quantity(const char *text);
 /* The same for a value, which may be a number or NULL. */
 double manifest_amount(const cJSON *value);
 /* A container's request, or else its limit, which Kubernetes then takes for the request; or NULL. */

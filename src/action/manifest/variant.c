@@ -31,7 +31,7 @@ static bool is_claim(const char *value)
 
 static bool is_quantity(const char *value)
 {
-    return manifest_quantity(value) > 0;
+    return quantity_parse(value) > 0;
 }
 
 static bool is_image(const char *value)

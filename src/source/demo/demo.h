@@ -12,6 +12,8 @@ struct demo_line {
 typedef VEC(struct demo_line) demo_lines;
 
 demo_lines demo_generate(void);
+/* Records of telemetry to go with that log. */
+demo_lines demo_generate_telemetry(const demo_lines *log);
 void demo_lines_free(demo_lines *lines);
 
 /* Opens the generated run. */

@@ -59,6 +59,7 @@ static void take_stat(struct sampler *sampler, int pid, struct slice rest)
     if (end < 3 || !slice_starts(rest, " (") || sampler->now.count == SAMPLER_MAX_PROCESSES)
         return;
     struct process process = {.pid = pid, .rank = NO_RANK, .role = role_of((struct slice){rest.data + 2, end - 3})};
+    memcpy(process.name, rest.data + 2, MIN_OF(end - 3, sizeof process.name - 1));
     rest = slice_after(rest, end);
     struct slice state = slice_next_word(&rest);
     process.parent = next_int(&rest);
@@ -103,7 +104,7 @@ void sampler_begin(struct sampler *sampler, double uptime)
     sampler->now.count = 0;
     sampler->uptime = uptime;
     sampler->used = sampler->limit = NAN;
-    sampler->reclaimable = 0;
+    sampler->inactive_file = sampler->active_file = 0;
     sampler->captures = -1;
     sampler->captures_total = 0;
 }
@@ -117,7 +118,9 @@ void sampler_line(struct sampler *sampler, struct slice line)
     else if (slice_is(word, "rank") || slice_is(word, "tool"))
         take_about(sampler, word, rest);
     else if (slice_is(word, "inactive_file") || slice_is(word, "total_inactive_file"))
-        sampler->reclaimable = fmax(sampler->reclaimable, next_number(&rest));
+        sampler->inactive_file = fmax(sampler->inactive_file, next_number(&rest));
+    else if (slice_is(word, "active_file") || slice_is(word, "total_active_file"))
+        sampler->active_file = fmax(sampler->active_file, next_number(&rest));
 }
 
 void sampler_memory(struct sampler *sampler, struct slice arguments)
@@ -290,7 +293,8 @@ void sampler_end(struct sampler *sampler, nanos now)
     probe->profilers = count_tools(sampler, PROCESS_PROFILER);
     probe->idle_for = worked || probe_count(probe, RANK_WORKING) ? 0 : probe->idle_for + elapsed;
     probe->no_compiler_for = probe->compilers ? 0 : probe->no_compiler_for + elapsed;
-    probe->memory_bytes = sampler->used - fmin(sampler->reclaimable, sampler->used);
+    /* The kernel drops cached files before it kills anything, and a Job that writes files would seem to leak. */
+    probe->memory_bytes = sampler->used - fmin(sampler->inactive_file + sampler->active_file, sampler->used);
     probe->memory_limit_bytes = sampler->limit < NO_LIMIT_ABOVE ? sampler->limit : NAN;
     probe->captures = sampler->captures;
     probe->captures_total = sampler->captures_total;
@@ -300,6 +304,24 @@ void sampler_end(struct sampler *sampler, nanos now)
     sampler->now = spare;
     sampler->now.count = 0;
     sampler->uptime_before = sampler->uptime;
+}
+
+size_t sampler_largest(const struct sampler *sampler, struct process largest[SAMPLER_LARGEST])
+{
+    size_t count = 0;
+    vec_each (process, &sampler->before) {
+        size_t at = count;
+        while (at && largest[at - 1].pages < process->pages)
+            at--;
+        if (at == SAMPLER_LARGEST || process->pid == sampler->script || process->parent == sampler->script)
+            continue;
+        count = MIN_OF(count + 1, SAMPLER_LARGEST);
+        memmove(largest + at + 1, largest + at, (count - at - 1) * sizeof *largest);
+        const struct probe_rank *entry = probe_rank(&sampler->probe, process->rank);
+        largest[at] = *process;
+        largest[at].rank = entry && entry->pid == process->pid ? process->rank : NO_RANK;
+    }
+    return count;
 }
 
 void sampler_free(struct sampler *sampler)

@@ -7,12 +7,13 @@
 #include "model/probe.h"
 
 #define SAMPLER_MAX_PROCESSES 20000
+#define SAMPLER_LARGEST 5
 
 enum process_role { PROCESS_OTHER, PROCESS_COMPILER, PROCESS_PROFILER };
 
 struct process {
     int pid, parent;
-    char state;
+    char name[16], state;
     enum process_role role;
     int rank;      /* from its environment, or NO_RANK */
     bool helper;   /* it only inherited that from a rank */
@@ -27,7 +28,7 @@ struct sampler {
     double page_size;
     processes now, before; /* by pid */
     double uptime, uptime_before;
-    double used, limit, reclaimable;
+    double used, limit, inactive_file, active_file;
     int captures, captures_total;
 };
 
@@ -39,6 +40,9 @@ void sampler_memory(struct sampler *sampler, struct slice arguments);
 void sampler_captures(struct sampler *sampler, struct slice arguments);
 /* Updates the probe. `now` is on the node's clock. */
 void sampler_end(struct sampler *sampler, nanos now);
+/* After that: fills `largest` with the processes that have the most resident, and returns how many there are. The
+ * `rank` of each is its own, or NO_RANK. */
+size_t sampler_largest(const struct sampler *sampler, struct process largest[SAMPLER_LARGEST]);
 /* Forgets everything: what happened since the last sample is unknown. */
 void sampler_free(struct sampler *sampler);
 

@@ -212,6 +212,7 @@ struct tap *tap_start(struct session *session, const struct tap_target *target)
     tap->mode = target->done ? TAP_ONCE : TAP_FOLLOW;
     tap->watch = (struct tap_watch){session, &tap->target, &tap->reader, why_off};
     tap_reader_start(&tap->reader, session, target->log, target->directory, !why_off);
+    tap->reader.disk_limit = target->disk_limit;
     if (!target->done)
         tap_watch_start(&tap->watch);
     if (tap->reader.holding)

@@ -19,6 +19,7 @@ struct tap_target {
      * already is taken in and continued. The tap locks that folder itself; if another rftop has it, this one keeps
      * temporary files, and takes over when that one has gone. */
     const char *directory;
+    double disk_limit; /* the container's, of ephemeral storage, in bytes; 0 or NAN for none */
     /* Set for a snapshot: read what the files hold now, then call this, once, from the loop. It is called whatever
      * happens, within ten seconds, or half a minute if it takes stacks, and may call tap_stop. */
     loop_callback *done;

@@ -46,6 +46,21 @@ static cJSON *describe_rank(const struct probe_rank *rank)
     return row;
 }
 
+static cJSON *describe_holders(const struct sampler *sampler)
+{
+    struct process largest[SAMPLER_LARGEST];
+    cJSON *rows = cJSON_CreateArray();
+    for (size_t at = 0, count = sampler_largest(sampler, largest); at < count; at++) {
+        const double figures[] = {largest[at].pages * sampler->page_size, largest[at].pid, largest[at].rank};
+        cJSON *row = cJSON_CreateDoubleArray(figures, COUNT_OF(figures));
+        char name[sizeof largest->name];
+        text_copy_safe(name, sizeof name, largest[at].name);
+        cJSON_AddItemToArray(row, cJSON_CreateString(name));
+        cJSON_AddItemToArray(rows, row);
+    }
+    return rows;
+}
+
 void tap_probe_end(struct tap_reader *reader, struct slice arguments)
 {
     (void)arguments;
@@ -62,6 +77,7 @@ void tap_probe_end(struct tap_reader *reader, struct slice arguments)
     json_add_number(record, "no_compiler_for", seconds(probe->no_compiler_for));
     json_add_number(record, "memory", probe->memory_bytes);
     json_add_number(record, "memory_limit", probe->memory_limit_bytes);
+    json_set(record, "holders", describe_holders(&reader->sampler));
     if (probe->captures >= 0) {
         json_add_number(record, "captures", probe->captures);
         json_add_number(record, "captures_total", probe->captures_total);

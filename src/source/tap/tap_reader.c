@@ -6,6 +6,7 @@
 #include "source/tap/tap_files.h"
 #include "source/tap/tap_owners.h"
 #include "source/tap/tap_probe.h"
+#include "source/tap/tap_resources.h"
 #include "source/tap/tap_takeover.h"
 #include "source/tap/tap_telemetry.h"
 
@@ -146,6 +147,11 @@ static const struct tap_record {
     {"memory", tap_probe_memory, NULL},
     {"captures", tap_probe_captures, NULL},
     {"sampled", tap_probe_end, NULL},
+    {"space", NULL, tap_resources_space_line},
+    {"folders", NULL, tap_resources_folder_line},
+    {"cache", tap_resources_cache, NULL},
+    {"devices", tap_resources_devices, tap_resources_device_line},
+    {"measured", tap_resources_end, NULL},
     {"hook", NULL, take_hook_line},
 };
 
@@ -205,6 +211,7 @@ void tap_reader_reset(struct tap_reader *reader)
     reader->record = NULL;
     reader->ended = false;
     sampler_free(&reader->sampler);
+    tap_resources_reset(reader);
     tap_owners_give_up(&reader->files);
     vec_each (file, &reader->files.list) {
         file->open = false;

@@ -3,7 +3,9 @@
 #ifndef RFTOP_SOURCE_TAP_TAP_READER_H
 #define RFTOP_SOURCE_TAP_TAP_READER_H
 
+#include "source/tap/devices.h"
 #include "source/tap/sampler.h"
+#include "source/tap/storage.h"
 #include "source/tap/tap_store.h"
 #include "source/tap/tap_wire.h"
 
@@ -11,6 +13,10 @@ struct tap_reader {
     struct tap_wire wire;
     struct tap_files files;
     struct sampler sampler;
+    struct devices devices;
+    struct storage storage;
+    cJSON *resources;   /* the record that a round of measuring is filling, or NULL */
+    double disk_limit;  /* as in struct tap_target */
     nanos clock_offset; /* the node's clock less this machine's */
     nanos booted;       /* when the node was, on its clock */
 
