@@ -57,7 +57,9 @@ def test_the_monitor_plots_a_running_job_and_ends_with_its_own_figures(rftop, cl
     log = cluster.logs()
     median = re.search(r"MEDIAN.*?(\d+\.\d+)", log, re.I)[1]
     table = {row[0]: float(row[1]) for row in re.findall(r"^(\w{14}) +([\d.]+) +[\d.]+%", log, re.M)}
-    view.wait("succeeded", f"{median} fps", max(table, key=table.get), seconds=local.PATIENCE)
+    view.wait("succeeded", f"{median} fps", "Safe targets", seconds=local.PATIENCE)
+    view.keys(*"vvv")
+    view.wait(max(table, key=table.get))
     assert view.quit() == 0
     cluster.kubectl("delete", "job", local.JOB, "--cascade=foreground")
     report = rftop.json("report", "run/last")

@@ -37,9 +37,6 @@ static void check_layouts(struct rect area, int count)
         ASSERT_TILED(area, ranks.summary, ranks.strip, ranks.table, ranks.groups, ranks.heat, ranks.plot);
         assert_false(rect_empty(ranks.table));
     }
-    struct panel_layout neffs = layout_neffs(area, count % 11);
-    ASSERT_TILED(area, neffs.summary, neffs.table, neffs.side, neffs.below);
-    assert_false(rect_empty(neffs.table));
     struct metrics_layout metrics = layout_metrics(area, count, count % 5);
     ASSERT_TILED(area, metrics.summary, metrics.table, metrics.chart);
     for (int second = 0; second < 2; second++) {

@@ -7,8 +7,6 @@
 #define SIDE_GAP 2
 #define LIVE_SIDE 36
 #define LIVE_LEAST_CHART 80
-#define NEFFS_SIDE 42
-#define NEFFS_LEAST_TABLE 104
 #define COMPARE_FIGURES 56
 #define COMPARE_LEAST_TABLE 72
 #define LEAST_TABLE 9
@@ -107,18 +105,6 @@ struct ranks_layout layout_ranks(struct rect area, int ranks, int timed, int gro
     layout.groups = rect_take_top(&area, grid);
     layout.heat = rect_take_top(&area, heat);
     layout.plot = rect_take_top(&area, plot);
-    return layout;
-}
-
-struct panel_layout layout_neffs(struct rect area, int priority_rows)
-{
-    struct panel_layout layout;
-    int height = area.height;
-    layout.side = take_side(&area, NEFFS_SIDE, NEFFS_LEAST_TABLE);
-    bool beside = !rect_empty(layout.side);
-    layout.summary = rect_take_top(&area, height < 6 ? 0 : beside || height < 10 ? 1 : 2);
-    layout.below = rect_take_bottom(&area, beside || height < 12 ? 0 : MIN_OF(priority_rows + 1, height * 3 / 10));
-    layout.table = area;
     return layout;
 }
 

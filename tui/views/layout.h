@@ -22,12 +22,6 @@ struct ranks_layout {
 /* `timed` ranks print timings, and the ranks form `groups` rows. */
 struct ranks_layout layout_ranks(struct rect area, int ranks, int timed, int groups);
 
-/* A table with a panel: beside it where the width allows, else below. */
-struct panel_layout {
-    struct rect summary, table, side, below;
-};
-struct panel_layout layout_neffs(struct rect area, int priority_rows);
-
 struct compare_layout {
     struct rect figures, table;
 };

@@ -5,8 +5,9 @@
 #include "analysis/sample.h"
 #include "model/median.h"
 #include "source/demo/demo.h"
+#include "source/demo/demo_neffs.h"
 
-enum { RANKS = 8, SLOW_RANK = 6, PROMPTS = 16, BLOCKS = 7, NEFFS = 48 };
+enum { RANKS = 8, SLOW_RANK = 6, PROMPTS = 16, BLOCKS = 7 };
 #define PEAK_TFLOPS (190.0 * (double)RANKS)
 #define T5_TERAFLOP 4.8447
 #define VIDEO_TERAFLOP 2268.9
@@ -119,29 +120,22 @@ static void timed_pass(struct script *script, const char *banner, struct pace pa
 
 static void neff_step(struct script *script)
 {
-    static const struct {
-        double tensor, gpsimd, dma;
-        const char *verdict;
-    } classes[] = {{6, 80, 52, "OVERHEAD-BOUND (dma/stall) <- OPTIMIZE"},
-                   {66, 8, 30, "COMPUTE-BOUND (matmul-hot)"},
-                   {26, 30, 24, "MIXED"}};
-    double times[NEFFS], total = 0;
+    static const char *const verdicts[] = {[NEFF_MIXED] = "MIXED",
+                                           [NEFF_OVERHEAD] = "OVERHEAD-BOUND (dma/stall) <- OPTIMIZE",
+                                           [NEFF_COMPUTE] = "COMPUTE-BOUND (matmul-hot)"};
+    double total = 0;
     say(script, "=== [5] per-NEFF engine utilization + MFU + optimization priority ===");
-    for (int at = 0; at < NEFFS; at++) {
-        times[at] = (at ? times[at - 1] : 8000) * (0.84 + 0.16 * uniform(script));
-        total += times[at];
+    for (int at = 0; at < DEMO_NEFFS; at++) {
+        total += demo_neff(at).total_us;
         wait_for(script, 9000, 60);
-        say(script, "[%d/%d] size=%d pop=1", at + 1, NEFFS, 11264 * (at + 1));
+        say(script, "[%d/%d] size=%d pop=1", at + 1, DEMO_NEFFS, 11264 * (at + 1));
     }
-    say(script, "=== PER-NEFF ENGINE UTILIZATION (%d NEFFs, by wall time) ===", NEFFS);
+    say(script, "=== PER-NEFF ENGINE UTILIZATION (%d NEFFs) ===", DEMO_NEFFS);
     say(script, "neff              tot_us  %%oftot  tensor%%  gpsimd%%  vector%%    dma%%  class");
-    for (int at = 0; at < NEFFS; at++) {
-        size_t class = at ? (size_t)(uniform(script) * 3) : 0;
-        double tensor = classes[class].tensor * noise(script, 0.1),
-               gpsimd = classes[class].gpsimd * noise(script, 0.07);
-        double vector = 25 * uniform(script), dma = classes[class].dma * noise(script, 0.07);
-        say(script, "%014llx %9.1f %6.1f%% %8.1f %8.1f %8.1f %7.1f  %s", (unsigned long long)(script->random >> 8U),
-            times[at], 100 * times[at] / total, tensor, gpsimd, vector, dma, classes[class].verdict);
+    for (int at = 0; at < DEMO_NEFFS; at++) {
+        struct demo_neff neff = demo_neff(at);
+        say(script, "%s %9.1f %6.1f%% %8.1f %8.1f %8.1f %7.1f  %s", neff.id, neff.total_us, 100 * neff.total_us / total,
+            neff.tensor, neff.gpsimd, neff.vector, neff.dma, verdicts[neff_classify(neff.tensor, neff.dma)]);
     }
 }
 
