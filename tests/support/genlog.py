@@ -238,7 +238,25 @@ def write_run_directory(log, directory):
     return directory
 
 
-def write_big(path, megabytes=100):
+def program_chatter(draw):
+    words = "graph tensor shard layer cache kernel buffer stream module window device queue rank step".split()
+    return (f"INFO {draw.choice(words)}.{draw.choice(words)}: "
+            + " ".join(f"{draw.choice(words)}={draw.randrange(10 ** 5)}" for _ in range(9)))
+
+
+def compiler_chatter(draw):
+    module = f"/var/tmp/neuron-compile-cache/neuronxcc-2.21/MODULE_{draw.randrange(10 ** 19)}+e30acd3a"
+    wrapper = f"2026-03-04 05:25:55.000297:  {draw.randrange(10 ** 5)}  INFO ||NEURON_CC_WRAPPER||:"
+    step = draw.choice(["Simplifier", "LoopFusion", "TilingProfiler", "DeadStoreElimination", "InferPSumTensor"])
+    return draw.choice([
+        f"{wrapper} Using a cached neff at {module}/model.neff",
+        f"{wrapper} Call compiler with cmd: neuronx-cc compile --framework=XLA {module}/model.hlo_module.pb",
+        f"2026-03-04T05:25:55Z INFO 4711 [sg0000/Tensorizer/{step}]: finished after 0.{draw.randrange(999)} seconds",
+        f"2026-03-04T05:25:55Z INFO 4711 [sg0000/Tensorizer/{step}]: Finished (changed={draw.random() < 0.5})",
+        "Compiler status PASS"])
+
+
+def write_big(path, megabytes=100, chatter=program_chatter):
     """For benchmarks: 7,000 lines to the megabyte, a fifth of them blocks, in passes of 1,000 prompts."""
     log, draw = Log(), random.Random(2)
     log.header()
@@ -246,9 +264,7 @@ def write_big(path, megabytes=100):
     with open(path, "w") as out:
         out.write(log.text())
         blocks = [block_line(block) for block in Log().launch(prompts=1000, compiles=False).blocks]
-        words = "graph tensor shard layer cache kernel buffer stream module window device queue rank step".split()
-        chatter = [f"INFO {draw.choice(words)}.{draw.choice(words)}: "
-                   + " ".join(f"{draw.choice(words)}={draw.randrange(10 ** 5)}" for _ in range(9)) for _ in range(997)]
+        chatter = [chatter(draw) for _ in range(997)]
         for number in range(megabytes * 1400):
             time = stamp(log.time + 1.5 * number)
             if number and number % len(blocks) == 0:

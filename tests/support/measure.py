@@ -1,6 +1,7 @@
 """Time and memory of commands, for the benchmarks."""
 import collections
 import os
+import statistics
 import subprocess
 import sys
 import time
@@ -21,6 +22,11 @@ def measure(command, env=None):
 
 
 def race(commands, repeats, env=None):
-    """Each named command's best run. They take turns, so that a busy spell slows them alike."""
+    """Every run of each named command. They take turns, so that a busy spell slows them alike."""
     rounds = [{name: measure(command, env) for name, command in commands.items()} for _ in range(repeats)]
-    return {name: min(results[name] for results in rounds) for name in commands}
+    return {name: [results[name] for results in rounds] for name in commands}
+
+
+def paired_ratio(runs, others):
+    """The lower quartile, the median and the upper quartile of the ratios of times within a round."""
+    return statistics.quantiles([run.seconds / other.seconds for run, other in zip(runs, others)], n=4)
