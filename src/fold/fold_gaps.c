@@ -84,7 +84,7 @@ static void move_figures(struct fold *fold, const struct pass *from, int to)
     }
 }
 
-/* The one place where a run forgets something: the pass after the gap goes, and the past shows what it was part of. */
+/* The one place where a run takes something back: the pass after the gap is set aside, for run_as_of alone. */
 static void rejoin(struct fold *fold)
 {
     struct run *run = fold->run;
@@ -93,13 +93,17 @@ static void rejoin(struct fold *fold)
     move_figures(fold, &run->passes.items[after], before);
     vec_each (fault, &run->faults)
         fault->pass = fault->pass == after ? before : fault->pass;
-    if (run->phases.count && vec_last(&run->phases)->pass == after)
-        stream->reach.phase = --run->phases.count;
+    fold_leave_pass(fold, stream, after);
+    struct joined_pass joined = {run->now, run->passes.items[after]};
+    if (run->phases.count && vec_last(&run->phases)->pass == after) {
+        joined.phase = run->phases.items[--run->phases.count];
+        stream->reach.phase = run->phases.count;
+    }
     vec_each (phase, &run->phases)
         phase->pass = phase->pass == after ? before : phase->pass;
-    fold_leave_pass(fold, stream, after);
     fold_free_pass_state(&fold->passes.items[--fold->passes.count]);
-    pass_free(&run->passes.items[--run->passes.count]);
+    vec_push(&run->joined_passes, joined);
+    run->passes.count--;
     stream->pass = stream->report_pass = stream->last_pass = before;
     stream->reach.pass = (size_t)after;
 }

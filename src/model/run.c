@@ -33,7 +33,7 @@ struct run *run_new(void)
     return run;
 }
 
-void pass_free(struct pass *pass)
+static void free_pass(struct pass *pass)
 {
     vec_each (series, &pass->series) {
         vec_free(&series->blocks);
@@ -49,7 +49,10 @@ void pass_free(struct pass *pass)
 static void free_facts(struct run *run)
 {
     vec_each (pass, &run->passes)
-        pass_free(pass);
+        free_pass(pass);
+    vec_each (joined, &run->joined_passes)
+        free_pass(&joined->pass);
+    vec_free(&run->joined_passes);
     vec_each (metric, &run->metrics)
         vec_free(&metric->points);
     vec_each (history, &run->probes)
@@ -81,6 +84,8 @@ void run_free(struct run *run)
         vec_each (pass, &run->passes)
             if (pass->series.capacity)
                 vec_free(&pass->series);
+    if (run->borrowed && run->faults.capacity)
+        vec_free(&run->faults);
     vec_free(&run->phases);
     vec_free(&run->passes);
     vec_free(&run->metrics);
@@ -142,6 +147,41 @@ static void *copy_items(const void *items, size_t count, size_t size)
     return count ? memcpy(mem_resize(NULL, count, size), items, count * size) : NULL;
 }
 
+/* Undoes a joining that was still to come. The two passes were then the newest. */
+static void part_joined_pass(struct run *past, const struct joined_pass *joined)
+{
+    int before = (int)past->passes.count - 1;
+    struct pass *earlier = &past->passes.items[before];
+    const struct pass whole = *earlier;
+    rewind_pass(earlier, joined->pass.moment - 1);
+    earlier->info = whole.info;
+    earlier->earlier = whole.earlier;
+    REWIND(earlier, past->now);
+    past->passes.capacity = past->passes.count;
+    past->phases.capacity = past->phases.count;
+    vec_push(&past->passes, joined->pass);
+    rewind_pass(vec_last(&past->passes), past->now);
+    if (joined->phase.moment && joined->phase.moment <= past->now)
+        vec_push(&past->phases, joined->phase);
+    COPY_UNTIL(&past->faults, past->now);
+    past->faults.capacity = past->faults.count;
+    vec_each (fault, &past->faults)
+        fault->pass += fault->pass == before && fault->moment >= joined->pass.moment;
+}
+
+/* Leaves each pass as it was then. */
+static void rewind_passes(struct run *past)
+{
+    size_t done = RUN_COUNT_UNTIL(&past->joined_passes, past->now);
+    const struct joined_pass *next = done < past->joined_passes.count ? &past->joined_passes.items[done] : NULL;
+    bool parted = next && next->pass.moment <= past->now && past->passes.count;
+    for (size_t at = 0; at + parted < past->passes.count; at++)
+        rewind_pass(&past->passes.items[at], past->now);
+    past->faults.capacity = 0;
+    if (parted)
+        part_joined_pass(past, next);
+}
+
 struct run *run_as_of(const struct run *run, moment when)
 {
     struct run *past = mem_alloc(sizeof *past);
@@ -167,8 +207,8 @@ struct run *run_as_of(const struct run *run, moment when)
         stream->done &= stream->done_at <= when;
         stream->replaced &= stream->replaced_at <= when;
     }
+    rewind_passes(past);
     vec_each (pass, &past->passes) {
-        rewind_pass(pass, when);
         vec_each (series, &pass->series)
             if (series->blocks.count)
                 past->last_time = MAX_OF(past->last_time, series->blocks.items[series->blocks.count - 1].time);

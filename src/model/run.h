@@ -121,6 +121,13 @@ struct phase {
     const char *tag;   /* "2/3", or NULL */
 };
 
+/* A pass after a gap, which proved to be more of the one before it. run_as_of shows it as it was until then. */
+struct joined_pass {
+    moment moment; /* of the proof */
+    struct pass pass;
+    struct phase phase; /* that went with it; its moment is 0 if none did */
+};
+
 enum neff_class { NEFF_MIXED, NEFF_OVERHEAD, NEFF_COMPUTE };
 
 struct neff {
@@ -262,6 +269,7 @@ struct run {
     struct run_info info;
     VEC(struct phase) phases;
     VEC(struct pass) passes;
+    VEC(struct joined_pass) joined_passes;
     VEC(struct neff) neff_rows;        /* of every table: see run_neffs */
     struct neff_profile *neff_profile; /* NULL until a profile file is found, and at any moment but the present */
     VEC(struct fault) faults;
@@ -282,9 +290,6 @@ struct run {
 
 struct run *run_new(void);
 void run_free(struct run *run);
-
-/* For the fold, which alone takes a pass out of a run. */
-void pass_free(struct pass *pass);
 
 /* The run as it stood at an earlier moment. The result borrows the run's arrays, so free it (run_free) before more
  * lines are taken in. */
