@@ -1,11 +1,8 @@
 #include "cli/launching.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <strings.h>
-#include <unistd.h>
-
 #include "cli/headless.h"
+#include "cli/question.h"
+#include "cli/recording_service.h"
 #include "tui/app/app.h"
 
 #define MOST_SECONDS 86400
@@ -73,60 +70,18 @@ static void print_plan(const struct launch *launch)
     check_findings_print(&launch->findings, &launch->manifest, stdout);
     if (launch->findings.count && launch->plan.count)
         putchar('\n');
-    vec_each (line, &launch->plan)
-        printf("%s%s\n",
-               line->kind == PLAN_TARGET   ? ""
-               : line->kind == PLAN_CHANGE ? "    "
-               : line->kind == PLAN_NOTE   ? "  Note: "
-                                           : "  ",
-               line->text);
-    fflush(stdout);
+    question_print_plan(launch->plan.items, launch->plan.count);
 }
 
-struct answer {
-    char text[64];
-    bool given;
-};
-
-static void on_answer(void *context, int fd, short revents)
+static bool confirm(struct loop *loop, struct launch *launch, bool input_taken, struct error *error)
 {
-    struct answer *answer = context;
-    (void)revents;
-    answer->given = read(fd, answer->text, sizeof answer->text - 1) >= 0 || (errno != EINTR && errno != EAGAIN);
-}
-
-static bool is_yes(const char *text)
-{
-    struct slice word = slice_trim(slice_of(text));
-    return (word.length == 1 || word.length == 3) && strncasecmp(word.data, "yes", word.length) == 0;
-}
-
-/* The answer comes only from a terminal: `yes | rftop launch` says nothing of having read the plan. */
-static bool confirm(struct loop *loop, const struct launch *launch, bool input_taken, struct error *error)
-{
-    struct answer answer = {0};
-    int terminal = input_taken ? open("/dev/tty", O_RDONLY | O_CLOEXEC) : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-    bool possible = terminal >= 0 && isatty(terminal);
-    if (possible) {
-        vec_each (line, &launch->plan)
-            if (!isatty(STDOUT_FILENO) && line->kind <= PLAN_DANGER)
-                fprintf(stderr, "%s\n", line->text);
-        fprintf(stderr, "%s? [y/N] ",
-                launch->kills      ? "Kill the running pod and replace the Job"
-                : launch->replaces ? "Replace the Job"
-                                   : "Create the Job");
-        loop_watch(loop, terminal, POLLIN, on_answer, &answer);
-        while (!answer.given && launch->stage == LAUNCH_READY)
-            loop_turn(loop);
-        loop_unwatch(loop, terminal);
-        fputs(strchr(answer.text, '\n') ? "" : "\n", stderr);
-    }
-    if (terminal >= 0)
-        close(terminal);
-    if (!possible)
-        return error_set(error, STATUS_USAGE,
-                         "there is no terminal to ask on, so nothing was deleted or created. Add --yes to go ahead.");
-    return is_yes(answer.text) || error_set(error, STATUS_FAILED, "cancelled. Nothing was deleted or created.");
+    const char *text = launch->kills      ? "Kill the running pod and replace the Job"
+                       : launch->replaces ? "Replace the Job"
+                                          : "Create the Job";
+    struct question question = {text, "deleted or created", launch->plan.items, launch->plan.count, input_taken};
+    bool agreed = question_ask(loop, &question, error);
+    cli_on_stop_signals(loop, on_signal, launch);
+    return agreed;
 }
 
 static void carry_out(struct loop *loop, struct launch *launch)
@@ -193,7 +148,9 @@ enum status launching_run(struct invocation *invocation, const struct launch_ori
     cli_on_stop_signals(invocation->loop, on_signal, launch);
     enum status status = drive(invocation, launch, text_equal(origin->file, "-"), error);
     cli_on_stop_signals(invocation->loop, NULL, NULL);
-    if (launch->stage == LAUNCH_DONE && !option_given(invocation, "detach"))
+    if (launch->stage == LAUNCH_DONE && option_given(invocation, "detach"))
+        recording_service_warn_unrecorded(launch->kube, launch->name);
+    else if (launch->stage == LAUNCH_DONE)
         status = attach(invocation, launch, error);
     launch_close(launch);
     return status;

@@ -234,7 +234,7 @@ bool kubeconfig_load(struct kubeconfig *config, const char *path, const char *co
                      struct error *error)
 {
     config_files files = {0};
-    *config = (struct kubeconfig){0};
+    *config = (struct kubeconfig){.path = mem_strdup(path)};
     bool ok =
         config_files_load(&files, path, error) && choose(config, &files, context && *context ? context : NULL, error);
     config_files_free(&files);
@@ -271,8 +271,9 @@ bool kubeconfig_equal(const struct kubeconfig *a, const struct kubeconfig *b)
 void kubeconfig_free(struct kubeconfig *config)
 {
     struct pem *pems[] = {&config->authority, &config->certificate, &config->key};
-    char *texts[] = {config->context, config->namespace, config->server,     config->tls_server_name,
-                     config->proxy,   config->token,     config->token_file, config->basic};
+    char *texts[] = {config->context,         config->namespace, config->server,
+                     config->tls_server_name, config->proxy,     config->token,
+                     config->token_file,      config->basic,     config->path};
     for (size_t at = 0; at < COUNT_OF(pems); at++) {
         buf_free(&pems[at]->text);
         free(pems[at]->path);

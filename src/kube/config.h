@@ -15,6 +15,7 @@ struct pem {
 
 struct kubeconfig {
     char *context, *namespace, *server; /* never NULL */
+    char *path;                         /* the file that was asked for; NULL for the usual ones */
     char *tls_server_name, *proxy;
     bool insecure;
     struct pem authority, certificate, key;

@@ -15,6 +15,7 @@ bool credentials_usable(const struct credentials *credentials)
 
 void credentials_reject(struct credentials *credentials, unsigned generation)
 {
+    credentials->ever_rejected = true;
     if (generation == credentials->generation)
         credentials->valid = false;
 }
@@ -56,9 +57,8 @@ static bool read_pem(const struct pem *pem, struct buf *out, struct error *error
     return !pem->path || file_read_text(pem->path, MAX_FILE, out, error);
 }
 
-static bool read_token_file(struct credentials *credentials, struct error *error)
+static bool read_token_file(struct credentials *credentials, const struct kubeconfig *config, struct error *error)
 {
-    const struct kubeconfig *config = credentials->config;
     struct buf text = {0};
     bool ok = file_read_text(config->token_file, MAX_FILE, &text, error) &&
               set_token(credentials, buf_text(&text), error) &&
@@ -68,16 +68,27 @@ static bool read_token_file(struct credentials *credentials, struct error *error
 }
 
 /* Files are read again now and then, because whatever issues short-lived credentials replaces them. */
-static void read_files(struct credentials *credentials, struct error *error)
+static void read_files(struct credentials *credentials, const struct kubeconfig *config, struct error *error)
 {
-    const struct kubeconfig *config = credentials->config;
     credentials->expires = clock_wall() + FILES_LAST;
-    if (!config->token_file || !read_token_file(credentials, config->token ? &(struct error){0} : error))
+    if (!config->token_file || !read_token_file(credentials, config, config->token ? &(struct error){0} : error))
         set_token(credentials, config->token, error);
     if (!credentials->authorization && config->basic)
         credentials->authorization = mem_printf("Authorization: Basic %s", config->basic);
     if (read_pem(&config->certificate, &credentials->certificate, error))
         read_pem(&config->key, &credentials->key, error);
+}
+
+/* Logging in again may rewrite the kubeconfig itself. What it then has for another server is not for this one. */
+static void read_config(struct credentials *credentials, struct error *error)
+{
+    const struct kubeconfig *old = credentials->config;
+    struct kubeconfig now;
+    bool loaded = credentials->ever_rejected &&
+                  kubeconfig_load(&now, old->path, old->context, old->namespace, &(struct error){0});
+    read_files(credentials, loaded && text_equal(now.server, old->server) && !now.plugin ? &now : old, error);
+    if (loaded)
+        kubeconfig_free(&now);
 }
 
 static bool take_reply(struct credentials *credentials, const cJSON *reply, struct error *error)
@@ -182,7 +193,7 @@ static void renew_now(void *context)
     if (credentials->config->plugin)
         start_plugin(credentials, &error);
     else
-        read_files(credentials, &error);
+        read_config(credentials, &error);
     if (!credentials->plugin)
         conclude(credentials, &error);
 }

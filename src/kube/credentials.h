@@ -16,7 +16,7 @@ struct credentials {
     char *authorization; /* the whole header, or NULL */
     struct buf certificate, key;
     unsigned generation; /* goes up with each renewal */
-    bool valid;
+    bool valid, ever_rejected;
     nanos expires; /* on the wall clock; 0 for never */
     struct child *plugin;
     struct timer timer;

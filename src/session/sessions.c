@@ -14,6 +14,7 @@ struct sessions {
     session_listener *listener;
     void *context;
     VEC(struct member *) members;
+    unsigned long revision;
 };
 
 struct sessions *sessions_new(struct loop *loop, const struct settings *settings, session_listener *listener,
@@ -83,10 +84,12 @@ struct session *sessions_open(struct sessions *sessions, const struct session_re
     struct member *member = find(sessions, request);
     if (member) {
         member->holders++;
+        member->settings.tap_only_ranks &= request->unasked;
         return member->session;
     }
     member = mem_alloc(sizeof *member);
     *member = (struct member){mem_strdup(request->source), .settings = *own, .holders = 1};
+    member->settings.tap_only_ranks = request->unasked;
     member->settings.context = member->context = mem_strdup(request->context ? request->context : own->context);
     member->settings.namespace = member->namespace =
         mem_strdup(request->namespace ? request->namespace : own->namespace);
@@ -97,6 +100,7 @@ struct session *sessions_open(struct sessions *sessions, const struct session_re
     }
     session_listen(member->session, sessions->listener, sessions->context);
     vec_push(&sessions->members, member);
+    sessions->revision++;
     return member->session;
 }
 
@@ -106,10 +110,16 @@ void sessions_release(struct sessions *sessions, struct session *session)
         struct member *member = sessions->members.items[at];
         if (member->session == session && --member->holders == 0) {
             vec_remove(&sessions->members, at);
+            sessions->revision++;
             free_member(member);
             return;
         }
     }
+}
+
+unsigned long sessions_revision(const struct sessions *sessions)
+{
+    return sessions->revision;
 }
 
 size_t sessions_count(const struct sessions *sessions)

@@ -18,6 +18,7 @@ struct session_request {
     const char *context, *namespace; /* NULL for the user's own */
     unsigned flags;
     session_opener *open;
+    bool unasked; /* the user did not name it: see settings.tap_only_ranks. Any other holder lifts that. */
 };
 
 struct sessions;
@@ -36,6 +37,8 @@ struct session *sessions_open(struct sessions *sessions, const struct session_re
 /* Accepts NULL. */
 void sessions_release(struct sessions *sessions, struct session *session);
 
+/* Goes up whenever a session is added or closed. */
+unsigned long sessions_revision(const struct sessions *sessions);
 /* In the order in which they were opened. */
 size_t sessions_count(const struct sessions *sessions);
 struct session *sessions_at(const struct sessions *sessions, size_t index);

@@ -192,7 +192,13 @@ static void attach(struct member *member)
 {
     struct fleet *fleet = member->fleet;
     char *source = mem_printf("job/%s", member->job.name);
-    struct session_request request = {source, .flags = SESSION_FOLLOW | fleet->flags, .open = session_open};
+    /* Named, since the kubeconfig's current context may have been switched since the fleet was opened. */
+    struct session_request request = {source,
+                                      kube_context(fleet->kube),
+                                      kube_namespace(fleet->kube),
+                                      .flags = SESSION_FOLLOW | fleet->flags,
+                                      .open = session_open,
+                                      .unasked = true};
     enter(member, FLEET_ATTACHED);
     member->job.session = sessions_open(fleet->sessions, &request, &(struct error){0});
     if (!member->job.session)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/stacks.h"
 #include "base/redact.h"
 #include "report/words.h"
 #include "session/job_facts.h"
@@ -18,6 +19,16 @@ static void add_safe(cJSON *object, const char *name, const char *text)
     buf_free(&line);
 }
 
+static void add_stacks(struct buf *text, const struct run *run)
+{
+    struct stack_groups groups = run_stack_groups(run);
+    if (groups.list.count) {
+        buf_add_text(text, "; ");
+        stack_groups_describe(&groups, text);
+    }
+    stack_groups_free(&groups);
+}
+
 static char *sentence(const struct run_notice *notice, const struct session *session, const struct summary *summary)
 {
     const struct objective *objective = &summary->objective;
@@ -29,6 +40,8 @@ static char *sentence(const struct run_notice *notice, const struct session *ses
         buf_printf(&text, " failed (%s): %s", words_failure(&summary->diagnosis).text, summary->diagnosis.message);
     else
         buf_add_text(&text, summary->outcome == OUTCOME_SUCCEEDED ? " succeeded" : " ended, and rftop cannot tell how");
+    if (notice->event == RUN_HUNG && notice->detail)
+        add_stacks(&text, session->run);
     if (notice->event == RUN_ENDED && !isnan(objective->value))
         buf_printf(&text, ": %s %s%s", objective_text(objective).text,
                    *objective->unit ? objective->unit : objective->name, objective->partial ? " (partial)" : "");

@@ -1,8 +1,8 @@
 #include "action/notify/notifier.h"
 
 #include "action/notify/notice.h"
-#include "analysis/silence.h"
-#include "analysis/warnings.h"
+#include "analysis/hang.h"
+#include "analysis/resources.h"
 #include "base/child.h"
 #include "base/map.h"
 #include "base/yaml.h"
@@ -11,7 +11,7 @@
 #include "store/recorder.h"
 #include "store/recording_notes.h"
 
-#define CHECK_EVERY (5 * SECOND)
+#define CHECK_EVERY (3 * SECOND)
 #define COMMAND_TIMEOUT (30 * SECOND)
 /* A pod may go on for hours after a crash. But the first error is often a victim's, and the cause comes moments later.
  */
@@ -175,9 +175,9 @@ static void tell(struct notifier *notifier, const struct session *session, struc
 static void check_ended(struct notifier *notifier, const struct session *session, struct watched_run *run)
 {
     struct diagnosis diagnosis;
-    enum run_event event = !run_diagnose(session->run, &diagnosis)                  ? RUN_ENDED
-                           : text_equal(failure_kind_names[diagnosis.kind], "hung") ? RUN_HUNG
-                                                                                    : RUN_FAILED;
+    enum run_event event = !run_diagnose(session->run, &diagnosis) ? RUN_ENDED
+                           : diagnosis.kind == FAILURE_HUNG        ? RUN_HUNG
+                                                                   : RUN_FAILED;
     run->over = true;
     tell(notifier, session, run, event, (struct run_notice){event});
 }
@@ -189,18 +189,20 @@ static void check_live(struct notifier *notifier, const struct session *session,
     run->failed_at = !failed ? 0 : run->failed_at ? run->failed_at : now;
     if (failed && now - run->failed_at >= FAILURE_SETTLES)
         tell(notifier, session, run, RUN_FAILED, (struct run_notice){RUN_FAILED});
-    if (session->status.state != LINK_LIVE || !session->status.last_line_at || session_backlog(session, NULL))
+    if (session->status.state != LINK_LIVE)
         return;
-    struct silence silence = silence_judge(session->run, session->probe, now - session->status.last_line_at);
-    if (silence.verdict == SILENCE_HUNG && !failed)
-        tell(notifier, session, run, RUN_HUNG, (struct run_notice){RUN_HUNG, .detail = silence.text});
-    warning_list warnings = run_warnings(session->run, &(struct warning_context){session->settings->peak_tflops});
-    vec_each (warning, &warnings)
+    /* The stacks are taken as soon as a hang is noted, and are the most useful part of its notice. */
+    const struct noted_silence *silence = run_silence(session->run);
+    if (silence && silence->verdict == SILENCE_HUNG && !failed && !session->status.taking_stacks &&
+        !session_backlog(session, NULL))
+        tell(notifier, session, run, RUN_HUNG, (struct run_notice){RUN_HUNG, .detail = silence->text});
+    resource_alerts alerts = run_resource_alerts(session->run);
+    vec_each (alert, &alerts)
         for (unsigned at = 0; at < COUNT_OF(shortages); at++)
-            if (text_equal(warning->code, shortages[at]))
+            if (text_equal(alert->code, shortages[at]))
                 tell(notifier, session, run, RUN_RUNNING_OUT + at,
-                     (struct run_notice){RUN_RUNNING_OUT, warning->code, warning->message});
-    warnings_free(&warnings);
+                     (struct run_notice){RUN_RUNNING_OUT, alert->code, alert->text});
+    vec_free(&alerts);
 }
 
 /* The manifest is the Job as it was when its run was attached to. */

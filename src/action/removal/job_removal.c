@@ -1,12 +1,15 @@
 #include "action/removal/job_removal.h"
 
+#include "analysis/stacks.h"
 #include "base/units.h"
 #include "kube/job.h"
 #include "kube/pod.h"
+#include "source/open.h"
 #include "source/pod/log_saver.h"
 #include "store/recording_notes.h"
 
 #define USUAL_TIMEOUT (10 * MINUTE)
+#define STACKS_PATIENCE MINUTE
 #define LAST_WORDS_PATIENCE (2 * SECOND) /* for the last read of the logs, once the pods are gone */
 
 struct removal_work {
@@ -14,6 +17,8 @@ struct removal_work {
     cJSON *job;
     const char *name;
     char *how, *reason, *noun;
+    struct session *snapshot; /* takes the stacks */
+    struct settings snapshot_settings;
     struct log_saver *saver;
     struct kube_call *call;
     struct timer next;
@@ -30,6 +35,18 @@ nanos job_removal_timeout(const cJSON *job, nanos timeout)
 {
     int grace = json_int_or(job, "spec.template.spec.terminationGracePeriodSeconds", 0);
     return timeout ? timeout : USUAL_TIMEOUT + grace * SECOND;
+}
+
+char *job_removal_describe_pod(const cJSON *pod)
+{
+    const char *name = json_text_or(pod, "metadata.name", "");
+    nanos started = pod_time(pod, "status.startTime");
+    if (pod_activity(pod) != POD_RUNNING)
+        return mem_printf("Pod %s is still starting, and will be deleted.", name);
+    if (!started)
+        return mem_printf("Pod %s may be running, and will be killed.", name);
+    return mem_printf("Pod %s has been running for %s, and will be killed.", name,
+                      units_duration((double)MAX_OF(clock_wall() - started, SECOND) / (double)SECOND).text);
 }
 
 bool job_removal_costs_more(const cJSON *job, const cJSON *planned, const cJSON *pods)
@@ -86,11 +103,13 @@ static void stop_work(struct job_removal *removal)
 {
     struct removal_work *work = removal->work;
     kube_cancel(work->call);
+    session_close(work->snapshot);
     log_saver_cancel(work->saver);
     timer_stop(&work->next);
     if (work->marked && !removal->deleted)
         recording_save_stop(removal->recording, NULL, NULL, &(struct error){0});
     work->call = NULL;
+    work->snapshot = NULL;
     work->saver = NULL;
     work->marked = false;
 }
@@ -260,11 +279,55 @@ static void on_logs_saved(void *context, const char *recording, const char *lost
     list_pods(removal, on_pods_to_delete);
 }
 
+static void say_stacks(const struct job_removal *removal, const struct session *snapshot)
+{
+    struct stack_groups groups = run_stack_groups(snapshot->run);
+    struct buf where = {0};
+    stack_groups_describe(&groups, &where);
+    if (!snapshot->finished)
+        say(removal, "The stacks did not come in time");
+    else if (snapshot->status.stacks_note)
+        say(removal, "Could not take the stacks: %s", snapshot->status.stacks_note);
+    else if (groups.list.count)
+        say(removal, "Saved the stacks: %s", buf_text(&where));
+    buf_free(&where);
+    stack_groups_free(&groups);
+}
+
 static void save_logs(void *context)
 {
     struct job_removal *removal = context;
     struct removal_work *work = removal->work;
+    if (work->snapshot)
+        say_stacks(removal, work->snapshot);
+    session_close(work->snapshot);
+    work->snapshot = NULL;
     work->saver = log_saver_start(work->request.kube, work->request.settings, work->job, on_logs_saved, removal);
+}
+
+static void on_snapshot(void *context, struct session *session, enum session_event event)
+{
+    (void)event;
+    if (session->finished)
+        after(context, 0, save_logs);
+}
+
+/* The snapshot also judges the run's silence, which is how one that nobody watched is remembered as hung. */
+static void take_stacks(struct job_removal *removal)
+{
+    struct removal_work *work = removal->work;
+    struct kube *kube = work->request.kube;
+    char *source = mem_printf("job/%s", work->name);
+    work->snapshot_settings = *work->request.settings;
+    work->snapshot_settings.context = kube_context(kube);
+    work->snapshot_settings.namespace = kube_namespace(kube);
+    if (!job_verdict(work->job))
+        work->snapshot =
+            session_open(kube_loop(kube), &work->snapshot_settings, source, SESSION_STACKS, &(struct error){0});
+    if (work->snapshot)
+        session_listen(work->snapshot, on_snapshot, removal);
+    after(removal, work->snapshot ? STACKS_PATIENCE : 0, save_logs);
+    free(source);
 }
 
 struct job_removal *job_removal_start(const struct removal_request *request)
@@ -275,7 +338,7 @@ struct job_removal *job_removal_start(const struct removal_request *request)
                                   .reason = mem_strdup(request->reason), .noun = mem_strdup(request->noun)};
     work->name = json_text_or(work->job, "metadata.name", "");
     work->request.timeout = job_removal_timeout(work->job, request->timeout);
-    after(removal, 0, save_logs);
+    take_stacks(removal);
     return removal;
 }
 

@@ -3,7 +3,8 @@
  *
  *   SAVING ──▶ DELETING ──▶ WAITING ──▶ DONE       any of them ──▶ FAILED
  *
- * SAVING records every container and attempt that the node still has; if that fails, nothing is deleted. WAITING lasts
+ * SAVING takes the stacks of a Job that is running, if they can be had, and then records every container and attempt
+ * that the node still has; if the second fails, nothing is deleted. WAITING lasts
  * until the pods and the Job have gone, and records what they print meanwhile. */
 #ifndef RFTOP_ACTION_REMOVAL_JOB_REMOVAL_H
 #define RFTOP_ACTION_REMOVAL_JOB_REMOVAL_H
@@ -48,6 +49,8 @@ void job_removal_free(struct job_removal *removal);
 
 /* The time that a request's `timeout` stands for. `job` may be NULL. */
 nanos job_removal_timeout(const cJSON *job, nanos timeout);
+/* A plan's sentence on what deleting the Job does to a pod that has not ended. The caller frees it. */
+NEVER_NULL char *job_removal_describe_pod(const cJSON *pod);
 /* Whether deleting the Job with its `pods` of now would end something that `planned`, an earlier list of them, did not
  * have under way. Less is no reason to ask the user again. */
 bool job_removal_costs_more(const cJSON *job, const cJSON *planned, const cJSON *pods);
