@@ -19,7 +19,7 @@ src/source
 src/report
 src/action/manifest
 src/action/check src/action/instrument src/action/pull src/action/removal src/action/notify
-src/action/launch
+src/action/exchange src/action/launch
 tui/core
 tui/widgets tui/terminal
 tui/views

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -124,15 +125,54 @@ bool file_list(const char *directory, strings *names, struct error *error)
     return true;
 }
 
-int file_temporary(void)
+static const char *temporary_root(void)
 {
     const char *directory = getenv("TMPDIR");
-    char *path = mem_printf("%s/rftop.XXXXXX", directory && *directory ? directory : "/tmp");
+    return directory && *directory ? directory : "/tmp";
+}
+
+int file_temporary(void)
+{
+    char *path = mem_printf("%s/rftop.XXXXXX", temporary_root());
     int fd = mkostemp(path, O_CLOEXEC);
     if (fd >= 0)
         unlink(path);
     free(path);
     return fd;
+}
+
+char *file_temporary_directory(const char *parent, struct error *error)
+{
+    char *path = mem_printf("%s/.rftop.XXXXXX", parent ? parent : temporary_root());
+    if (mkdtemp(path))
+        return path;
+    error_format(error, STATUS_FAILED, "cannot make a folder in %s: %s. Check its permissions and free space.",
+                 parent ? parent : temporary_root(), strerror(errno));
+    free(path);
+    return NULL;
+}
+
+int file_create_private(const char *path, struct error *error)
+{
+    char *folder = mem_strndup(path, (size_t)(file_base_name(path) - path));
+    bool ready = !*folder || file_make_directories(folder, 0700, error);
+    int fd = ready ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600) : -1;
+    if (ready && fd < 0)
+        error_format(error, STATUS_FAILED, "cannot write %s: %s. Check the directory's permissions and free space.",
+                     path, strerror(errno));
+    free(folder);
+    return fd;
+}
+
+static int remove_one(const char *path, const struct stat *found, int kind, struct FTW *place)
+{
+    (void)found, (void)kind, (void)place;
+    return remove(path);
+}
+
+bool file_remove_tree(const char *path)
+{
+    return !path || nftw(path, remove_one, 4, FTW_DEPTH | FTW_PHYS) == 0;
 }
 
 void file_set_async(int fd)

@@ -21,6 +21,12 @@ bool file_make_directories(const char *path, mode_t mode, struct error *error);
 bool file_list(const char *directory, strings *names, struct error *error);
 /* A private file with no name, which goes when it is closed. Returns -1 on failure. */
 int file_temporary(void);
+/* A new private folder in `parent`, or with NULL among the temporary files. Its name starts with a dot. */
+char *file_temporary_directory(const char *parent, struct error *error);
+/* Opens a private file for writing, emptied, and makes the folders that lead to it. Returns -1 on failure. */
+int file_create_private(const char *path, struct error *error);
+/* Removes a folder with all in it, following no link. On failure errno says why. Accepts NULL. */
+bool file_remove_tree(const char *path);
 /* Marks a descriptor non-blocking and close-on-exec. */
 void file_set_async(int fd);
 const char *file_base_name(const char *path);

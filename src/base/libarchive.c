@@ -30,15 +30,30 @@ static bool load(void)
     return loaded = library EACH_ARCHIVE_FUNCTION(FIND);
 }
 
+static struct archive *cannot_load(struct error *error)
+{
+    const char *why = dlerror();
+    error_format(error, STATUS_USAGE, "cannot load libarchive: %s. Install its package, version 3.3.3 or later.",
+                 why ? why : "out of memory");
+    return NULL;
+}
+
+struct archive *libarchive_writer(struct error *error)
+{
+    struct archive *writer = load() ? libarchive.write_new() : NULL;
+    if (!writer)
+        return cannot_load(error);
+    libarchive.write_add_filter_gzip(writer);
+    libarchive.write_set_format_pax_restricted(writer);
+    libarchive.write_set_bytes_in_last_block(writer, 1); /* no padding after the gzip, as for a tape */
+    return writer;
+}
+
 struct archive *libarchive_reader(struct error *error)
 {
     struct archive *reader = load() ? libarchive.read_new() : NULL;
-    if (!reader) {
-        const char *why = dlerror();
-        error_format(error, STATUS_USAGE, "cannot load libarchive: %s. Install its package, version 3.3.3 or later.",
-                     why ? why : "out of memory");
-        return NULL;
-    }
+    if (!reader)
+        return cannot_load(error);
     libarchive.read_support_filter_gzip(reader);
     libarchive.read_support_filter_zstd(reader);
     libarchive.read_support_filter_xz(reader);

@@ -78,6 +78,14 @@ bool unpacker_is_compressed(struct slice head)
     return false;
 }
 
+bool unpacker_is_packed(struct slice head)
+{
+    enum { TAR_MAGIC_AT = 257 };
+    /* Text may have the word there too, but not the NULs that pad a name. */
+    return unpacker_is_compressed(head) ||
+           (slice_starts(slice_after(head, TAR_MAGIC_AT), "ustar") && memchr(head.data, '\0', TAR_MAGIC_AT));
+}
+
 bool unpacker_expand(const char *name, struct buf *bytes, size_t limit, struct error *error)
 {
     enum { PIECE = 64 << 10 };

@@ -25,6 +25,8 @@ const char *unpacker_trouble(const struct unpacker *unpacker, bool failed);
 int64_t unpacker_offset(const struct unpacker *unpacker);
 
 bool unpacker_is_compressed(struct slice head);
+/* Whether a file that begins like this is compressed, or is a tar. */
+bool unpacker_is_packed(struct slice head);
 /* Replaces a small file's compressed bytes with what they hold, which may be at most `limit`. */
 bool unpacker_expand(const char *name, struct buf *bytes, size_t limit, struct error *error);
 

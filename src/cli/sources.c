@@ -98,6 +98,15 @@ struct catalog *sources_catalog(struct invocation *invocation)
     return catalog;
 }
 
+bool sources_is_local(const char *source)
+{
+    static const char *const prefixes[] = {"job/", "jobs/", "job.batch/", "pod/", "pods/", "run/", "sweep/"};
+    for (size_t at = 0; at < COUNT_OF(prefixes); at++)
+        if (name_after(source, prefixes[at]))
+            return false;
+    return true;
+}
+
 char *sources_recording(struct invocation *invocation, const char *source, struct error *error)
 {
     const char *name = name_after(source, "run/");

@@ -14,6 +14,8 @@ void sources_resolve(struct invocation *invocation, strings *kept);
 bool sources_expand(struct invocation *invocation, const char *source, strings *sources, struct error *error);
 /* The whole catalog, with the recordings of the cluster's Jobs brought up to date. The caller closes it. */
 NEVER_NULL struct catalog *sources_catalog(struct invocation *invocation);
+/* Whether it is a path or "-", and not a name such as job/NAME. */
+bool sources_is_local(const char *source);
 /* The ID of the recording that a SOURCE names, for the caller to free. A Job or pod is read first, and so recorded. */
 char *sources_recording(struct invocation *invocation, const char *source, struct error *error);
 /* The ledger's repeats, for verdicts. The caller calls repeats_free. */

@@ -31,6 +31,7 @@ static void forget_ending(struct session *session)
 static void free_run(struct session *session)
 {
     intake_free(session->intake);
+    vec_free(&session->streams);
     neff_loader_free(session->profile_loader);
     session->profile_loader = NULL;
     fold_free(session->fold);
@@ -63,11 +64,14 @@ void session_close(struct session *session)
     free_run(session);
     rules_release(session->rules);
     struct session_identity *identity = &session->identity;
-    char *texts[] = {identity->name,           identity->context,       identity->server,
-                     identity->namespace,      identity->job,           identity->pod,
-                     identity->container,      identity->recording,     identity->directory,
-                     identity->node,           identity->image_id,      session->status.detail,
-                     session->status.tap_note, session->status.warning, session->status.stacks_note};
+    char *texts[] = {identity->name,          identity->context,
+                     identity->server,        identity->namespace,
+                     identity->job,           identity->pod,
+                     identity->container,     identity->recording,
+                     identity->directory,     identity->run_directory,
+                     identity->node,          identity->image_id,
+                     session->status.detail,  session->status.tap_note,
+                     session->status.warning, session->status.stacks_note};
     for (size_t at = 0; at < COUNT_OF(texts); at++)
         free(texts[at]);
     vec_free(&session->stack_takers);
@@ -160,6 +164,7 @@ struct stream *session_add_stream(struct session *session, const struct stream_i
     if (named.role == STREAM_LOG)
         named.name = session->identity.kind == SOURCE_FILE ? file_base_name(session->identity.name) : NULL;
     intake_add(session->intake, stream, fold_add_stream(session->fold, &named));
+    vec_push(&session->streams, stream);
     session->revision++;
     session_wake(session);
     return stream;

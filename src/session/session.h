@@ -48,6 +48,7 @@ struct session_identity {
     char *node, *image_id; /* where the benchmark's container ran, and from which image */
     char *recording;       /* the ID that run/ID takes */
     char *directory;       /* a run directory on this machine */
+    char *run_directory;   /* its name, also once it has been imported */
     cJSON *manifest;       /* the Job as the server gave it; it may hold secrets */
 };
 
@@ -78,9 +79,10 @@ struct session {
     unsigned long revision; /* differs whenever the run does */
     struct session_identity identity;
     struct session_status status;
-    const struct probe *probe; /* the tap's newest look at the pod's processes, while it is on; or NULL */
-    bool finished;             /* the source has ended and every line has been taken in */
-    struct error error;        /* why, if it ended badly */
+    const struct probe *probe;          /* the tap's newest look at the pod's processes, while it is on; or NULL */
+    bool finished;                      /* the source has ended and every line has been taken in */
+    struct error error;                 /* why, if it ended badly */
+    VEC(const struct stream *) streams; /* whole only with SESSION_KEEP_LINES */
     struct rules *rules;
     struct fold *fold; /* for fold_observe; replaced when the session restarts */
 

@@ -5,6 +5,7 @@
 #include "source/local/local.h"
 #include "source/pod/pod_source.h"
 #include "source/recorded/recorded.h"
+#include "store/recording_archive.h"
 
 /* Commands that take several SOURCEs have put the sweep's runs in its place by now. */
 static bool refuse_sweep(struct session *session, const char *name, struct error *error)
@@ -33,6 +34,8 @@ static bool open_source(struct session *session, const char *source, struct erro
             return kinds[at].open(session, source + strlen(kinds[at].prefix), error);
     if (recording_is_at(source))
         return source_open_recording_at(session, source, error);
+    if (recording_archive_is_at(source))
+        return source_open_export(session, source, error);
     return source_open_local(session, source, error);
 }
 

@@ -1,6 +1,5 @@
 #include "store/recorder.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
@@ -16,36 +15,21 @@ static strings losses;
 
 /* ---- Which recording ---- */
 
-static void add_name(struct buf *id, const char *name, size_t most)
-{
-    buf_add_char(id, '-');
-    for (size_t at = 0; name[at] && at < most; at++)
-        buf_add_char(id, isalnum((unsigned char)name[at]) && !(name[at] & 0x80) ? name[at] : '-');
-}
-
-static void add_creation_time(struct buf *id, const cJSON *object)
-{
-    struct timestamp_text created = timestamp_format_seconds(pod_time(object, "metadata.creationTimestamp"));
-    for (const char *at = created.text; *at; at++)
-        if (isdigit((unsigned char)*at) || *at == 'T')
-            buf_add_char(id, *at == 'T' ? '-' : *at);
-}
-
 /* It follows from the pod or the Job alone, so that every attach finds the same one, and it sorts by time. `shape` is
  * the pod, or the Job's template. */
 static char *choose_id(const cJSON *object, const cJSON *shape, const char *container, int attempt)
 {
     struct buf id = {0};
-    add_creation_time(&id, object);
-    add_name(&id, json_text_or(object, "metadata.name", ""), 128);
+    recording_id_add_time(&id, pod_time(object, "metadata.creationTimestamp"));
+    recording_id_add_name(&id, json_text_or(object, "metadata.name", ""), 128);
     if (container && !text_equal(container, json_text(pod_default_container(shape), "name")))
-        add_name(&id, container, 63);
+        recording_id_add_name(&id, container, 63);
     if (attempt)
         buf_printf(&id, "-restart%d", attempt);
     struct recording *other = recording_open(id.data, &(struct error){0});
     const char *uid = json_text_or(object, "metadata.uid", "");
     if (other && !text_equal(object == shape ? other->pod_uid : other->job_uid, uid))
-        add_name(&id, uid, 8);
+        recording_id_add_name(&id, uid, 8);
     recording_close(other);
     return buf_take(&id);
 }
@@ -57,7 +41,7 @@ static char *find_earlier_id(const cJSON *job, const char *container)
     strings ids = {0};
     struct buf earliest = {0};
     char *found = NULL;
-    add_creation_time(&earliest, job);
+    recording_id_add_time(&earliest, pod_time(job, "metadata.creationTimestamp"));
     recording_list(&ids);
     for (size_t at = ids.count; at-- > 0 && strcmp(ids.items[at], earliest.data) > 0;) {
         struct recording *each = recording_open(ids.items[at], &(struct error){0});
@@ -217,8 +201,8 @@ char *recorder_add_container(struct recorder *recorder, const cJSON *pod, const 
     if (!recorder->directory)
         return NULL;
     struct buf pod_name = {0}, name = {0};
-    add_name(&pod_name, json_text_or(pod, "metadata.name", ""), 128);
-    add_name(&name, identity->container, 63);
+    recording_id_add_name(&pod_name, json_text_or(pod, "metadata.name", ""), 128);
+    recording_id_add_name(&name, identity->container, 63);
     char *folder = mem_printf("%s/" RECORDING_CONTAINERS "/%s.%s.%d", recorder->directory, pod_name.data + 1,
                               name.data + 1, identity->attempt);
     buf_free(&pod_name);

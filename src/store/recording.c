@@ -1,8 +1,8 @@
 #include "store/recording.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -179,12 +179,41 @@ bool recording_is_at(const char *path)
     return found;
 }
 
-struct recording *recording_open_path(const char *path, struct error *error)
+struct recording *recording_open_named(const char *path, const char *name, struct error *error)
 {
     size_t length = strlen(path);
     while (length > 1 && path[length - 1] == '/')
         length--;
-    return open_directory(mem_strndup(path, length), path, error);
+    return open_directory(mem_strndup(path, length), name, error);
+}
+
+struct recording *recording_open_path(const char *path, struct error *error)
+{
+    return recording_open_named(path, path, error);
+}
+
+void recording_id_add_time(struct buf *id, nanos time)
+{
+    struct timestamp_text stamp = timestamp_format_seconds(time);
+    for (const char *at = stamp.text; *at; at++)
+        if (isdigit((unsigned char)*at) || *at == 'T')
+            buf_add_char(id, *at == 'T' ? '-' : *at);
+}
+
+void recording_id_add_name(struct buf *id, const char *name, size_t most)
+{
+    buf_add_char(id, '-');
+    for (size_t at = 0; name[at] && at < most; at++)
+        buf_add_char(id, isalnum((unsigned char)name[at]) && !(name[at] & 0x80) ? name[at] : '-');
+}
+
+char *recording_usual_id(const struct recording *recording)
+{
+    struct buf id = {0};
+    const char *name = recording->pod && recording->scope != RECORDING_OF_JOB ? recording->pod : recording->job;
+    recording_id_add_time(&id, MIN_OF(recording->created, clock_wall())); /* or it would be run/last for ever */
+    recording_id_add_name(&id, name ? name : json_text_or(recording->facts, "name", "run"), 128);
+    return buf_take(&id);
 }
 
 void recording_close(struct recording *recording)
@@ -367,8 +396,9 @@ struct recording *recording_find_newest(const char *context, const char *server,
     recording_list(&ids);
     for (size_t at = ids.count; !found && at-- > 0;) {
         struct recording *each = recording_open(ids.items[at], &(struct error){0});
-        if (each && text_equal(each->context, context) && (!each->server || text_equal(each->server, server)) &&
-            text_equal(each->namespace, namespace) && (job ? text_equal(each->job, job) : has_pod(each, pod)))
+        if (each && !each->imported_from && text_equal(each->context, context) &&
+            (!each->server || text_equal(each->server, server)) && text_equal(each->namespace, namespace) &&
+            (job ? text_equal(each->job, job) : has_pod(each, pod)))
             found = each;
         else
             recording_close(each);
@@ -438,12 +468,6 @@ bool recording_in_use(const struct recording *recording)
     return busy;
 }
 
-static int remove_one(const char *path, const struct stat *found, int kind, struct FTW *place)
-{
-    (void)found, (void)kind, (void)place;
-    return remove(path);
-}
-
 bool recording_remove(const char *id, struct error *error)
 {
     if (!*id || *id == '.' || strchr(id, '/'))
@@ -455,7 +479,7 @@ bool recording_remove(const char *id, struct error *error)
         close(fd);
     if (busy)
         ok = error_set(error, STATUS_FAILED, "run/%s is being recorded. Quit the rftop that is attached to it.", id);
-    else if (nftw(directory, remove_one, 4, FTW_DEPTH | FTW_PHYS) != 0)
+    else if (!file_remove_tree(directory))
         ok =
             error_set(error, STATUS_FAILED, "cannot remove %s: %s. Check its permissions.", directory, strerror(errno));
     free(directory);

@@ -67,17 +67,24 @@ char *recording_find_id(const char *name, struct error *error);
 /* Whether a recording has the tag (store/recording_notes.h). */
 bool recording_has_tag(const char *id, const char *tag);
 /* The newest recording of a Job, or with `job` NULL of a pod; NULL if there is none. One that names no server is
- * judged by its context. */
+ * judged by its context, and an imported one is never taken. */
 struct recording *recording_find_newest(const char *context, const char *server, const char *namespace, const char *job,
                                         const char *pod);
 struct recording *recording_open(const char *id, struct error *error);
 /* Whether the folder is a recording, of any format. */
 bool recording_is_at(const char *path);
 struct recording *recording_open_path(const char *path, struct error *error);
+/* The same, with another name for it in messages. */
+struct recording *recording_open_named(const char *path, const char *name, struct error *error);
 /* Accepts NULL. */
 void recording_close(struct recording *recording);
 /* Appends every ID, oldest first, reading no more than the directory. */
 void recording_list(strings *ids);
+/* An ID is a time and then names, so that IDs sort by time. */
+void recording_id_add_time(struct buf *id, nanos time);
+void recording_id_add_name(struct buf *id, const char *name, size_t most);
+/* One for a recording whose folder may have any name. The caller frees it. */
+char *recording_usual_id(const struct recording *recording);
 /* Where the recording with this ID is or would be, for the caller to free. */
 char *recording_directory(const char *id);
 

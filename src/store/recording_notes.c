@@ -73,12 +73,11 @@ static void drop_tag(strings *tags, const char *tag)
     }
 }
 
-static bool apply_edit(const char *id, const struct notes_edit *edit, struct error *error)
+bool recording_notes_apply(const struct recording *recording, const struct notes_edit *edit, struct error *error)
 {
-    struct recording place = {.directory = recording_directory(id)};
     struct recording_notes notes = {0};
     struct buf masked = {0};
-    recording_notes_load(&place, &notes);
+    recording_notes_load(recording, &notes);
     if (edit->note) {
         redact_add_safe(&masked, slice_of(edit->note));
         mem_replace(&notes.note, masked.length ? masked.data : NULL);
@@ -91,9 +90,16 @@ static bool apply_edit(const char *id, const struct notes_edit *edit, struct err
     }
     bool saved = notes.tags.count > TAGS_MAX
                      ? error_set(error, STATUS_USAGE, "a run can have %d tags. Remove some with --untag.", TAGS_MAX)
-                     : save_notes(&place, &notes, error);
+                     : save_notes(recording, &notes, error);
     buf_free(&masked);
     recording_notes_free(&notes);
+    return saved;
+}
+
+static bool apply_edit(const char *id, const struct notes_edit *edit, struct error *error)
+{
+    struct recording place = {.directory = recording_directory(id)};
+    bool saved = recording_notes_apply(&place, edit, error);
     free(place.directory);
     return saved;
 }

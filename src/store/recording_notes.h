@@ -25,6 +25,8 @@ struct notes_edit {
 };
 /* Changes nothing if a tag is not one that run/TAG could name, or a limit would be passed. */
 bool recording_notes_edit(const char *id, const struct notes_edit *edit, struct error *error);
+/* The same for a folder anywhere, with no check of the edit and no regard to other runs. */
+bool recording_notes_apply(const struct recording *recording, const struct notes_edit *edit, struct error *error);
 /* The ID of the run tagged as the baseline, for the caller to free; or NULL. */
 char *recording_baseline(void);
 

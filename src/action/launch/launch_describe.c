@@ -108,4 +108,6 @@ void launch_describe(struct launch *launch, const struct needs_result *needs)
         add_line(launch, PLAN_NOTE, "not applied: %s", *other);
     if (kube_read_only(launch->kube))
         add_line(launch, PLAN_NOTE, "rftop is read-only here, so the server was not asked for a dry run");
+    if (work->imported)
+        launch_describe_imported(launch);
 }

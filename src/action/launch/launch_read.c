@@ -55,6 +55,17 @@ static bool read_file(struct launch *launch, struct error *error)
     return true;
 }
 
+/* What a stranger's recording says does not choose the cluster, and the screen has taken its usual one from there. */
+static void take_as_imported(struct launch_work *work, const struct recording *recording)
+{
+    const char *cluster = recording->server ? recording->server : recording->context;
+    work->imported = mem_printf("It is from %s, and says that it ran at %s.", recording->imported_from,
+                                cluster ? cluster : "no cluster");
+    mem_replace(&work->usual_context, NULL);
+    mem_replace(&work->usual_namespace, NULL);
+    mem_replace(&work->usual_server, NULL);
+}
+
 /* Takes the recording. */
 static void read_recording(struct launch *launch, struct recording *recording)
 {
@@ -64,7 +75,10 @@ static void read_recording(struct launch *launch, struct recording *recording)
     if (!job && !error.status)
         error_format(&error, STATUS_USAGE, "%s has no Job's manifest. Give the file to `rftop launch`.", origin);
     bool read = job && manifest_adopt(&launch->manifest, origin, job, &error);
-    if (!read || launch_connect(launch, recording->context, recording->namespace, recording->server))
+    const struct recording *place = recording->imported_from ? &(const struct recording){0} : recording;
+    if (recording->imported_from)
+        take_as_imported(launch->work, recording);
+    if (!read || launch_connect(launch, place->context, place->namespace, place->server))
         finish(launch, read, &error);
     cJSON_Delete(job);
     recording_close(recording);

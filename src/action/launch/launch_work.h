@@ -25,6 +25,7 @@ struct launch_work {
     size_t kueue_api; /* the version in which the Job's Workload is being asked for */
     char *workload_query;
     char *origin_note; /* what the user would not expect of where the manifest came from */
+    char *imported;    /* for an imported manifest, a sentence on where it is from; or NULL */
     cJSON *plain;      /* the new Job with no instrumentation */
     cJSON *job;        /* the new Job, as it is sent */
     cJSON *preview;    /* `plain` as the server would store it; or NULL */
@@ -64,5 +65,7 @@ void launch_plan(void *context);
 void launch_forget_plan(struct launch *launch);
 /* launch_describe.c */
 void launch_describe(struct launch *launch, const struct needs_result *needs);
+/* launch_imported.c: adds the whole Job to the plan, and then the cluster. */
+void launch_describe_imported(struct launch *launch);
 
 #endif

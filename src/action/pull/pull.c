@@ -64,14 +64,8 @@ static void on_helper_removed(void *context)
     set_state(context, PULL_ENDED);
 }
 
-void pull_stop(struct pull *pull, const struct error *why)
+static void end_copying(struct pull *pull)
 {
-    if (pull->state >= PULL_CLEANING)
-        return;
-    if (why)
-        pull->error = *why;
-    timer_stop(&pull->step);
-    close_route(pull);
     if (pull->transfer) {
         pull->totals = transfer_totals(pull->transfer);
         pull->copy_time = clock_steady() - pull->copy_start;
@@ -80,6 +74,17 @@ void pull_stop(struct pull *pull, const struct error *why)
     dest_close(pull->dest);
     pull->transfer = NULL;
     pull->dest = NULL;
+}
+
+void pull_stop(struct pull *pull, const struct error *why)
+{
+    if (pull->state >= PULL_CLEANING)
+        return;
+    if (why)
+        pull->error = *why;
+    timer_stop(&pull->step);
+    close_route(pull);
+    end_copying(pull);
     set_state(pull, pull->way.helper ? PULL_CLEANING : PULL_ENDED);
     if (pull->way.helper)
         helper_remove(pull->way.helper, on_helper_removed, pull);
@@ -214,7 +219,7 @@ static void judge_listing(const struct pull *pull, struct error *error)
     if (pull->files.count + pull->refused.count + pull->runs.count > PULL_MAX_FILES)
         error_format(error, STATUS_FAILED, "there are more than %d files; name a directory further down with --run",
                      PULL_MAX_FILES);
-    else if (pull->run_dir && !pull->files.count)
+    else if (pull->run_dir && !pull->files.count && !pull->stays_open)
         error_format(error, STATUS_FAILED, "%s has no files for %s; --list-runs shows the directories that there are",
                      pull->way.place, pull->run_dir);
     else if (!pull->run_dir && !pull->runs.count)
@@ -337,6 +342,11 @@ static void on_copied(void *context, const struct error *fatal)
         error_format(&error, STATUS_FAILED,
                      "%zu file%s could not be pulled; pull again, or try another route with --via", failed,
                      failed == 1 ? "" : "s");
+    if (pull->stays_open && !error.status) {
+        end_copying(pull);
+        set_state(pull, PULL_CHOOSING);
+        return;
+    }
     if (!fatal) {
         pull->bundle_problem = bundle_problem(&pull->files, pull->dest);
         pull->bundle_judged = true;

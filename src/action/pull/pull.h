@@ -38,6 +38,9 @@ struct pull {
     nanos copy_time;      /* how long copying took */
     char *bundle_problem; /* why harmony_bundle/ is not fit to upload; NULL if it is */
     bool bundle_judged;
+    /* Set by one who pulls many run directories by one route: a copy that succeeds then leads back to PULL_CHOOSING,
+     * and a directory may be empty. */
+    bool stays_open;
 
     /* The pull's own. */
     struct loop *loop;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/unpacker.h"
 #include "profile/summary_reader.h"
 #include "session/profile_files.h"
 #include "source/local/local_kinds.h"
@@ -109,7 +110,7 @@ bool source_open_local(struct session *session, const char *path, struct error *
     ssize_t length = is_pipe ? 0 : pread(fd, head, sizeof head, 0);
     if (is_pipe)
         source_open_pipe(session, fd);
-    else if (length > 0 && source_is_packed((struct slice){head, (size_t)length}))
+    else if (length > 0 && unpacker_is_packed((struct slice){head, (size_t)length}))
         source_open_packed(session, fd);
     else if (!open_profile_file(session, path, fd, (struct slice){head, (size_t)MAX_OF(length, 0)}))
         source_open_file(session, path, fd);

@@ -6,5 +6,7 @@
 
 /* Makes the path ("-" for standard input) the source of a new session. On failure the caller closes the session. */
 bool source_open_local(struct session *session, const char *path, struct error *error);
+/* Gives a session that has its name and kind already the files of a run directory, and ends it. */
+bool source_open_directory(struct session *session, const char *path, struct error *error);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "session/profile_files.h"
+#include "source/local/local.h"
 #include "source/local/local_kinds.h"
 #include "source/local/run_files.h"
 
@@ -55,6 +56,9 @@ bool source_open_directory(struct session *session, const char *path, struct err
     }
     run_files_free(files);
     mem_replace(&session->identity.directory, path);
+    char *whole = realpath(path, NULL);
+    mem_replace(&session->identity.run_directory, file_base_name(whole ? whole : path));
+    free(whole);
     if (tarball >= 0)
         source_open_packed(session, tarball);
     else if (added)

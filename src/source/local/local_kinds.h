@@ -8,10 +8,7 @@
 /* A plain file, followed through growth, truncation and rotation if the session follows. */
 void source_open_file(struct session *session, const char *path, int fd);
 void source_open_pipe(struct session *session, int fd);
-/* Whether a file that begins like this is compressed, or is an archive. */
-bool source_is_packed(struct slice head);
 void source_open_packed(struct session *session, int fd);
-bool source_open_directory(struct session *session, const char *path, struct error *error);
 
 /* Makes `source` the session's, keeping its kind and name. The old source is not closed. */
 void source_adopt(struct session *session, void (*close)(void *source), void *source);

@@ -10,8 +10,6 @@
 #include "source/local/local_kinds.h"
 #include "source/local/run_files.h"
 
-#define TAR_MAGIC_AT 257
-
 struct packed_source {
     struct session *session;
     struct unpacker *input;
@@ -23,14 +21,6 @@ struct packed_source {
     struct timer timer;
     char chunk[FEED_CHUNK];
 };
-
-bool source_is_packed(struct slice head)
-{
-    if (unpacker_is_compressed(head))
-        return true;
-    /* Text may have the word there too, but not the NULs that pad a name. */
-    return slice_starts(slice_after(head, TAR_MAGIC_AT), "ustar") && memchr(head.data, '\0', TAR_MAGIC_AT);
-}
 
 static void close_packed(void *context)
 {
@@ -72,6 +62,9 @@ static void finish(struct packed_source *source, bool failed)
     }
     if (!any && damage)
         error_format(&error, STATUS_USAGE, "cannot unpack it: %s. Fetch the file again.", damage);
+    else if (!any && !source->files && !source->feed.stream)
+        error_format(&error, STATUS_USAGE,
+                     "it is empty once unpacked. Check that the log was saved before it was packed.");
     else if (!any && error.status == STATUS_OK)
         error_format(&error, STATUS_USAGE, "it holds no file that rftop reads. " RUN_FILES_EXPECTED);
     source_finish(session, any ? NULL : &error);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/unpacker.h"
 #include "source/local/feed.h"
 #include "source/local/local_kinds.h"
 
@@ -49,7 +50,7 @@ static bool take_chunk(struct pipe_source *source, bool at_end, struct error *er
     if (!source->feed.stream && source->packed_fd < 0) {
         if (chunk.length < MAGIC_BYTES && !at_end)
             return true;
-        if (!source_is_packed(chunk))
+        if (!unpacker_is_packed(chunk))
             source->feed.stream = session_add_stream(session, NULL, session_spool(session));
         else if ((source->packed_fd = file_temporary()) < 0)
             return cannot_keep(error);

@@ -2,9 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <unistd.h>
 
+#include "base/file.h"
+#include "source/local/local.h"
 #include "source/recorded/replacements.h"
 #include "source/tap/tap.h"
+#include "store/recording_archive.h"
 
 #define CHECK_EVERY (250 * MILLISECOND)
 
@@ -183,6 +187,17 @@ static void close_source(void *context)
 /* Takes the recording. */
 static bool open_source(struct session *session, struct recording *recording, const char *title, struct error *error)
 {
+    char *files = recording_path(recording, RECORDING_RUN_DIRECTORY);
+    if (recording->scope == RECORDING_OF_IMPORT && access(files, F_OK) == 0) {
+        session_set_source(session, SOURCE_RECORDING, title, NULL, NULL);
+        bool opened = source_open_directory(session, files, error);
+        mem_replace(&session->identity.directory, NULL); /* it has no trace or frames to look for */
+        mem_replace(&session->identity.run_directory, recording->run_directory);
+        recording_close(recording);
+        free(files);
+        return opened;
+    }
+    free(files);
     struct replay *replay = mem_alloc(sizeof *replay);
     *replay = (struct replay){session, mem_strdup(recording->directory)};
     session_set_source(session, SOURCE_RECORDING, title, close_source, replay);
@@ -207,4 +222,16 @@ bool source_open_recording_at(struct session *session, const char *path, struct 
 {
     struct recording *recording = recording_open_path(path, error);
     return recording && open_source(session, recording, path, error);
+}
+
+/* The session keeps the files open, so the folder can go at once. */
+bool source_open_export(struct session *session, const char *path, struct error *error)
+{
+    char *folder = file_temporary_directory(NULL, error);
+    struct recording *recording =
+        folder && recording_archive_unpack(path, folder, error) ? recording_open_named(folder, path, error) : NULL;
+    bool opened = recording && open_source(session, recording, path, error);
+    file_remove_tree(folder);
+    free(folder);
+    return opened;
 }
