@@ -1,5 +1,6 @@
 #include "analysis/summary.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "analysis/hang.h"
@@ -84,6 +85,7 @@ static void measure_progress(struct summary *summary, const struct run *run)
     summary->fraction = progress.fraction;
     summary->seconds_left = progress.seconds_left;
     summary->seconds = run_seconds(run, 0);
+    summary->last_line = run->last_time;
 }
 
 static void measure_silence(struct summary *summary, const struct run *run)
@@ -122,6 +124,9 @@ struct summary summary_of(const struct run *run, struct job_facts job)
         summary.mfu_percent = run_mfu(run, NAN).steady_percent;
     else if (isfinite(summary_fps(&summary)))
         summary.noise = prompt_noise_of(&run->passes.items[summary.pass]);
+    struct course course = course_of(run, summary.pass, &summary.objective);
+    summary.spark = course_spark(&course);
+    course_free(&course);
     return summary;
 }
 
@@ -192,6 +197,8 @@ cJSON *summary_save(const struct summary *summary)
     json_add_text(saved, "progress_unit", summary->progress_unit);
     json_add_text(saved, "run_directory", summary->run_directory);
     json_add_number(saved, "noise_prompts", (double)summary->noise.prompts);
+    json_add_text(saved, "last_line", summary->last_line ? timestamp_format(summary->last_line).text : NULL);
+    cJSON_AddItemToObject(saved, "spark", cJSON_CreateFloatArray(summary->spark.points, (int)summary->spark.count));
     json_add_number(saved, "pass", summary->pass);
     json_add_number(saved, "ranks", summary->ranks);
     json_add_number(saved, "blocks", (double)summary->blocks);
@@ -236,6 +243,12 @@ bool summary_load(const cJSON *saved, struct summary *summary)
         .noise.prompts = (size_t)MAX_OF(json_int_or(saved, "noise_prompts", 0), 0),
         .setup = setup_load(json_at(saved, "setup")),
     };
+    const char *last_line = json_text_or(saved, "last_line", "");
+    const cJSON *point;
+    timestamp_parse(last_line, strlen(last_line), &summary->last_line);
+    cJSON_ArrayForEach (point, json_at(saved, "spark"))
+        if (summary->spark.count < SPARK_POINTS && fabs(json_number(point, "")) < FLT_MAX)
+            summary->spark.points[summary->spark.count++] = (float)json_number(point, "");
     text_copy_safe(summary->run_directory, sizeof summary->run_directory, json_text(saved, "run_directory"));
     text_copy_safe(summary->phase, sizeof summary->phase, json_text(saved, "phase"));
     text_copy_safe(summary->progress_unit, sizeof summary->progress_unit, json_text(saved, "progress_unit"));

@@ -2,6 +2,7 @@
 #ifndef RFTOP_ANALYSIS_SUMMARY_H
 #define RFTOP_ANALYSIS_SUMMARY_H
 
+#include "analysis/course.h"
 #include "analysis/diagnosis.h"
 #include "analysis/noise.h"
 #include "analysis/setup.h"
@@ -24,13 +25,16 @@ struct summary {
     char phase[64];         /* the newest phase's label, or "" */
     char progress_unit[16]; /* what `done` and `total` count, or "" */
     double done, total, fraction, seconds_left;
-    double seconds; /* from the first line to the newest */
+    double seconds;  /* from the first line to the newest */
+    nanos last_line; /* when the newest was written; 0 if unknown */
 
     int pass; /* the headline pass, or NO_PASS */
     int ranks;
     size_t blocks, steady_blocks;
     double dit_ms, vae_ms, mfu_percent;
     struct prompt_noise noise; /* of the objective; only summary_of works it out */
+
+    struct spark spark; /* as for `noise` */
 
     char run_directory[96]; /* its name, without the path; or "" */
 

@@ -36,6 +36,7 @@ struct table_column {
     const char *page_title; /* where a page has room for a longer one */
     unsigned except;        /* outputs that leave it out */
     bool flag;              /* its number is 0 or 1, and in JSON false or true */
+    bool prose; /* on the screen, text that is too long loses its end, and not what it shares with its neighbours */
 };
 
 /* It comes with no text, and NAN for the numbers. People get the text if there is one. CSV and JSON get the number of a

@@ -131,6 +131,8 @@ struct app *app_new(struct loop *loop, const struct settings *settings)
 
 void app_free(struct app *app)
 {
+    notifier_close(app->notifier); /* first, since it turns the loop */
+    app->notifier = NULL;
     host_free(&app->host);
     app_close_question(app);
     view_set_close(&app->views);
@@ -198,6 +200,7 @@ enum status app_run(struct loop *loop, const struct settings *settings, const st
         *error = app->failure;
     }
     terminal_close(app->terminal);
+    timer_stop(&app->draw_timer);
     app->terminal = NULL;
     vec_each (farewell, &app->host.farewells)
         fprintf(stderr, "rftop: %s\n", *farewell);

@@ -1,7 +1,7 @@
 #include "tui/app/app_state.h"
 #include "tui/app/footer.h"
 #include "tui/app/header.h"
-#include "tui/core/strip.h"
+#include "tui/app/tab_bar.h"
 
 #define ROOMY_HEIGHT 30
 #define LEAST_VIEW_HEIGHT 6
@@ -25,6 +25,8 @@ bool app_read_only(const struct app *app)
 {
     const struct session *session = app->current->session;
     const struct settings *settings = app->host.settings;
+    if (app->view_host.generated && session && session->identity.kind == SOURCE_RECORDING)
+        return true; /* its Job is invented */
     return settings_read_only(settings,
                               session && session->identity.context ? session->identity.context : settings->context);
 }
@@ -68,11 +70,21 @@ static const char *local_head(struct app *app, const struct session *session)
     return checkout_head_if_related(&app->checkout, info->branch);
 }
 
+/* The run that is tagged as the baseline is not compared with itself. */
+static const struct baseline *baseline_for(const struct app *app, const struct session *session)
+{
+    static const struct baseline none;
+    const struct baseline *baseline = &app->baseline;
+    bool itself = baseline->by_tag && session && session->identity.recording &&
+                  text_equal(session->identity.recording, baseline->session->identity.recording);
+    return itself ? &none : baseline;
+}
+
 struct screen_state app_screen_state(struct app *app)
 {
     struct open_run *shown = app->current;
     struct session *session = shown->session;
-    const struct baseline *baseline = &app->baseline;
+    const struct baseline *baseline = baseline_for(app, session);
     bool present = shown->playhead.mode == PLAYHEAD_PRESENT;
     struct run *made = !session  ? run_new()
                        : present ? NULL
@@ -88,6 +100,7 @@ struct screen_state app_screen_state(struct app *app)
         .baseline_name = baseline->name,
         .baseline_source = baseline->source,
         .baseline_job = baseline->name ? identity_job_facts(&baseline->session->identity) : (struct job_facts){0},
+        .repeats = baseline->name ? &baseline->repeats : NULL,
         .summary = &shown->summary,
         .local_head = local_head(app, session),
         .settings = app->host.settings,
@@ -103,45 +116,10 @@ struct screen_state app_screen_state(struct app *app)
     update_tabs(app, &data);
     data.entered = app_views(app)->stack.count > 1;
     struct screen_state screen = {data, &shown->summary, &shown->playhead, .made = made, .past_probe = past_probe};
-    if (session && session->identity.kind == SOURCE_POD && session->status.state == LINK_LIVE &&
+    if (session && (session->identity.kind == SOURCE_POD || session->probe) && session->status.state == LINK_LIVE &&
         session->status.last_line_at)
         screen.silence = silence_judge(session->run, session->probe, clock_steady() - session->status.last_line_at);
     return screen;
-}
-
-static int named_tabs_width(const struct app *app)
-{
-    int width = 0;
-    for (const struct registered_view *entry = view_registry; entry->view; entry++) {
-        const struct tab *tab = app_tab_of(app, entry);
-        width += tab && tab->available ? (int)strlen(entry->view->name) + 4 : 0;
-    }
-    return width;
-}
-
-/* Returns what is left of the line. When the names do not all fit, only the open view's is shown. */
-static struct rect draw_tabs(struct app *app, struct rect line)
-{
-    struct canvas *canvas = &app->canvas;
-    struct page showing = view_set_page(app_views(app), 0);
-    int title_width = showing.title ? canvas_measure(canvas, showing.title) + 3 : 0;
-    bool named = named_tabs_width(app) + title_width <= line.width;
-    for (const struct registered_view *entry = view_registry; entry->view; entry++) {
-        struct tab *tab = app_tab_of(app, entry);
-        if (!tab || !tab->available)
-            continue;
-        tab->place = line;
-        if (tab == showing.tab) {
-            canvas_add(canvas, &line, ROLE_TAB, " %c %s ", entry->key, entry->view->name);
-            if (showing.title)
-                canvas_add(canvas, &line, ROLE_TAB, "» %s ", showing.title);
-        } else {
-            canvas_add(canvas, &line, ROLE_KEY, " %c ", entry->key);
-            canvas_add(canvas, &line, ROLE_TEXT, "%s%s", named ? entry->view->name : "", named ? " " : "");
-        }
-        tab->place.width = line.x - tab->place.x;
-    }
-    return line;
 }
 
 /* The name of the view that Esc comes back to, or NULL. */
@@ -162,17 +140,38 @@ static struct rect spare(struct rect area)
     return area;
 }
 
+/* With no run open, one row is enough. */
+static void draw_home_top(struct app *app, const struct screen_state *screen, struct rect line)
+{
+    struct page page = view_set_page(&app->views, 0);
+    canvas_add(&app->canvas, &line, ROLE_KEY, "rftop ");
+    line = tab_bar_draw(&app->views, &app->current->views, page, &app->canvas, line);
+    rect_take_left(&line, 1);
+    if (app_read_only(app))
+        canvas_text(&app->canvas, rect_take_right(&line, (int)strlen("  read-only")), ALIGN_RIGHT, ROLE_DIM,
+                    "read-only");
+    if (page.view->caption)
+        page.view->caption(page.state, &screen->data, &app->canvas, line);
+}
+
 static void draw_top(struct app *app, const struct screen_state *screen, struct rect *area)
 {
     struct canvas *canvas = &app->canvas;
+    struct page page = view_set_page(app_views(app), 0);
+    if (!screen->data.session) {
+        draw_home_top(app, screen, rect_take_top(area, 1));
+        rect_take_top(area, canvas->height >= ROOMY_HEIGHT);
+        return;
+    }
     header_draw_identity(screen, app_read_only(app), canvas, rect_take_top(area, 1));
-    rect_take_top(area, header_draw_failure(screen, view_set_page(app_views(app), 0).tab->entry->key == '1', canvas,
-                                            spare(*area)));
-    struct rect beside_tabs = draw_tabs(app, rect_take_top(area, 1));
+    rect_take_top(area, header_draw_failure(screen, page.tab->entry->key == '1', canvas, spare(*area)));
+    struct rect beside_tabs = tab_bar_draw(&app->views, &app->current->views, page, canvas, rect_take_top(area, 1));
     rect_take_top(area, header_draw_headline(screen, canvas, *area));
     rect_take_top(area, header_draw_alerts(screen, canvas, beside_tabs, spare(*area)));
     if (canvas->height >= ROOMY_HEIGHT)
         canvas_fill(canvas, rect_take_top(area, 1), ROLE_BORDER, L'─');
+    if (page.view->caption)
+        page.view->caption(page.state, &screen->data, canvas, rect_take_top(area, 1));
 }
 
 static void draw_keys(struct app *app, const struct screen_state *screen, struct rect line)
@@ -227,6 +226,7 @@ void app_compose(struct app *app, const struct screen_state *screen)
 {
     struct rect area = canvas_area(&app->canvas);
     struct page page = view_set_page(app_views(app), 0);
+    app->view_host.may_attach = !app->seeking && !timer_waiting(&app->next.timer);
     vec_each (tab, &app->views.tabs)
         if (tab->entry->view->set_shown)
             tab->entry->view->set_shown(tab->state, tab == page.tab);

@@ -40,7 +40,7 @@ static void go_back(struct app *app)
     if (views == &app->views && app->covering)
         view_set_choose(views, NULL);
     else if (views != &app->views && app->current->opened_from)
-        go_to_tab(app, app->current->opened_from, false);
+        app_go_home(app, app->current->opened_from);
 }
 
 static void choose_tab(struct app *app, int key)
@@ -218,7 +218,7 @@ static void act(struct app *app, enum action action, int key)
 
 static void press(struct app *app, const struct screen_state *screen, int key)
 {
-    enum action action = keys_action(key);
+    enum action action = key == ' ' && !screen->data.session ? ACTION_PICK : keys_action(key); /* nothing to pause */
     bool travels = action >= ACTION_FIRST_OF_TIME && action < ACTION_FIRST_OF_APP;
     int typed = key == PRESS_CONTROL('c') ? PRESS_ESCAPE : key;
     if (!travels)

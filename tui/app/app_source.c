@@ -1,11 +1,18 @@
+#include <stdio.h>
+#include <unistd.h>
+
 #include "base/file.h"
 #include "base/redact.h"
 #include "source/baseline.h"
-#include "source/demo/demo.h"
+#include "source/demo/demo_board.h"
 #include "source/open.h"
+#include "store/index/catalog_query.h"
+#include "store/recording_notes.h"
 #include "tui/app/app_state.h"
+#include "tui/views/runs.h"
 
 #define REPLAY_SPEED 4
+#define SWEEP_PREFIX "sweep/"
 #define MONITOR_FLAGS (SESSION_FOLLOW | SESSION_KEEP_LINES)
 #define MOST_FINISHED_RUNS 4 /* that are kept open off screen */
 
@@ -33,6 +40,8 @@ static void drop_baseline(struct app *app)
     sessions_release(app->sessions, app->baseline.session);
     free(app->baseline.source);
     free(app->baseline.name);
+    repeats_free(&app->baseline.repeats);
+    timer_stop(&app->tag_timer);
     app->baseline = (struct baseline){0};
     app->revision++;
 }
@@ -62,10 +71,25 @@ static void replace_baseline(void *context)
     host_redraw(&app->host);
 }
 
+/* After the first frame, since every recording's tags may have to be looked at. */
+static void take_tagged_baseline(void *context)
+{
+    struct app *app = context;
+    struct error error = {0};
+    char *id = recording_baseline(), *source = id ? mem_printf("run/%s", id) : NULL;
+    if (source && app_set_baseline(app, source, NULL, NULL, &error))
+        app->baseline.by_tag = true;
+    else if (source)
+        host_notice(&app->host, NOTICE_BAD, "%s", error.message);
+    free(source);
+    free(id);
+}
+
 static void check_baseline(struct app *app)
 {
     const struct baseline *baseline = &app->baseline;
-    if (baseline->session && baseline_is_the_run(baseline->source, baseline->session, app->current->session))
+    if (baseline->session && app->current->session &&
+        baseline_is_the_run(baseline->source, baseline->session, app->current->session))
         timer_start(&app->baseline_timer, app->host.loop, 0, replace_baseline, app);
 }
 
@@ -80,9 +104,14 @@ static char *short_name(const struct session_identity *identity)
 static void on_baseline(struct app *app, struct session *session)
 {
     struct baseline *baseline = &app->baseline;
-    if (!session->finished || !baseline->source)
+    if (!session->finished || !baseline->source || baseline->name)
         return;
     if (session->error.status == STATUS_OK) {
+        struct catalog *known =
+            catalog_open(app->host.loop, app->host.settings, CATALOG_NAMES_ONLY | CATALOG_NO_CLUSTER, NULL, NULL);
+        repeats_free(&baseline->repeats);
+        baseline->repeats = catalog_repeats(known);
+        catalog_close(known);
         free(baseline->name);
         baseline->name = short_name(&session->identity);
     } else {
@@ -147,6 +176,8 @@ void app_on_session(void *context, struct session *session, enum session_event e
 {
     struct app *app = context;
     size_t at = find_run(app, session);
+    if (app->notifier)
+        notifier_check(app->notifier, session);
     if (session == app->baseline.session)
         on_baseline(app, session);
     if (at == app->runs.count)
@@ -179,12 +210,31 @@ static void close_spare_runs(struct app *app)
     size_t finished = 0;
     for (size_t at = app->runs.count - 1; at-- > 0;) {
         const struct session *session = app->runs.items[at]->session;
+        if (session && session->identity.kind == SOURCE_DEMO)
+            continue;
         bool listed = session && (session->identity.kind == SOURCE_POD || session->identity.kind == SOURCE_RECORDING);
         bool live = listed && session->identity.kind == SOURCE_POD && (!session->finished || session->status.retry_due);
         if (!listed || follow_one_job(&session->identity, &app->current->session->identity) ||
             (!live && (session->error.status != STATUS_OK || ++finished > MOST_FINISHED_RUNS)))
             close_run(app, at);
     }
+}
+
+static void put_on_screen(struct app *app, struct open_run *shown)
+{
+    open_run_hold(app->current);
+    app_close_question(app);
+    app->revision += app->current->revision + 1; /* so that no frame of one run has the revision of another's */
+    app->current->from_command_line = false;
+    app->current = shown;
+    vec_push(&app->runs, shown);
+}
+
+void app_go_home(struct app *app, struct tab *tab)
+{
+    put_on_screen(app, open_run_new(&app->view_host, NULL));
+    view_set_choose(&app->views, tab);
+    app->covering = false;
 }
 
 bool app_show(struct app *app, const struct session_request *request, struct error *error)
@@ -200,14 +250,9 @@ bool app_show(struct app *app, const struct session_request *request, struct err
     } else {
         return false;
     }
-    open_run_hold(app->current);
-    app_close_question(app);
+    put_on_screen(app, shown);
     view_set_choose(&app->views, NULL);
-    app->revision += app->current->revision + 1; /* so that no frame of one run has the revision of another's */
-    app->current->from_command_line = false;
-    app->current = shown;
     app->busy_until = 0;
-    vec_push(&app->runs, shown);
     close_spare_runs(app);
     timer_stop(&app->baseline_timer);
     check_baseline(app);
@@ -231,6 +276,7 @@ static void open_next(void *context)
     if (app->next.unasked) { /* the user has not looked at the list of Jobs, so nothing need go on watching them all */
         view_set_close(&app->views);
         view_set_open(&app->views, &app->view_host, VIEW_OF_APP);
+        app->current->opened_from = view_set_find(&app->views, runs_view.name);
     }
 }
 
@@ -246,23 +292,48 @@ void app_open_soon(void *context, const char *source, const char *kube_context, 
     timer_start(&app->next.timer, app->host.loop, 0, open_next, app);
 }
 
-static struct session *open_demo(struct loop *loop, const struct settings *settings, const char *source, unsigned flags,
-                                 struct error *error)
+static void on_notify_failed(void *context, const char *text)
 {
-    (void)source;
-    return session_open_demo(loop, settings, flags, error);
+    struct app *app = context;
+    if (app->terminal)
+        host_notice(&app->host, NOTICE_BAD, "%s", text);
+    else
+        fprintf(stderr, "rftop: %s\n", text);
+}
+
+/* After the baseline is open, which may be in the user's own store. */
+static bool start_demo(struct app *app, struct error *error)
+{
+    app->view_host.generated = true;
+    app->demo_history = demo_history_open();
+    return demo_board_open(app->sessions, MONITOR_FLAGS, error);
 }
 
 bool app_start(struct app *app, const struct app_options *options, struct error *error)
 {
-    struct session_request request = {options->demo ? "demo" : options->source, options->context, options->namespace,
-                                      MONITOR_FLAGS, options->demo ? open_demo : session_open};
+    struct session_request request = {options->source, options->context, options->namespace, MONITOR_FLAGS,
+                                      session_open};
     if (!app_set_baseline(app, app->host.settings->baseline, NULL, NULL, error))
         return false;
     app->baseline.from_command_line = true;
+    if (!app->baseline.source)
+        timer_start(&app->tag_timer, app->host.loop, 0, take_tagged_baseline, app);
+    if (options->demo)
+        return start_demo(app, error);
+    app->notifier = notifier_open(&(struct notifier_spec){app->host.loop, app->host.settings, app->sessions,
+                                                          .failed = on_notify_failed, .context = app},
+                                  error);
+    if (!app->notifier)
+        return false;
     app->seeking = !request.source;
     if (app->seeking)
         return true;
+    if (text_starts(request.source, SWEEP_PREFIX) && access(request.source, F_OK) != 0) {
+        char *filter = mem_printf("sweep=%s", request.source + strlen(SWEEP_PREFIX));
+        runs_filter(view_set_find(&app->views, runs_view.name)->state, filter);
+        free(filter);
+        return true;
+    }
     if (!app_show(app, &request, error))
         return false;
     app->current->from_command_line = true;
@@ -282,6 +353,7 @@ void app_close_sources(struct app *app)
     drop_baseline(app);
     timer_stop(&app->next.timer);
     timer_stop(&app->baseline_timer);
+    demo_history_close(app->demo_history);
     free(app->next.source);
     free(app->next.context);
     free(app->next.namespace);

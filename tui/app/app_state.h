@@ -4,6 +4,7 @@
 #ifndef RFTOP_TUI_APP_APP_STATE_H
 #define RFTOP_TUI_APP_APP_STATE_H
 
+#include "action/notify/notifier.h"
 #include "base/git.h"
 #include "tui/app/app.h"
 #include "tui/app/open_run.h"
@@ -15,6 +16,8 @@ struct baseline {
     struct session *session; /* or NULL */
     char *name;              /* short; NULL until it is loaded */
     bool from_command_line;  /* so failing to read it ends the program */
+    bool by_tag;             /* the user did not choose it here */
+    struct repeats repeats;  /* of the ledger, for verdicts against it */
 };
 
 struct app {
@@ -27,6 +30,7 @@ struct app {
     bool unicode; /* the locale allows more than ASCII */
 
     struct sessions *sessions;
+    struct notifier *notifier;   /* NULL in the demo, and in tests */
     VEC(struct open_run *) runs; /* in the order in which they were last on screen */
     struct open_run *current;    /* the last of them; never NULL */
     struct baseline baseline;
@@ -39,7 +43,8 @@ struct app {
         bool unasked; /* it is the Job that was sought */
         struct timer timer;
     } next; /* what is to be opened on the loop's next turn */
-    struct timer baseline_timer;
+    struct timer baseline_timer, tag_timer;
+    char *demo_history; /* the folder that holds it */
 
     struct view_host view_host;
     struct view_set views; /* its own, which cover the run's while their stack is not empty */
@@ -73,7 +78,9 @@ void app_tell_news(struct app *app, const struct screen_state *screen);
 bool app_start(struct app *app, const struct app_options *options, struct error *error);
 /* Puts a run on screen, opening it unless it is open. No frame may be in use. */
 bool app_show(struct app *app, const struct session_request *request, struct error *error);
-/* The same from the loop's next turn, with any error as a notice. */
+/* Leaves the run on screen open, and shows the application's tab with no run above it. */
+void app_go_home(struct app *app, struct tab *tab);
+/* app_show from the loop's next turn, with any error as a notice. */
 void app_open_soon(void *context, const char *source, const char *kube_context, const char *namespace);
 /* Loads a baseline, or with a NULL source drops it. */
 bool app_set_baseline(struct app *app, const char *source, const char *context, const char *namespace,

@@ -1,4 +1,5 @@
-/* The Runs view: the namespace's Jobs and past recordings. It asks nothing of the cluster until it is first shown. */
+/* The Runs view, which is the board: every Job of the namespace and every recording. It asks nothing of the cluster
+ * until it is first shown. */
 #ifndef RFTOP_TUI_VIEWS_RUNS_H
 #define RFTOP_TUI_VIEWS_RUNS_H
 
@@ -9,5 +10,7 @@ extern const struct view runs_view;
 
 /* The view's own catalog, opened if need be. */
 const struct catalog *runs_catalog(void *state);
+/* As if the user had typed it. */
+void runs_filter(void *state, const char *filter);
 
 #endif

@@ -6,7 +6,7 @@
 #ifndef RFTOP_TUI_VIEWS_VIEW_H
 #define RFTOP_TUI_VIEWS_VIEW_H
 
-#include "analysis/summary.h"
+#include "analysis/repeats.h"
 #include "session/job_facts.h"
 #include "session/sessions.h"
 #include "tui/core/canvas.h"
@@ -34,10 +34,11 @@ struct view_data {
     /* The wall clock while a live source's present is shown, else the run's newest stamp; 0 if there is none. Frames
      * come once a second when live and idle, so whatever ticks must be small. */
     nanos time;
-    bool live;                   /* the present of a source that may still grow */
-    unsigned long revision;      /* differs whenever `run` or `baseline` does: a key for whatever a view caches */
-    const char *baseline_source; /* the SOURCE chosen as the baseline, also while it loads; or NULL */
-    bool entered;                /* the view was reached from another, which Esc goes back to */
+    bool live;                     /* the present of a source that may still grow */
+    unsigned long revision;        /* differs whenever `run` or `baseline` does: a key for whatever a view caches */
+    const char *baseline_source;   /* the SOURCE chosen as the baseline, also while it loads; or NULL */
+    bool entered;                  /* the view was reached from another, which Esc goes back to */
+    const struct repeats *repeats; /* the ledger's, as when the baseline was loaded; or NULL */
 };
 
 /* For a view with work of its own on the loop. It outlives the view's state. */
@@ -46,7 +47,9 @@ struct view_host {
     const struct settings *settings;
     loop_callback *redraw; /* call with `context` when there is something new to draw */
     void *context;
-    const struct sessions *sessions; /* all that are open; may be NULL */
+    struct sessions *sessions; /* all that are open; may be NULL */
+    bool may_attach;           /* to every Job: not while the one running Job may yet be opened instead */
+    bool generated;            /* this is the demo, which has no cluster */
 };
 
 /* One entry of the footer: {ACTION_LEFT, ACTION_RIGHT, "inspect"} or {ACTION_SORT}. */
@@ -79,6 +82,8 @@ struct view {
     void (*enter)(void *state, const char *argument);
     /* Of a view of the application: whether it is on screen, for each frame. May be NULL. */
     void (*set_shown)(void *state, bool shown);
+    /* One line above the view, which shares the tabs' row while no run is open. May be NULL. */
+    void (*caption)(void *state, const struct view_data *data, struct canvas *canvas, struct rect line);
 };
 
 #endif

@@ -132,7 +132,7 @@ static void draw_cell(const struct table_column *column, const struct table_cell
     bool unknown = !cell->text && isnan(cell->number);
     struct rect value = rect_take_left(&place, column->bar_after ? column->bar_after : place.width);
     struct buf fitted = {0};
-    shorten_among(&fitted, texts[at], texts, column->numeric ? 0 : count, (size_t)value.width);
+    shorten_among(&fitted, texts[at], texts, column->numeric || column->prose ? 0 : count, (size_t)value.width);
     canvas_text(canvas, value, column->numeric ? ALIGN_RIGHT : ALIGN_LEFT, unknown ? ROLE_DIM : cell->style,
                 buf_text(&fitted));
     buf_free(&fitted);

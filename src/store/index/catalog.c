@@ -145,6 +145,8 @@ static void add_job(struct catalog *catalog, const struct listed_job *listed)
         entry->context = catalog->context;
         entry->namespace = catalog->namespace;
         entry->job = hold(catalog, index_safe_copy(json_text_or(job, "metadata.name", "")));
+        entry->sweep =
+            hold(catalog, index_safe_copy(json_text(json_at(job, "metadata.labels"), RECORDING_SWEEP_LABEL)));
         entry->ranks = json_int_or(job, "ranks", 0);
         entry->median_fps = entry->bytes = NAN;
         entry->started = pod_time(pod ? pod : job, "metadata.creationTimestamp");
@@ -293,10 +295,12 @@ struct catalog *catalog_open(struct loop *loop, const struct settings *settings,
         catalog->context = index_safe_copy(kube_context(work->kube));
         catalog->namespace = index_safe_copy(kube_namespace(work->kube));
         work->jobs.catalog = work->pods.catalog = catalog;
-        work->jobs.watch = watch_start(work->kube, "jobs", NULL,
+        char *query = job_selector_query(settings->selector);
+        work->jobs.watch = watch_start(work->kube, "jobs", query,
                                        &(struct watch_listener){on_listed, on_failed, &work->jobs, reduce_job});
         work->pods.watch =
             watch_pods_of(work->kube, NULL, &(struct watch_listener){on_listed, on_failed, &work->pods, reduce_pod});
+        free(query);
     }
     scan(catalog);
     rebuild(catalog);
@@ -334,6 +338,18 @@ void catalog_pause(struct catalog *catalog, bool paused)
         timer_start(&work->scan, work->loop, 0, scan, catalog);
         announce_soon(catalog);
     }
+}
+
+void catalog_look_again(struct catalog *catalog)
+{
+    if (!catalog->work->paused)
+        timer_start(&catalog->work->scan, catalog->work->loop, 0, scan, catalog);
+}
+
+void catalog_pass_over(struct catalog *catalog, bool (*is_read_elsewhere)(void *context, const char *recording))
+{
+    catalog->work->index.is_read_elsewhere = is_read_elsewhere;
+    catalog->work->index.reader = catalog->work->context;
 }
 
 struct settings catalog_place(const struct catalog *catalog, const char *source)

@@ -1,5 +1,6 @@
-/* The namespace's Jobs and the recordings on this machine, as one list, newest first. A Job's newest pod and its
- * recording are one entry. Recordings are listed at once, and with no cluster too; the rest arrives on the loop. */
+/* The namespace's Jobs that match settings.selector, and the recordings on this machine, as one list, newest first. A
+ * Job's newest pod and its recording are one entry. Recordings are listed at once, and with no cluster too; the rest
+ * arrives on the loop. */
 #ifndef RFTOP_STORE_INDEX_CATALOG_H
 #define RFTOP_STORE_INDEX_CATALOG_H
 
@@ -56,6 +57,11 @@ void catalog_close(struct catalog *catalog);
 /* While paused it does not look at the disk, where a live recording would have to be read again and again, and
  * its entries stay as they are. */
 void catalog_pause(struct catalog *catalog, bool paused);
+
+/* Looks at the disk on the loop's next turn, unless it is paused. */
+void catalog_look_again(struct catalog *catalog);
+/* Leaves a recording unread for as long as `is_read_elsewhere`, which is given the catalog's context, says so. */
+void catalog_pass_over(struct catalog *catalog, bool (*is_read_elsewhere)(void *context, const char *recording));
 
 /* Where a `source` of its entries is: only the context and namespace are set, and neither for a recording. Unlike the
  * strings above they are not masked. They last as long as the catalog. */

@@ -105,9 +105,16 @@ static bool same_stamp(struct row_stamp a, struct row_stamp b)
     return a.changed == b.changed && a.log_bytes == b.log_bytes;
 }
 
-/* One that is not whole may be growing in any of its folders. */
-static bool is_unchanged(const struct index_row *row, struct row_stamp stamp)
+static bool is_passed_over(const struct recording_index *index, const struct index_row *row)
 {
+    return row->in_use && index->is_read_elsewhere && index->is_read_elsewhere(index->reader, row->texts[ROW_ID]);
+}
+
+/* One that is not whole may be growing in any of its folders. */
+static bool is_unchanged(const struct recording_index *index, const struct index_row *row, struct row_stamp stamp)
+{
+    if (is_passed_over(index, row)) /* its log is expected to grow; a new note changes the folder */
+        return row->stamp.changed == stamp.changed;
     if (!same_stamp(row->stamp, stamp))
         return false;
     if (row->whole && !row->in_use)
@@ -247,9 +254,9 @@ static void finish_reading(struct recording_index *index)
     index->reading = NULL;
 }
 
-static bool needs_reading(const struct index_row *row)
+static bool needs_reading(const struct recording_index *index, const struct index_row *row)
 {
-    return row->state == ROW_UNREAD || row->state == ROW_BEHIND;
+    return (row->state == ROW_UNREAD || row->state == ROW_BEHIND) && !is_passed_over(index, row);
 }
 
 static void read_next(void *context);
@@ -268,7 +275,7 @@ static void read_next(void *context)
     while (!index->reading && index->unread_below) {
         struct index_row **row = &index->rows.items[--index->unread_below];
         struct error error = {0};
-        if (!needs_reading(*row))
+        if (!needs_reading(index, *row))
             continue;
         index->reading = session_new(index->loop, index->settings, 0, &error);
         index->reading_bytes = (*row)->bytes;
@@ -322,13 +329,13 @@ bool recording_index_scan(struct recording_index *index)
         while (at < old.count && compare_id(*id, &old.items[at]) > 0)
             retire(index, old.items[at++]);
         struct index_row *known = at < old.count && compare_id(*id, &old.items[at]) == 0 ? old.items[at++] : NULL;
-        struct index_row *row = known && is_unchanged(known, stamp) ? known : read_row(index, *id, stamp, known);
+        struct index_row *row = known && is_unchanged(index, known, stamp) ? known : read_row(index, *id, stamp, known);
         kept += row == known;
         if (known && row != known)
             retire(index, known);
         index->unsaved = index->unsaved || (row != known && is_lasting(row));
         vec_push(&index->rows, row);
-        if (needs_reading(row))
+        if (needs_reading(index, row))
             index->unread_below = index->rows.count;
     }
     while (at < old.count)

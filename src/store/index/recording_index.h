@@ -20,6 +20,10 @@ struct recording_index {
     loop_callback *changed; /* a summary has been worked out; it must not free the index */
     void *context;
 
+    /* May be set at any time: see catalog_pass_over. */
+    bool (*is_read_elsewhere)(void *reader, const char *id);
+    void *reader;
+
     /* Oldest first. A row never changes; one that is replaced stays valid until recording_index_collect. */
     index_rows rows;
 
