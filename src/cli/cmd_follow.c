@@ -4,6 +4,7 @@
 #include "action/notify/notifier.h"
 #include "analysis/diagnosis.h"
 #include "analysis/provenance.h"
+#include "analysis/resources.h"
 #include "analysis/silence.h"
 #include "analysis/stats.h"
 #include "analysis/summary.h"
@@ -32,6 +33,7 @@ struct follower {
     moment last_checked;
     char *said[TOPICS];
     enum silence_verdict silence;
+    struct resource_alert alerted[RESOURCES]; /* the last that was said of each */
     struct timer again, silence_check;
 };
 
@@ -99,6 +101,25 @@ static void check_file(struct follower *follower)
     follower->last_checked = run->now;
 }
 
+/* A forecast is said again when the time left has halved, and errors when there are more. */
+static void check_resources(struct follower *follower)
+{
+    resource_alerts alerts = run_resource_alerts(follower->session->run);
+    bool told[RESOURCES] = {0};
+    vec_each (alert, &alerts) {
+        struct resource_alert *last = &follower->alerted[alert->resource];
+        if (!told[alert->resource] && !text_equal(last->text, alert->text) &&
+            (!last->code || !(alert->seconds_left > last->seconds_left / 2))) {
+            char *text = mem_printf("%s (%s)", alert->text, alert->code);
+            say(follower, "warning", text);
+            free(text);
+            *last = *alert;
+        }
+        told[alert->resource] = true;
+    }
+    vec_free(&alerts);
+}
+
 static void check_silence(void *context)
 {
     struct follower *follower = context;
@@ -107,6 +128,8 @@ static void check_silence(void *context)
     notifier_check(follower->notifier, session);
     if (session->identity.kind == SOURCE_FILE)
         check_file(follower);
+    if (session->identity.kind == SOURCE_POD && !session_backlog(session, NULL))
+        check_resources(follower);
     if (session->identity.kind != SOURCE_POD || session->status.state != LINK_LIVE || !session->status.last_line_at)
         return;
     struct silence silence = silence_judge(session->run, session->probe, clock_steady() - session->status.last_line_at);
@@ -126,6 +149,7 @@ static void on_session(void *context, struct session *session, enum session_even
         return;
     follower->narrator = (struct narrator){follower->narrator.baseline, follower->narrator.baseline_fps};
     follower->lines_told = 0;
+    memset(follower->alerted, 0, sizeof follower->alerted);
     say(follower, "restart", "a new run begins");
 }
 

@@ -59,6 +59,8 @@ echo "=== [2/3] CLEAN RUN ==="; gate compile; touch /tmp/cache/a/b/{1,2}.neff; g
     container_of(job)["resources"] = {"limits": {"ephemeral-storage": "2Gi"}}
     cluster.create(gensysfs.mount(job, devices.parent))
     wait_for(lambda: "CLEAN" in (cluster.kubectl("logs", f"job/{JOB}", check=False) or ""), "the pass", PATIENCE)
+    snapshot = rftop.json("report", f"job/{JOB}")["resources"]
+    assert snapshot["device_memory_peak_bytes"] == 9 * GIB and snapshot["memory_peak_bytes"] > 3 * MIB
     monitor = screen(f"job/{JOB}", size=(160, 48))
     monitor.wait("Resources")
     monitor.keys("u")

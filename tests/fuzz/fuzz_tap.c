@@ -5,12 +5,17 @@
 
 #include "fuzz.h"
 #include "model/run.h"
+#include "source/tap/devices.h"
 #include "source/tap/sampler.h"
+#include "source/tap/storage.h"
 #include "source/tap/tap_wire.h"
 
 struct reader {
     struct buf transcript;
     struct sampler sampler;
+    struct devices devices;
+    struct storage storage;
+    cJSON *resources;
 };
 
 static void check_ranks(const struct probe *probe)
@@ -35,6 +40,11 @@ static void on_record(void *context, struct slice word, struct slice arguments)
     } else if (slice_is(word, "sampled")) {
         sampler_end(&reader->sampler, SECOND);
         check_ranks(&reader->sampler.probe);
+        sampler_largest(&reader->sampler, (struct process[SAMPLER_LARGEST]){{0}});
+    } else if (slice_is(word, "devices")) {
+        devices_begin(&reader->devices, arguments);
+    } else if (slice_is(word, "measured")) {
+        devices_end(&reader->devices, reader->resources);
     }
 }
 
@@ -45,16 +55,22 @@ static void on_body(void *context, struct slice text, bool ends_line)
     buf_add(&reader->transcript, "\n", ends_line);
     if (text.length)
         sampler_line(&reader->sampler, text);
+    devices_line(&reader->devices, text);
+    storage_space_line(text, reader->resources);
+    storage_folder_line(&reader->storage, text, reader->resources);
 }
 
 static struct buf transcribe(struct slice input, size_t step)
 {
-    struct reader reader = {0};
+    struct reader reader = {.resources = cJSON_CreateObject()};
     struct tap_wire wire = {.record = on_record, .body = on_body, .context = &reader, .mark = "@"};
     for (size_t at = 0; at < input.length; at += step)
         tap_wire_feed(&wire, (struct slice){input.data + at, MIN_OF(step, input.length - at)});
     tap_wire_free(&wire);
     sampler_free(&reader.sampler);
+    devices_free(&reader.devices);
+    storage_free(&reader.storage);
+    cJSON_Delete(reader.resources);
     return reader.transcript;
 }
 

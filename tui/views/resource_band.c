@@ -40,7 +40,13 @@ static double whole_of(const struct resource_band *band)
 {
     if (band->curve.limit > 0)
         return band->curve.limit;
-    return text_equal(resource_infos[band->resource].unit, "percent") ? 100 : fmax(1.1 * curve_peak(&band->curve), 1);
+    if (text_equal(resource_infos[band->resource].unit, "percent"))
+        return 100;
+    /* A round number, so that the chart is seldom rescaled. */
+    double peak = fmax(curve_peak(&band->curve), 1);
+    double step = text_equal(resource_infos[band->resource].unit, "bytes") ? exp2(floor(log2(peak)) - 2)
+                                                                           : pow(10, floor(log10(peak)));
+    return (floor(peak / step) + 1) * step;
 }
 
 /* Each slot shows the highest of its samples, so that no peak is hidden. */
@@ -60,6 +66,21 @@ static void draw_chart(const struct resource_band *band, const struct time_axis 
     }
     area_draw(canvas, chart, band->curve.limit > 0 ? AREA_HEAT : styles[band->resource], fractions);
     free(fractions);
+}
+
+/* Says what the chart's top stands for, in a corner that the curve leaves free. */
+static void draw_scale(const struct resource_band *band, struct canvas *canvas, struct rect chart)
+{
+    enum { LEAST_ROWS = 3 };
+    double whole = whole_of(band);
+    char *label = band->curve.limit > 0 ? mem_printf(" limit %s ", quantity_of_bytes(whole).text)
+                                        : mem_printf(" %s ", resource_infos[band->resource].format(whole).text);
+    int width = canvas_measure(canvas, label), free_cells = 0;
+    while (free_cells < MIN_OF(width, chart.width) && canvas_at(canvas, chart.x + free_cells, chart.y).character == ' ')
+        free_cells++;
+    if (chart.height >= LEAST_ROWS && free_cells == width)
+        canvas_text(canvas, chart, ALIGN_LEFT, ROLE_AXIS, label);
+    free(label);
 }
 
 static void draw_figures(const struct resource_band *band, double value, struct canvas *canvas, struct rect line)
@@ -92,29 +113,31 @@ static void draw_row(const struct resource_band *band, const char *name, double 
     canvas_text(canvas, line, ALIGN_LEFT, ROLE_DIM, name);
 }
 
-static bool is_core(const struct resource_band *band, const struct share *share)
+static bool has_cell(const struct resource_band *band, const struct share *share)
 {
-    return band->resource == RESOURCE_BUSY || (band->resource == RESOURCE_DEVICE_MEMORY && share_is_total(share));
+    return band->resource == RESOURCE_BUSY || band->resource == RESOURCE_POWER ||
+           (band->resource == RESOURCE_DEVICE_MEMORY && share_is_total(share));
 }
 
-/* A cell for each core, with a space between devices, in as many rows as that takes. */
+/* A cell for each core, or for power each device, with a space between devices, in as many rows as that takes. */
 static void draw_cores(const struct resource_band *band, const struct breakdown *breakdown, struct canvas *canvas,
                        struct rect *panel)
 {
     static const wchar_t levels[] = L"▁▂▃▄▅▆▇", plain_levels[] = L"_░░▒▒▓█";
-    const int label = (int)strlen(" by core ");
-    double whole = band->resource == RESOURCE_BUSY ? 100 : 1;
+    const char *label = band->resource == RESOURCE_POWER ? " by device " : " by core ";
+    double whole = band->resource == RESOURCE_DEVICE_MEMORY ? 1 : 100;
     struct rect line = {0};
     int device = -1;
     vec_each (share, &breakdown->shares)
-        whole = is_core(band, share) ? fmax(whole, share->value) : whole;
+        whole = has_cell(band, share) ? fmax(whole, share->value) : whole;
     vec_each (share, &breakdown->shares) {
-        if (!is_core(band, share))
+        if (!has_cell(band, share))
             continue;
         rect_take_left(&line, share->device != device);
         if (rect_empty(line)) {
             line = rect_take_top(panel, 1);
-            canvas_text(canvas, rect_take_left(&line, label), ALIGN_LEFT, ROLE_DIM, device < 0 ? " by core" : "");
+            canvas_text(canvas, rect_take_left(&line, (int)strlen(label)), ALIGN_LEFT, ROLE_DIM,
+                        device < 0 ? label : "");
         }
         size_t level = (size_t)lround(share->value / whole * (double)(COUNT_OF(levels) - 2));
         canvas_fill(canvas, rect_take_left(&line, 1), styles[band->resource],
@@ -128,12 +151,12 @@ static void draw_shares(const struct resource_band *band, const struct breakdown
 {
     struct breakdown kinds = breakdown_by_kind(band->resource == RESOURCE_DEVICE_MEMORY ? breakdown : NULL);
     const struct breakdown *listed = band->resource == RESOURCE_DEVICE_MEMORY ? &kinds : breakdown;
-    double whole = band->resource == RESOURCE_POWER ? 100 : 0;
+    double whole = 0;
     draw_cores(band, breakdown, canvas, &panel);
     vec_each (share, &listed->shares)
         whole = band->resource == RESOURCE_ERRORS ? 0 : fmax(whole, share->value);
     vec_each (share, &listed->shares)
-        if (panel.height && band->resource != RESOURCE_BUSY && share->value > 0)
+        if (panel.height && !has_cell(band, share) && share->value > 0)
             draw_row(band, share_name(share).text, share->value, whole, canvas, rect_take_top(&panel, 1));
     vec_free(&kinds.shares);
 }
@@ -162,8 +185,10 @@ void resource_band_draw(const struct resource_band *band, const struct time_axis
         draw_row(band, "peak", curve_peak(&band->curve), 0, canvas, rect_take_top(&panel, 1));
     if (breakdown && panel.height)
         draw_shares(band, breakdown, canvas, panel);
-    if (curve_peak(&band->curve) > 0 || band->resource != RESOURCE_ERRORS)
-        draw_chart(band, axis, canvas, chart);
-    else
+    if (band->resource == RESOURCE_ERRORS && curve_peak(&band->curve) == 0) {
         canvas_text(canvas, chart, ALIGN_LEFT, ROLE_DIM, " no counter has risen since the first sample");
+        return;
+    }
+    draw_chart(band, axis, canvas, chart);
+    draw_scale(band, canvas, chart);
 }

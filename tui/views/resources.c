@@ -200,7 +200,7 @@ static void draw(void *context, const struct view_data *data, struct canvas *can
 {
     struct resources_state *state = context;
     struct shown shown;
-    int heights[RESOURCES];
+    int heights[RESOURCES] = {0};
     if (!find_shown(&shown, state, data)) {
         canvas_message(canvas, area, "No samples yet", "The tap takes them while it is attached to a running pod.");
         return;

@@ -80,7 +80,7 @@ static void add_host(struct pod *pod, cJSON *record)
     add_row(folders, &(double){round(cache)}, 1, "/tmp/neff_cache");
     add_row(folders, &(double){round(pod->results)}, 1, "/tmp/results");
     json_add_number(record, "disk", round(weights + cache + pod->results + pod->profile));
-    json_add_number(record, "disk_limit", 200 * GIB);
+    json_add_number(record, "disk_limit", 128 * GIB);
     json_add_number(record, "cache", pod->cache);
 }
 

@@ -1,5 +1,6 @@
 #include "source/pod/container_reader.h"
 
+#include "base/quantity.h"
 #include "kube/pod.h"
 #include "source/tap/tap.h"
 
@@ -26,6 +27,7 @@ static void start_tap(struct container_reader *reader, loop_callback *done)
                                 .container = reader->container,
                                 .log = reader->stream,
                                 .directory = reader->folder,
+                                .disk_limit = reader->disk_limit,
                                 .done = done,
                                 .context = reader};
     reader->tapped = true;
@@ -110,6 +112,8 @@ static void follow_with_tap(void *context)
 static void take_pod(struct container_reader *reader, const cJSON *pod, bool gone)
 {
     const cJSON *state = pod_attempt_state(pod, reader->container, reader->identity.attempt);
+    const cJSON *spec = pod_named(json_at(pod, "spec.containers"), reader->container);
+    reader->disk_limit = quantity_parse(json_text_or(spec, "resources.limits.ephemeral-storage", ""));
     reader->running = !gone && json_at(state, "running");
     if (!reader->placed && (json_at(state, "running") || json_at(state, "terminated"))) {
         recorder_save_placement(&reader->setting->recorder, reader->folder, pod, reader->container);

@@ -42,6 +42,7 @@ struct container_reader {
 
     bool running, placed, tapped, ending_saved;
     bool launches_ranks; /* by its spec */
+    double disk_limit;   /* for the tap */
     struct tap *tap;
     struct timer tap_check;
     char *reason, *message;

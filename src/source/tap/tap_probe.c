@@ -61,6 +61,22 @@ static cJSON *describe_holders(const struct sampler *sampler)
     return rows;
 }
 
+static void add_memory(cJSON *record, const struct sampler *sampler)
+{
+    json_add_number(record, "memory", sampler->probe.memory_bytes);
+    json_add_number(record, "memory_limit", sampler->probe.memory_limit_bytes);
+    json_set(record, "holders", describe_holders(sampler));
+}
+
+void tap_probe_weigh(struct tap_reader *reader, struct slice arguments)
+{
+    (void)arguments;
+    cJSON *record = tap_telemetry_new("resources");
+    sampler_end(&reader->sampler, tap_reader_now(reader));
+    add_memory(record, &reader->sampler);
+    tap_telemetry_add(&reader->files, tap_reader_now(reader), record);
+}
+
 void tap_probe_end(struct tap_reader *reader, struct slice arguments)
 {
     (void)arguments;
@@ -75,9 +91,7 @@ void tap_probe_end(struct tap_reader *reader, struct slice arguments)
     json_add_number(record, "other_cpu", tenths(probe->other_cpu_percent));
     json_add_number(record, "idle_for", seconds(probe->idle_for));
     json_add_number(record, "no_compiler_for", seconds(probe->no_compiler_for));
-    json_add_number(record, "memory", probe->memory_bytes);
-    json_add_number(record, "memory_limit", probe->memory_limit_bytes);
-    json_set(record, "holders", describe_holders(&reader->sampler));
+    add_memory(record, &reader->sampler);
     if (probe->captures >= 0) {
         json_add_number(record, "captures", probe->captures);
         json_add_number(record, "captures_total", probe->captures_total);

@@ -8,6 +8,7 @@ void tap_probe_begin(struct tap_reader *reader, struct slice arguments);
 void tap_probe_line(struct tap_reader *reader, struct slice text, bool ends_line);
 void tap_probe_memory(struct tap_reader *reader, struct slice arguments);
 void tap_probe_captures(struct tap_reader *reader, struct slice arguments);
+void tap_probe_weigh(struct tap_reader *reader, struct slice arguments);
 void tap_probe_end(struct tap_reader *reader, struct slice arguments);
 
 #endif

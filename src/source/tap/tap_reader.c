@@ -147,6 +147,7 @@ static const struct tap_record {
     {"memory", tap_probe_memory, NULL},
     {"captures", tap_probe_captures, NULL},
     {"sampled", tap_probe_end, NULL},
+    {"weighed", tap_probe_weigh, NULL},
     {"space", NULL, tap_resources_space_line},
     {"folders", NULL, tap_resources_folder_line},
     {"cache", tap_resources_cache, NULL},
