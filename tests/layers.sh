@@ -20,6 +20,7 @@ src/report
 src/action/manifest
 src/action/check src/action/instrument src/action/pull src/action/removal src/action/notify
 src/action/exchange src/action/launch
+src/action/sweep
 tui/core
 tui/widgets tui/terminal
 tui/views

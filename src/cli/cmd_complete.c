@@ -8,6 +8,7 @@
 #include "base/yaml.h"
 #include "cli/arguments.h"
 #include "store/index/catalog.h"
+#include "store/sweep_record.h"
 
 #define CLUSTER_PATIENCE (2 * SECOND)
 
@@ -67,6 +68,18 @@ static void offer_themes(const struct place_in_line *place)
     free(directory);
 }
 
+static void offer_sweeps(const struct place_in_line *place, const char *prefix)
+{
+    strings names = {0};
+    sweep_record_list(&names);
+    vec_each (name, &names) {
+        char *word = mem_printf("%s%s", prefix, *name);
+        offer(place, slice_of(word), NULL);
+        free(word);
+    }
+    strings_free(&names);
+}
+
 static void offer_sources(struct invocation *invocation, const struct place_in_line *place)
 {
     strings sources = {0};
@@ -78,6 +91,7 @@ static void offer_sources(struct invocation *invocation, const struct place_in_l
     vec_each (source, &sources)
         offer(place, slice_of(*source), NULL);
     strings_free(&sources);
+    offer_sweeps(place, "sweep/");
     puts(":files");
 }
 
@@ -87,6 +101,8 @@ static void offer_values(struct invocation *invocation, const struct place_in_li
         offer_sources(invocation, place);
     else if (strstr(kind, "FILE") || strstr(kind, "MANIFEST"))
         puts(":files");
+    else if (text_equal(kind, "SWEEP"))
+        offer_sweeps(place, "");
     else if (text_equal(kind, "DIR"))
         puts(":directories");
     else if (text_equal(kind, "SHELL"))

@@ -3,6 +3,7 @@
 #include "analysis/summary.h"
 #include "cli/headless.h"
 #include "cli/sources.h"
+#include "cli/sweeping.h"
 #include "report/report.h"
 #include "source/baseline.h"
 #include "source/open.h"
@@ -70,6 +71,9 @@ static enum status report_each(struct invocation *invocation, char *const *sourc
 static enum status report(struct invocation *invocation, const char *const *given, size_t count,
                           enum report_format format, double least_fps, struct error *error)
 {
+    const char *sweep = count == 1 && isnan(least_fps) ? sweeping_name(given[0]) : NULL;
+    if (sweep && format <= REPORT_CSV)
+        return sweeping_report(sweep, format, error);
     strings sources = {0};
     bool found = true;
     for (size_t at = 0; at < count && found; at++)

@@ -1,6 +1,7 @@
 #include "action/launch/stop.h"
 #include "cli/command.h"
 #include "cli/question.h"
+#include "cli/sweeping.h"
 
 #define MOST_SECONDS 86400
 
@@ -28,7 +29,7 @@ static bool drive(struct invocation *invocation, struct stop *stop, struct error
     for (advance(invocation->loop, stop); stop->stage == STOP_READY; advance(invocation->loop, stop)) {
         struct question question = {stop->kills ? "Kill the running pod and delete the Job" : "Delete the Job",
                                     "deleted", stop->plan.items, stop->plan.count};
-        question_print_plan(stop->plan.items, stop->plan.count);
+        question_print_plan(stop->plan.items, stop->plan.count, stdout);
         if (option_given(invocation, "dry-run"))
             return puts("That was a dry run: nothing was changed.") >= 0;
         if (!option_given(invocation, "yes") && !question_ask(invocation->loop, &question, error))
@@ -44,6 +45,8 @@ static enum status run(struct invocation *invocation, struct error *error)
     double seconds = 0;
     if (!option_number(invocation, "timeout", 1, MOST_SECONDS, &seconds, error))
         return error->status;
+    if (text_starts(invocation->arguments.items[0], SWEEPING_PREFIX))
+        return sweeping_stop(invocation, invocation->arguments.items[0] + strlen(SWEEPING_PREFIX), error);
     struct stop_target target = {invocation->arguments.items[0], .timeout = (nanos)(seconds * (double)SECOND),
                                  .plan_only = option_given(invocation, "dry-run")};
     struct stop *stop = stop_open(invocation->loop, &invocation->settings, &target, NULL, NULL);

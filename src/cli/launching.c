@@ -10,15 +10,7 @@
 const struct option_spec launching_options[] = {
     {"job", 0, "NAME", NULL, "the Job that a saved log or directory is of"},
     {"name", 0, "NAME", NULL, "start a Job of this name beside the old one"},
-    {"branch", 0, "NAME", NULL, "the branch to clone, however the script chooses it"},
-    {"set", 0, "KEY=VALUE", NULL, "set claim, cpu, memory, ephemeral-storage, image, node or a variable; repeatable"},
-    {"set-env", 0, "NAME=VALUE", NULL, "set a variable; NAME- removes one; repeatable"},
-    {"instrument", 0, NULL, NULL, "make the log live, and from every rank"},
-    {"no-instrument", 0, NULL, NULL, "undo an earlier --instrument"},
-    {"dry-run", 0, NULL, NULL, "show the plan, and change nothing"},
-    {"yes", 'y', NULL, NULL, "do not ask"},
-    {"force", 0, NULL, NULL, "launch even if the check finds errors"},
-    {"timeout", 0, "SECONDS", NULL, "how long to wait for the old pods to go"},
+    LAUNCHING_SHARED_OPTIONS,
     {"detach", 0, NULL, NULL, "exit once the Job is created"},
     {0},
 };
@@ -70,7 +62,7 @@ static void print_plan(const struct launch *launch)
     check_findings_print(&launch->findings, &launch->manifest, stdout);
     if (launch->findings.count && launch->plan.count)
         putchar('\n');
-    question_print_plan(launch->plan.items, launch->plan.count);
+    question_print_plan(launch->plan.items, launch->plan.count, stdout);
 }
 
 static bool confirm(struct loop *loop, struct launch *launch, bool input_taken, struct error *error)

@@ -5,6 +5,20 @@
 #include "action/launch/launch.h"
 #include "cli/command.h"
 
+/* Rows of an option table: those that a sweep takes too, in the same sense. */
+/* clang-format off */
+#define LAUNCHING_SHARED_OPTIONS \
+    {"branch", 0, "NAME", NULL, "the branch to clone, however the script chooses it"}, \
+    {"set", 0, "KEY=VALUE", NULL, "set claim, cpu, image, a variable, ...; repeatable"}, \
+    {"set-env", 0, "NAME=VALUE", NULL, "set a variable; NAME- removes one; repeatable"}, \
+    {"instrument", 0, NULL, NULL, "make the log live, and from every rank"}, \
+    {"no-instrument", 0, NULL, NULL, "undo an earlier --instrument"}, \
+    {"dry-run", 0, NULL, NULL, "show the plan, and change nothing"}, \
+    {"yes", 'y', NULL, NULL, "do not ask"}, \
+    {"force", 0, NULL, NULL, "launch even if the check finds errors"}, \
+    {"timeout", 0, "SECONDS", NULL, "how long to wait for a deleted Job's pods"}
+/* clang-format on */
+
 /* The first is --job, which only relaunch has. */
 extern const struct option_spec launching_options[];
 

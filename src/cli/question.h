@@ -12,7 +12,7 @@ struct question {
     bool input_taken; /* standard input was the manifest, so the answer comes from /dev/tty */
 };
 
-void question_print_plan(const struct plan_line *plan, size_t count);
+void question_print_plan(const struct plan_line *plan, size_t count, FILE *out);
 /* Turns the loop until the user has answered, and fails unless that was yes. It takes the stop signals meanwhile and
  * then gives them back, so the caller must take them again. */
 bool question_ask(struct loop *loop, const struct question *question, struct error *error);

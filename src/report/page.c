@@ -160,6 +160,13 @@ void page_quote(struct page *page, const char *text)
     buf_free(&safe);
 }
 
+void page_figure(struct page *page, const char *lines)
+{
+    separate(page, page->markdown);
+    fprintf(page->out, page->markdown ? "```\n%s```\n" : "%s", lines);
+    page->last = PAGE_BLOCK;
+}
+
 struct column {
     bool right;
     size_t width;

@@ -25,6 +25,9 @@ void page_item(struct page *page, const char *name, const char *text);
 /* A line quoted from the log. */
 void page_quote(struct page *page, const char *text);
 
+/* Lines of ASCII that rftop drew itself, kept as they are. */
+void page_figure(struct page *page, const char *lines);
+
 /* Writes nothing for a table with no rows. */
 void page_table(struct page *page, const struct table_source *source);
 /* The same for its first `most` rows, and then page_rest. */

@@ -292,3 +292,8 @@ size_t sweep_count_points(const struct sweep_record *record, enum point_state st
         count += point->state == state;
     return count;
 }
+
+const char *sweep_record_state(const struct sweep_record *record, bool driven)
+{
+    return sweep_count_points(record, POINT_DONE) == record->points.count ? "done" : driven ? "running" : "interrupted";
+}

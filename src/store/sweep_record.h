@@ -89,6 +89,8 @@ const char *sweep_value(const struct sweep_record *record, size_t combination, s
 NEVER_NULL char *sweep_point_values(const struct sweep_record *record, size_t combination);
 /* "queued", "running", or its result: "finished", "stopped", "cancelled", "failed", "hung" or "incomplete". */
 const char *sweep_point_status(const struct sweep_point *point);
+/* "done", "running", or with no driver "interrupted". */
+const char *sweep_record_state(const struct sweep_record *record, bool driven);
 size_t sweep_count_points(const struct sweep_record *record, enum point_state state);
 
 #endif

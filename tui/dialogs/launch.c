@@ -6,9 +6,10 @@
 
 #include "base/file.h"
 #include "tui/dialogs/launch_form.h"
+#include "tui/dialogs/plan_pane.h"
 
 #define TASK_NAME "relaunch"
-#define PAGE_ROWS 5
+#define TYPING_PAUSE (250 * MILLISECOND) /* so that a word makes one dry run, not one for each letter */
 
 struct relaunch {
     struct dialog dialog;
@@ -136,9 +137,20 @@ static void choose(struct launch_form *form)
 {
     struct launch_choices choices = read_choices(form);
     if (form->launch)
-        launch_choose(form->launch, &choices);
+        launch_choose(form->launch, &choices, TYPING_PAUSE);
     variant_free(&choices.variant);
     form->scroll = 0;
+}
+
+/* Reading anything but a plain file could hold up the screen. */
+bool launch_dialog_origin(const char *from, struct launch_origin *origin)
+{
+    struct stat file;
+    if (!text_equal(from, "-") && stat(from, &file) == 0 && S_ISREG(file.st_mode))
+        origin->file = from;
+    else if (launch_is_source(from))
+        origin->source = from;
+    return origin->file || origin->source;
 }
 
 static void open_launch(struct relaunch *relaunch)
@@ -148,17 +160,11 @@ static void open_launch(struct relaunch *relaunch)
     char *path = file_expand_home(from);
     struct launch_origin origin = {
         .context = relaunch->context, .namespace = relaunch->namespace, .server = relaunch->server};
-    struct stat file;
     close_launch(form);
     relaunch->agreed = false;
     mem_replace(&form->opened, from);
     struct launch_choices choices = read_choices(form);
-    /* Reading anything but a plain file could hold up the screen. */
-    if (!text_equal(path, "-") && stat(path, &file) == 0 && S_ISREG(file.st_mode))
-        origin.file = path;
-    else if (launch_is_source(from))
-        origin.source = from;
-    else if (*from)
+    if (!launch_dialog_origin(path, &origin) && *from)
         mem_replace(&form->problem, "There is no such file.");
     if (origin.file || origin.source)
         form->launch =
@@ -222,7 +228,7 @@ static void on_key(struct dialog *dialog, int key)
     if (key == PRESS_ESCAPE) {
         host_close_dialog(relaunch->host, dialog);
     } else if (key == PRESS_PAGE_UP || key == PRESS_PAGE_DOWN) {
-        form->scroll += key == PRESS_PAGE_UP ? -PAGE_ROWS : PAGE_ROWS;
+        form->scroll += key == PRESS_PAGE_UP ? -PANE_PAGE_ROWS : PANE_PAGE_ROWS;
     } else if (move_focus(form, key)) {
         if (focus == CONTROL_FROM && !text_equal(form->opened, buf_text(&form->from.text))) {
             open_launch(relaunch);
@@ -253,7 +259,7 @@ static void on_closed(struct dialog *dialog)
         destroy(relaunch);
 }
 
-static char *source_of(const struct session_identity *identity)
+char *launch_dialog_source(const struct session_identity *identity)
 {
     if (identity->kind == SOURCE_RECORDING && identity->recording)
         return mem_printf("run/%s", identity->recording);
@@ -270,7 +276,7 @@ void launch_dialog_open(struct dialog_host *host)
         return;
     }
     struct relaunch *relaunch = mem_alloc(sizeof *relaunch);
-    char *source = session ? source_of(&session->identity) : NULL;
+    char *source = session ? launch_dialog_source(&session->identity) : NULL;
     *relaunch = (struct relaunch){
         .dialog = {draw, on_key, on_closed, "Tab next  Space tick  Enter press  PgDn scroll  Esc cancel"},
         .host = host,

@@ -1,6 +1,7 @@
 #include "tui/dialogs/launch_form.h"
 
 #include "base/redact.h"
+#include "tui/dialogs/plan_pane.h"
 
 #define MOST_WIDTH 110
 #define LEAST_HEIGHT 16
@@ -21,35 +22,6 @@ bool launch_form_offers_force(const struct launch_form *form)
     return form->force || (form->launch && check_findings_count(&form->launch->findings, CHECK_ERROR));
 }
 
-/* Paragraphs in an area that scrolls. They are laid out twice: first with no canvas, to learn their height. */
-struct pane {
-    struct canvas *canvas;
-    struct rect area;
-    int row; /* of the next one, from the area's top */
-    bool measuring;
-};
-
-static void add_paragraph(struct pane *pane, int indent, unsigned style, const char *mark, const char *text)
-{
-    struct canvas whole = {0};
-    int hang = indent + canvas_measure(pane->canvas, mark), width = MAX_OF(pane->area.width - hang, 1);
-    int rows = canvas_wrap(pane->canvas, (struct rect){0, 0, width, 0}, style, text);
-    if (!pane->measuring && pane->row + rows > 0 && pane->row < pane->area.height) {
-        canvas_reset(&whole, hang + width, rows, pane->canvas->glyphs);
-        canvas_text(&whole, (struct rect){indent, 0, hang, 1}, ALIGN_LEFT, style, mark);
-        canvas_wrap(&whole, (struct rect){hang, 0, width, rows}, style, text);
-    }
-    for (int y = MAX_OF(-pane->row, 0); y < whole.height && pane->row + y < pane->area.height; y++) {
-        for (int x = 0; x < pane->area.width; x++) {
-            struct cell cell = canvas_at(&whole, x, y);
-            if (cell.character)
-                canvas_put(pane->canvas, pane->area.x + x, pane->area.y + pane->row + y, cell.style, cell.character);
-        }
-    }
-    canvas_free(&whole);
-    pane->row += rows;
-}
-
 static void add_findings(struct pane *pane, const struct launch *launch, enum check_level level)
 {
     vec_each (finding, &launch->findings) {
@@ -60,46 +32,32 @@ static void add_findings(struct pane *pane, const struct launch *launch, enum ch
             buf_printf(&text, "%sline %d: ", finding->line ? "" : "script ",
                        finding->line ? finding->line : finding->script_line);
         buf_add_text(&text, finding->reason);
-        add_paragraph(pane, 0, level == CHECK_ERROR ? ROLE_BAD : ROLE_WARN,
-                      level == CHECK_ERROR ? "Error: " : "Warning: ", buf_text(&text));
-        add_paragraph(pane, 2, ROLE_DIM, "fix: ", finding->fix);
+        pane_add(pane, 0, level == CHECK_ERROR ? ROLE_BAD : ROLE_WARN,
+                 level == CHECK_ERROR ? "Error: " : "Warning: ", buf_text(&text));
+        pane_add(pane, 2, ROLE_DIM, "fix: ", finding->fix);
         buf_free(&text);
     }
 }
 
-static void add_plan(struct pane *pane, const struct launch_form *form)
+static void add_plan(struct pane *pane, const void *context)
 {
+    const struct launch_form *form = context;
     const struct launch *launch = form->launch;
     if (form->problem)
-        add_paragraph(pane, 0, ROLE_BAD, "", form->problem);
+        pane_add(pane, 0, ROLE_BAD, "", form->problem);
     if (!launch || !from_is_opened(form)) {
-        add_paragraph(pane, 0, ROLE_TEXT, "",
-                      "Say what to launch in From, and press Enter: job/NAME, run/ID or a manifest's file. A saved log "
-                      "does not say which Job it is of.");
+        pane_add(pane, 0, ROLE_TEXT, "",
+                 "Say what to launch in From, and press Enter: job/NAME, run/ID or a manifest's file. A saved log "
+                 "does not say which Job it is of.");
         return;
     }
     add_findings(pane, launch, CHECK_ERROR);
     if (launch->error.status && (form->force || !check_findings_count(&launch->findings, CHECK_ERROR)))
-        add_paragraph(pane, 0, ROLE_BAD, "Cannot launch: ", launch->error.message);
+        pane_add(pane, 0, ROLE_BAD, "Cannot launch: ", launch->error.message);
     vec_each (line, &launch->plan)
-        if (line->kind == PLAN_NOTE)
-            add_paragraph(pane, 0, ROLE_WARN, "Note: ", line->text);
-        else if (line->kind == PLAN_CHANGE)
-            add_paragraph(pane, 0, ROLE_ACCENT, *line->text == ' ' ? "  " : "· ", line->text);
-        else if (line->kind == PLAN_FACT)
-            add_paragraph(pane, 0, ROLE_TEXT, "", line->text);
+        if (line->kind > PLAN_DANGER)
+            pane_add_plan_line(pane, line);
     add_findings(pane, launch, CHECK_WARNING);
-}
-
-/* Returns the rows that are below the area. */
-static int draw_plan(struct launch_form *form, struct canvas *canvas, struct rect area)
-{
-    struct pane pane = {canvas, area, 0, true};
-    add_plan(&pane, form);
-    int beyond = MAX_OF(pane.row - area.height, 0);
-    form->scroll = MAX_OF(MIN_OF(form->scroll, beyond), 0);
-    add_plan(&(struct pane){canvas, area, -form->scroll, false}, form);
-    return beyond - form->scroll;
 }
 
 /* Where it acts and what it kills never scroll away. */
@@ -111,31 +69,13 @@ static void draw_target(const struct launch_form *form, struct canvas *canvas, s
     pane.area.height = MAX_OF(rest->height / 2, 2);
     vec_each (line, &form->launch->plan)
         if (line->kind <= PLAN_DANGER)
-            add_paragraph(&pane, 0, (line->kind == PLAN_TARGET ? ROLE_VALUE : ROLE_BAD) | STYLE_BOLD, "", line->text);
+            pane_add_plan_line(&pane, line);
     rect_take_top(rest, MIN_OF(pane.row, pane.area.height));
-}
-
-static struct rect draw_label(struct canvas *canvas, struct rect line, int width, const char *label, bool focused)
-{
-    canvas_text(canvas, rect_take_left(&line, width), ALIGN_LEFT, focused ? ROLE_SELECTION : ROLE_DIM, label);
-    rect_take_left(&line, 2);
-    return line;
-}
-
-/* Draws the field with an asterisk for each byte from `clear` on. */
-static void draw_masked(const struct field *field, size_t clear, struct canvas *canvas, struct rect line, bool focused)
-{
-    struct field masked = {.cursor = field->cursor};
-    buf_add(&masked.text, buf_text(&field->text), MIN_OF(clear, field->text.length));
-    while (masked.text.length < field->text.length)
-        buf_add_char(&masked.text, '*');
-    field_draw(&masked, canvas, line, focused);
-    field_free(&masked);
 }
 
 static void draw_variable(const struct launch_variable *variable, struct canvas *canvas, struct rect line, bool focused)
 {
-    draw_masked(&variable->field, variable->hidden ? 0 : SIZE_MAX, canvas, line, focused);
+    field_draw_masked(&variable->field, variable->hidden ? 0 : SIZE_MAX, canvas, line, focused);
     rect_take_left(&line, focused);
     if (variable->hidden && !variable->field.text.length)
         canvas_printf(canvas, line, ALIGN_LEFT, ROLE_DIM | STYLE_UNDERLINE, "%s (type to replace)", variable->shown);
@@ -144,7 +84,7 @@ static void draw_variable(const struct launch_variable *variable, struct canvas 
 static void draw_added(const struct field *field, struct canvas *canvas, struct rect line, bool focused)
 {
     char *name = mem_strndup(buf_text(&field->text), strcspn(buf_text(&field->text), "="));
-    draw_masked(field, redact_is_secret_name(name) ? strlen(name) + 1 : SIZE_MAX, canvas, line, focused);
+    field_draw_masked(field, redact_is_secret_name(name) ? strlen(name) + 1 : SIZE_MAX, canvas, line, focused);
     rect_take_left(&line, focused);
     if (!field->text.length)
         canvas_text(canvas, line, ALIGN_LEFT, ROLE_DIM | STYLE_UNDERLINE, "NAME=value");
@@ -162,11 +102,11 @@ static void draw_fields(struct launch_form *form, struct canvas *canvas, struct 
     form->first_variable = MIN_OF(form->first_variable, count - rows);
 
     bool focused = form->focus == CONTROL_FROM;
-    field_draw(&form->from, canvas, draw_label(canvas, rect_take_top(rest, 1), label, "From", focused), focused);
+    field_draw(&form->from, canvas, field_draw_label(canvas, rect_take_top(rest, 1), label, "From", focused), focused);
     for (int at = form->first_variable; at < form->first_variable + rows; at++) {
         const struct launch_variable *variable = &form->variables.items[at];
         struct rect line =
-            draw_label(canvas, rect_take_top(rest, 1), label, launch_variable_label(variable), at == chosen);
+            field_draw_label(canvas, rect_take_top(rest, 1), label, launch_variable_label(variable), at == chosen);
         int above = at == form->first_variable ? at : 0,
             below = at == form->first_variable + rows - 1 ? count - at - 1 : 0;
         if (above || below)
@@ -175,7 +115,8 @@ static void draw_fields(struct launch_form *form, struct canvas *canvas, struct 
         draw_variable(variable, canvas, line, at == chosen);
     }
     focused = form->focus == CONTROL_ADD;
-    draw_added(&form->added, canvas, draw_label(canvas, rect_take_top(rest, 1), label, "Also set", focused), focused);
+    draw_added(&form->added, canvas, field_draw_label(canvas, rect_take_top(rest, 1), label, "Also set", focused),
+               focused);
     dialog_checkbox(canvas, rect_take_top(rest, 1), "Instrument: a live log, with blocks from every rank",
                     form->instrument, form->focus == CONTROL_INSTRUMENT);
     if (launch_form_offers_force(form))
@@ -210,7 +151,7 @@ static int draw_box(struct launch_form *form, struct canvas *canvas, struct rect
     canvas_fill(canvas, rect_take_top(&rest, 1), ROLE_BORDER, 0x2500);
     canvas_fill(canvas, rect_take_bottom(&rest, 1), ROLE_BORDER, 0x2500);
     draw_target(form, canvas, &rest);
-    int unseen = draw_plan(form, canvas, rest);
+    int unseen = pane_draw(canvas, rest, &form->scroll, add_plan, form);
     draw_buttons(form, canvas, buttons, unseen);
     return unseen + form->scroll;
 }

@@ -26,9 +26,8 @@ struct launch *launch_open(struct loop *loop, const struct settings *settings, c
     return launch;
 }
 
-void launch_choose(struct launch *launch, const struct launch_choices *choices)
+void launch_choose(struct launch *launch, const struct launch_choices *choices, nanos pause)
 {
-    enum { TYPING_PAUSE_MS = 250 }; /* so that a word being typed makes one dry run, not one for each letter */
     struct launch_work *work = launch->work;
     if (launch->stage > LAUNCH_READY)
         return;
@@ -37,7 +36,7 @@ void launch_choose(struct launch *launch, const struct launch_choices *choices)
         return;
     launch_cancel_work(work);
     launch_enter(launch, LAUNCH_TRYING);
-    timer_start(&work->next, work->loop, TYPING_PAUSE_MS * MILLISECOND, launch_plan, launch);
+    timer_start(&work->next, work->loop, pause, launch_plan, launch);
 }
 
 const cJSON *launch_new_job(const struct launch *launch)

@@ -47,6 +47,9 @@ struct plan_line {
     char *text;
 };
 
+typedef VEC(struct plan_line) plan_lines;
+void plan_lines_free(plan_lines *plan);
+
 struct launch_work;
 
 /* It owns its fields, which are for others to read. */
@@ -57,10 +60,10 @@ struct launch {
     struct kube *kube;        /* NULL until the cluster is needed */
     char *name;               /* of the Job */
     check_findings findings;
-    VEC(struct plan_line) plan; /* whole only when ready */
-    bool replaces, kills;       /* a Job; a pod that is running */
-    unsigned outdated_plans;    /* how often that has happened */
-    strings steps;              /* what has been done or begun since launch_proceed, in order */
+    plan_lines plan;         /* whole only when ready */
+    bool replaces, kills;    /* a Job; a pod that is running */
+    unsigned outdated_plans; /* how often that has happened */
+    strings steps;           /* what has been done or begun since launch_proceed, in order */
     struct error error;
     char *recovery; /* NULL unless the old Job may be gone and the new one is not there */
     struct launch_work *work;
@@ -74,8 +77,8 @@ bool launch_is_source(const char *source);
 NEVER_NULL struct launch *launch_open(struct loop *loop, const struct settings *settings,
                                       const struct launch_origin *origin, const struct launch_choices *choices,
                                       loop_callback *changed, void *context);
-/* Plans again with other choices. Does nothing after launch_proceed. */
-void launch_choose(struct launch *launch, const struct launch_choices *choices);
+/* Plans again with other choices, after a pause that a later call cuts short. Does nothing after launch_proceed. */
+void launch_choose(struct launch *launch, const struct launch_choices *choices, nanos pause);
 /* Carries the plan out, if it still holds. Does nothing unless it is ready. */
 void launch_proceed(struct launch *launch);
 /* Once it is ready: the Job as it would be sent, and the one that has its name now, or NULL. They may hold secrets. */

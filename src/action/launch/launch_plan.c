@@ -2,16 +2,23 @@
 #include "action/instrument/instrument.h"
 #include "action/launch/launch_work.h"
 #include "kube/pod.h"
+#include "store/recording.h"
+#include "store/sweep_record.h"
 
 #define DRY_RUN "dryRun=All&fieldValidation=Strict"
+
+void plan_lines_free(plan_lines *plan)
+{
+    vec_each (line, plan)
+        free(line->text);
+    vec_free(plan);
+}
 
 void launch_forget_plan(struct launch *launch)
 {
     struct launch_work *work = launch->work;
     check_findings_free(&launch->findings);
-    vec_each (line, &launch->plan)
-        free(line->text);
-    vec_free(&launch->plan);
+    plan_lines_free(&launch->plan);
     strings_free(&work->instrumenting);
     strings_free(&work->variant_notes);
     cJSON **trees[] = {&work->plain, &work->job, &work->preview, &work->old, &work->pods};
@@ -28,12 +35,24 @@ static const cJSON *chosen_container(const struct launch *launch, const cJSON *j
     return pod_container(json_at(job, "spec.template"), json_text(launch->container, "name"), &(struct error){0});
 }
 
+/* A copy of a sweep's point is no part of that sweep. */
+static void forget_sweep(cJSON *object)
+{
+    cJSON *labels = json_at(object, "metadata.labels");
+    if (!cJSON_IsObject(labels))
+        return;
+    cJSON_DeleteItemFromObjectCaseSensitive(labels, RECORDING_SWEEP_LABEL);
+    cJSON_DeleteItemFromObjectCaseSensitive(labels, SWEEP_ID_LABEL);
+}
+
 static bool edit(struct launch *launch, struct error *error)
 {
     struct launch_work *work = launch->work;
     enum launch_instrument choice = work->choices.instrument;
     bool was = instrument_present(launch->manifest.job);
     instrument_remove(work->plain = cJSON_Duplicate(launch->manifest.job, true), NULL);
+    forget_sweep(work->plain);
+    forget_sweep(json_at(work->plain, "spec.template"));
     if (!variant_apply(&work->choices.variant, work->plain, json_text(launch->container, "name"), &work->variant_notes,
                        error))
         return false;

@@ -1,0 +1,10 @@
+/* The sweep dialog: a form and a plan over action/sweep/sweep.h, and then a task that drives the sweep. */
+#ifndef RFTOP_TUI_DIALOGS_SWEEP_H
+#define RFTOP_TUI_DIALOGS_SWEEP_H
+
+#include "tui/dialogs/host.h"
+
+/* Opens it on the Job that is being monitored, if there is one. */
+void sweep_dialog_open(struct dialog_host *host);
+
+#endif
