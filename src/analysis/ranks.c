@@ -181,13 +181,12 @@ const char *rank_table_reassurance(const rank_table *table)
         roles += row->waiting.role > 0;
     }
     if (compared == table->count)
-        return roles ? "no straggler within any role" : "no straggler: none waits clearly less than its peers";
+        return roles ? "no straggler within any role" : "no straggler: all wait about as long";
     if (compared)
-        return "no straggler among those with peers; cannot tell for the rest";
+        return "no straggler, but cannot tell for every rank";
     if (roles)
-        return "cannot tell if one holds the rest up: they have different roles";
-    return sampled ? "cannot tell if one holds the rest up: too few samples"
-                   : "cannot tell if one holds the rest up from block times alone";
+        return "cannot tell a straggler: their roles differ";
+    return sampled ? "cannot tell a straggler: too few samples" : "cannot tell a straggler from block times alone";
 }
 
 int rank_tp_index(const struct pass *pass, int rank)

@@ -146,6 +146,11 @@ static const struct stack_frame *own_frame(const struct rank_stack *stack)
     return stack->frames.items;
 }
 
+const struct stack_frame *stack_telling_frame(const struct rank_stack *stack)
+{
+    return waits(stack) ? stack->frames.items : own_frame(stack);
+}
+
 static void describe_group(const struct stack_group *group, bool with_caller, struct buf *out)
 {
     const struct rank_stack *stack = group->stack;
@@ -161,11 +166,6 @@ static void describe_group(const struct stack_group *group, bool with_caller, st
         buf_printf(out, " %s in ", one ? "is" : "are");
     if (!waits(stack) || with_caller)
         stack_frame_describe(own_frame(stack), out);
-}
-
-void stack_group_describe(const struct stack_group *group, struct buf *out)
-{
-    describe_group(group, true, out);
 }
 
 void stack_groups_describe(const struct stack_groups *groups, struct buf *out)

@@ -29,13 +29,13 @@ const struct stack_group *stack_groups_odd(const struct stack_groups *groups);
 
 /* "rank 2 is in place_shard (e2e_pipeline.py:41); ranks 0, 1 and 3 wait in all_reduce" */
 void stack_groups_describe(const struct stack_groups *groups, struct buf *out);
-/* One part of that. */
-void stack_group_describe(const struct stack_group *group, struct buf *out);
 /* "rank 2", "ranks 0, 1 and 3", "ranks 0-4, 6 and 7" */
 void rank_list_describe(const rank_list *ranks, struct buf *out);
 /* "place_shard (e2e_pipeline.py:41)" */
 void stack_frame_describe(const struct stack_frame *frame, struct buf *out);
 
+/* Of a stack with frames: the wait that it is in, or else the innermost frame of the workload's own. */
+const struct stack_frame *stack_telling_frame(const struct rank_stack *stack);
 /* Whether it is in Python's own library or an installed package. */
 bool stack_frame_is_library(const struct stack_frame *frame);
 /* Whether its name says that a rank with this innermost frame waits for its peers or its device. Many waits have no

@@ -264,14 +264,6 @@ waiting_table run_waiting(const struct run *run, int pass)
     return table;
 }
 
-const struct rank_waiting *waiting_of(const waiting_table *table, int rank)
-{
-    vec_each (row, table)
-        if (row->samples->rank == rank)
-            return row;
-    return NULL;
-}
-
 void waiting_describe(const struct rank_waiting *row, struct buf *out)
 {
     const struct frame_difference *first = &row->differences[0];

@@ -30,8 +30,6 @@ typedef VEC(struct rank_waiting) waiting_table;
 
 /* A row for each rank that was sampled in the pass (or NO_PASS), by rank. The caller frees the array (vec_free). */
 waiting_table run_waiting(const struct run *run, int pass);
-/* NULL if the rank has no row. */
-const struct rank_waiting *waiting_of(const waiting_table *table, int rank);
 /* The share of the rank's samples that had the frame in their stack. */
 double samples_percent(const struct rank_samples *samples, const struct stack_frame *frame);
 /* Appends "it waits 19% of the time and its peers 42%; it is in stage (a.py:55) for 80%, and they for 57%". */

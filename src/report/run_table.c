@@ -70,7 +70,7 @@ static void summary_cell(const struct summary *summary, enum run_column column, 
         cell->text = summary->phase;
     else if (column == RUN_FAILURE && summary->failed)
         cell->text = failure_kind_names[summary->diagnosis.kind];
-    else if (column == RUN_FAILURE && summary->silence == SILENCE_HUNG && (cell->output & TABLE_PAGE))
+    else if (column == RUN_FAILURE && summary->silence == SILENCE_HUNG && !(cell->output & TABLE_DATA))
         cell->text = "likely hung";
     else if (column == RUN_SILENCE && summary->silence != SILENCE_NORMAL)
         cell->text = silence_verdict_names[summary->silence];
@@ -155,7 +155,7 @@ static const char *result_title(const catalog_rows *rows)
 
 static bool has_text(const catalog_rows *rows, enum run_column column)
 {
-    struct table_cell cell = {.output = TABLE_CSV};
+    struct table_cell cell = {.output = TABLE_TEXT};
     for (size_t at = 0; at < rows->count && !cell.text; at++)
         run_cell(rows->items[at], column, &cell);
     return cell.text != NULL;

@@ -69,7 +69,7 @@ def in_python():
 time.sleep(1.5)
 in_python() if os.environ["RANK"] != "0" else in_native_code()
 """
-RANKS = """# torchrun is not needed here
+RANKS = """: torchrun is not needed here
 RANK=0 python3 /var/mdl/stuck.py &
 RANK=1 RFTOP_SAMPLING=off python3 /var/mdl/stuck.py &
 RANK=2 python3 -I /var/mdl/stuck.py &

@@ -22,7 +22,7 @@ def test_live_is_complete_at_80x24_and_its_cursor_reads_the_log(rftop, screen):
     view.wait("succeeded", "12 NEFFs")
     view.open("Live")
     text = view.wait(f"running median {log.clean.median_fps:.2f}", f"median {log.clean.median_dit_ms:.1f}",
-                     f"median {log.clean.median_vae_ms:.1f}", "✓ setup", "✓ NEFFs", "prompt 0", "r7○")
+                     f"median {log.clean.median_vae_ms:.1f}", "✓ setup", "✓ NEFFs", "prompt 0", "○ ranks 1-7 silent")
     assert BRAILLE.search(text)
     view.keys("Left", "Left")
     block = log.clean.blocks[-2]
@@ -49,8 +49,10 @@ def test_a_straggler_among_32_ranks_leads_to_its_own_plot(rftop, screen):
     view.wait("succeeded")
     view.open("Ranks")
     text = view.wait(re.compile(r"rank 29 is (19|20)\.\d% slower"), re.compile(r"r29▲ [█▓]{20}"), "all ranks",
-                     "Enter plot")
+                     "Enter open")
     assert text.count("straggler") == 1
+    view.keys("Enter")
+    view.wait("Rank 29 is a straggler", "[rank29]", "Enter plot")
     view.keys("Enter")
     last = [block for block in log.clean.all_blocks if block.rank == 29][-1]
     view.wait("VAE ms  last", f"last {last.dit_ms:.1f}")

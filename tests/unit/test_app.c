@@ -139,7 +139,11 @@ TEST(the_header_says_how_the_link_is_doing)
     status->tap_on = true;
     status->last_line_at = clock_steady() - 2 * HOUR;
     assert_contains(draw(&bench, 80, 24), "job/rolling-forcing 7rmn6   main@5eed00c   8 ranks");
-    assert_contains(buf_text(&bench.text), "tap on   ● live 2h00m ago");
+    assert_contains(buf_text(&bench.text), "tap on   ! hung? 2h00m ago");
+    assert_contains(buf_text(&bench.text), "\n! likely hung: no output for 2h00m");
+    status->last_line_at = clock_steady() - 10 * MINUTE;
+    assert_contains(draw(&bench, 80, 24), "tap on   ● live 10m");
+    status->last_line_at = clock_steady() - 2 * HOUR;
 
     status->state = LINK_RECONNECTING;
     status->retry_at = clock_steady() + HOUR + 30 * SECOND;
@@ -300,9 +304,10 @@ TEST(esc_retraces_each_enter_and_a_digit_starts_afresh)
     struct bench bench;
     bench_open(&bench, 8, 2);
     press(&bench, "2\r");
-    assert_string_equal(showing(&bench), "Live");
     assert_contains(draw(&bench, 80, 24), "Esc Ranks");
-    press(&bench, "\033");
+    press(&bench, "\r");
+    assert_string_equal(showing(&bench), "Live");
+    press(&bench, "\033\033");
     assert_string_equal(showing(&bench), "Ranks");
 
     view_set_push(app_views(bench.app), &child_view, "first", NULL);

@@ -138,7 +138,7 @@ TEST(the_probe_makes_every_rank_measured)
     const char *text = view_test_draw(&test, 80, 18);
     assert_contains(text, "memory 3.0 MiB of 4.0 MiB");
     assert_contains(text, "× exited");
-    assert_contains(text, "z idle");
+    assert_contains(text, "= idle");
     assert_contains(text, " 97");
     view_test_close(&test);
     view_test_open(&test, &live_view, script.run);

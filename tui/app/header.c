@@ -113,7 +113,8 @@ static void add_link(struct strip *strip, const struct screen_state *screen, int
         if (run_is_over(screen->data.run) || (!screen->made && session->finished))
             add_outcome(strip, screen->summary->outcome);
     } else if (status->state == LINK_LIVE) {
-        strip_add(strip, STRIP_ESSENTIAL, ROLE_GOOD, "● live");
+        bool hung = screen->silence.verdict == SILENCE_HUNG;
+        strip_add(strip, STRIP_ESSENTIAL, hung ? ROLE_BAD | STYLE_BOLD : ROLE_GOOD, hung ? "! hung?" : "● live");
         if (status->last_line_at)
             strip_join(strip, ROLE_DIM, width >= WIDE ? ", last line %s ago" : " %s ago",
                        whole_seconds(clock_steady() - status->last_line_at).text);

@@ -12,5 +12,8 @@ int header_draw_failure(const struct screen_state *screen, bool whole, struct ca
 int header_draw_headline(const struct screen_state *screen, struct canvas *canvas, struct rect area);
 /* Why the link or the run is quiet. The first message goes in `corner` if it fits there. */
 int header_draw_alerts(const struct screen_state *screen, struct canvas *canvas, struct rect corner, struct rect area);
+/* The evidence that the run was hung at the moment shown, if it was, and where the ranks are. Returns the rows that it
+ * took. */
+int header_draw_hang(const struct screen_state *screen, struct canvas *canvas, struct rect area);
 
 #endif

@@ -50,8 +50,9 @@ int header_draw_failure(const struct screen_state *screen, bool whole, struct ca
     const struct diagnosis *diagnosis = &screen->summary->diagnosis;
     int top = area.y;
     if (!screen->summary->failed)
-        return 0;
+        return header_draw_hang(screen, canvas, area);
     draw_cause(screen, !whole, canvas, rect_take_top(&area, 1));
+    rect_take_top(&area, header_draw_hang(screen, canvas, area));
     if (whole) {
         char *ending = mem_printf("%s%s%s", diagnosis->pod, *diagnosis->pod ? " " : "",
                                   diagnosis->before_archiving ? "It died before archiving its results." : "");
@@ -100,11 +101,9 @@ static void alert_reconnecting(struct alerts *alerts, const struct session_statu
 
 static void alert_silence(struct alerts *alerts, const struct silence *silence)
 {
-    if (silence->verdict == SILENCE_HUNG)
-        alert(alerts, ROLE_BAD, "!", silence->text);
-    else if (silence->verdict == SILENCE_UNCLEAR)
+    if (silence->verdict == SILENCE_UNCLEAR)
         alert(alerts, ROLE_WARN, "?", silence->text);
-    else if (silence->verdict != SILENCE_NORMAL)
+    else if (silence->verdict != SILENCE_NORMAL && silence->verdict != SILENCE_HUNG)
         alert(alerts, ROLE_ACCENT, "◐", silence->text);
 }
 

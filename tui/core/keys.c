@@ -52,6 +52,7 @@ const struct binding bindings[ACTION_COUNT] = {
     [ACTION_VIEW] = {{0}, "view", "open that view"},
     [ACTION_NEXT_VIEW] = {{PRESS_TAB}, "view", "next, previous view"},
     [ACTION_PREVIOUS_VIEW] = {{PRESS_BACK_TAB}, "view"},
+    [ACTION_STACKS] = {{'K'}, "stacks", "where each rank is now"},
     [ACTION_EXPORT] = {{'w'}, "export", "write a report to a file"},
     [ACTION_PULL] = {{'p'}, "pull", "pull the run's artifacts"},
     [ACTION_RELAUNCH] = {{'R'}, "relaunch", "relaunch the Job", .writes = true},

@@ -77,6 +77,7 @@ enum action {
     ACTION_VIEW, /* a digit */
     ACTION_NEXT_VIEW,
     ACTION_PREVIOUS_VIEW,
+    ACTION_STACKS,
     ACTION_EXPORT,
     ACTION_PULL,
     ACTION_RELAUNCH,

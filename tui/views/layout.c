@@ -70,7 +70,7 @@ struct live_layout layout_live(struct rect area, int phase_cells, int ranks)
     int cell_rows = divide_up(ranks, (area.width + 1) / (LAYOUT_RANK_CELL + (ranks > 10)));
     int most_strip_rows = height >= 36 ? 5 : height >= 26 ? 3 : height >= 18 ? 2 : height >= 8;
     int strip_rows = cell_rows < most_strip_rows ? cell_rows + 1 : MIN_OF(most_strip_rows, 2);
-    layout.strip = rect_take_bottom(&area, ranks ? strip_rows : 0);
+    layout.strip = rect_take_bottom(&area, ranks > 1 ? strip_rows : MIN_OF(ranks, strip_rows));
     layout.caption = rect_take_top(&area, height >= 10);
     layout.chart = area;
     return layout;

@@ -197,7 +197,7 @@ static void draw(void *state, const struct view_data *data, struct canvas *canva
     struct live *live = state;
     const struct series *series = update(live, data);
     struct roster roster = roster_open(data, &live->figures);
-    struct live_layout layout = layout_live(area, phase_strip_width(data, canvas), roster.count);
+    struct live_layout layout = layout_live(area, phase_strip_width(data, canvas), roster_strip_cells(&roster));
     phase_strip_draw(data, live->figures.pass, canvas, layout.phases);
     live->chart = (struct rect){0};
     if (live->details) {

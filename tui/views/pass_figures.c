@@ -7,6 +7,7 @@
 #include "tui/views/excerpt.h"
 
 #define MOST_CHECKED_BLOCKS 64000
+#define SETTLED_BLOCKS 24 /* by then a pass shows its own straggler */
 
 bool only_metrics(const struct view_data *data)
 {
@@ -86,6 +87,22 @@ static void figure_baseline(struct pass_figures *figures, const struct run *base
     excerpt_free(&excerpt);
 }
 
+static void find_earlier_straggler(struct pass_figures *figures, const struct run *run)
+{
+    int earlier = figures->pass - 1;
+    while (earlier >= 0 && run->passes.items[earlier].series.count < 2)
+        earlier--;
+    if (earlier < 0 || figures->stats.steady_blocks >= SETTLED_BLOCKS || rank_table_worst(&figures->ranks) ||
+        !pass_is_open(run, &run->passes.items[figures->pass]))
+        return;
+    rank_table ranks = run_rank_stats(run, &run->passes.items[earlier]);
+    if (rank_table_worst(&ranks)) {
+        figures->earlier_straggler = rank_table_worst(&ranks)->rank;
+        figures->earlier_pass = pass_label(&run->passes.items[earlier]);
+    }
+    vec_free(&ranks);
+}
+
 static void figure_pass(struct pass_figures *figures, const struct view_data *data, const struct run *excerpt)
 {
     const struct pass *pass = &excerpt->passes.items[figures->pass], *whole = &data->run->passes.items[figures->pass];
@@ -93,7 +110,8 @@ static void figure_pass(struct pass_figures *figures, const struct view_data *da
     figures->partial = figures->stats.blocks < pass_lead_series(whole)->blocks.count;
     figures->compile_ms = pass_compile_threshold_ms(pass);
     figures->indexes = pass_index_stats(pass);
-    figures->ranks = pass_rank_stats(pass);
+    figures->ranks = run_rank_stats(excerpt, pass);
+    find_earlier_straggler(figures, excerpt);
     figures->mfu = pass_mfu(excerpt, pass, data->settings->peak_tflops);
     figures->profiler_overhead = run_profiler_overhead(excerpt);
     if (data->baseline)

@@ -17,6 +17,9 @@ struct pass_figures {
     double compile_ms; /* pass_compile_threshold_ms */
     index_table indexes;
     rank_table ranks;
+    /* While the pass is too young to show a straggler: the last pass's, if its label is not empty. */
+    struct pass_label earlier_pass;
+    int earlier_straggler;
     struct mfu mfu, headline_mfu;
     double profiler_overhead;
 

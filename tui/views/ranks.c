@@ -21,10 +21,31 @@ struct ranks {
     struct table table;
     struct plot_window window;
     enum page page;
-    bool steered; /* until the user moves it, the selection goes to whichever rank is in trouble */
+    char title[24], number[16]; /* of the rank being opened */
+    bool steered;               /* until the user moves it, the selection goes to whichever rank is in trouble */
 };
 
-enum { RANK, TP, SP, STATE, PHASE, PROMPT, BLOCK, DIT, VAE, FPS, SKEW, BLOCKS, CPU, MEMORY, FOR, PID, COLUMNS };
+enum {
+    RANK,
+    TP,
+    SP,
+    STATE,
+    PHASE,
+    PROMPT,
+    BLOCK,
+    DIT,
+    VAE,
+    FPS,
+    SKEW,
+    WAITING,
+    BLOCKS,
+    CPU,
+    MEMORY,
+    FOR,
+    PID,
+    WHERE,
+    COLUMNS
+};
 
 /* What one call needs. */
 struct drawing {
@@ -46,11 +67,12 @@ static const struct table_column columns[COLUMNS] = {
     [MEMORY] = {"memory", 9, 10, .optional = 3, .numeric = true, .format = units_bytes},
     [FOR] = {"for", 6, 7, .optional = 8, .numeric = true, .format = units_duration},
     [PID] = {"pid", 7, .optional = 9, .numeric = true},
+    [WHERE] = {"where", 18, 44, .optional = 1},
 };
 
 /* The columns from DIT to BLOCKS are the reports' own. */
-static const enum rank_column shared[COLUMNS] = {
-    [DIT] = RANK_DIT, [VAE] = RANK_VAE, [FPS] = RANK_FPS, [SKEW] = RANK_SKEW, [BLOCKS] = RANK_BLOCKS};
+static const enum rank_column shared[COLUMNS] = {[DIT] = RANK_DIT,   [VAE] = RANK_VAE,         [FPS] = RANK_FPS,
+                                                 [SKEW] = RANK_SKEW, [WAITING] = RANK_WAITING, [BLOCKS] = RANK_BLOCKS};
 
 static double known(int value)
 {
@@ -69,9 +91,9 @@ static void position_cell(const struct member *member, int value, struct table_c
 static void timing_cell(const struct rank_stats *stats, int column, struct table_cell *cell)
 {
     rank_cell(stats, shared[column], cell);
-    if (stats->straggler && (column == DIT || column == SKEW))
+    if (stats->straggler && (stats->waiting.straggler ? column == WAITING : column == DIT || column == SKEW))
         cell->style = condition_looks[CONDITION_STRAGGLER].style;
-    cell->bar = stats->skew_percent / FULL_SKEW_PERCENT;
+    cell->bar = column == WAITING ? cell->number / 100 : stats->skew_percent / FULL_SKEW_PERCENT;
     cell->bar_style = stats->straggler ? ROLE_WARN : ROLE_DIM;
 }
 
@@ -81,6 +103,16 @@ static void probe_cell(const struct probe_rank *probe, int column, struct table_
                    : column == MEMORY ? probe->memory_bytes
                    : column == FOR    ? (probe->state_for ? (double)probe->state_for / (double)SECOND : NAN)
                                       : probe->pid;
+}
+
+static void where_cell(const struct rank_stack *stack, struct table_cell *cell)
+{
+    struct buf text = {0};
+    if (stack && stack->frames.count) {
+        stack_frame_describe(stack_telling_frame(stack), &text);
+        table_cell_printf(cell, "%s", buf_text(&text));
+    }
+    buf_free(&text);
 }
 
 static void fill_cell(const void *context, size_t row, int column, struct table_cell *cell)
@@ -103,6 +135,8 @@ static void fill_cell(const void *context, size_t row, int column, struct table_
         cell->style = member->position.inferred ? ROLE_DIM : ROLE_TEXT;
     } else if (column == PROMPT || column == BLOCK) {
         position_cell(member, column == PROMPT ? member->position.prompt : member->position.block, cell);
+    } else if (column == WHERE) {
+        where_cell(member->stack, cell);
     } else if (column <= BLOCKS && member->stats) {
         timing_cell(member->stats, column, cell);
     } else if (column > BLOCKS && member->probe) {
@@ -115,7 +149,7 @@ static void select_gravest(struct ranks *ranks, const struct drawing *drawing)
     const struct member *members = drawing->roster.members;
     int gravest = 0;
     for (int rank = 1; rank < drawing->roster.count; rank++)
-        gravest = members[rank].shown > MAX_OF(members[gravest].shown, CONDITION_IDLE) ? rank : gravest;
+        gravest = members[rank].shown > MAX_OF(members[gravest].shown, CONDITION_WAITING) ? rank : gravest;
     table_select(&ranks->table, &drawing->source, (size_t)gravest);
 }
 
@@ -135,6 +169,15 @@ static void drawing_open(struct drawing *drawing, struct ranks *ranks, const str
         drawing->columns[TP].width = drawing->columns[SP].width = 0;
     if (ranks->figures.ranks.count < 2)
         drawing->columns[SKEW].width = 0;
+    if (!drawing->roster.has_stacks)
+        drawing->columns[WHERE].width = 0;
+    if (!drawing->roster.has_waiting)
+        drawing->columns[WAITING].width = 0;
+    /* Ranks that wait for one another have the same timings, so those are the first to give way. */
+    if (drawing->roster.has_waiting || drawing->roster.has_stacks) {
+        drawing->columns[SKEW].optional = drawing->columns[PHASE].optional = 5;
+        drawing->columns[SKEW].most = drawing->columns[SKEW].width;
+    }
     unsigned long revision = data->revision * RUN_MAX_PASSES + (unsigned long)ranks->figures.pass +
                              (drawing->roster.measured ? (unsigned long)data->probe->sampled_at : 0);
     drawing->source =
@@ -162,21 +205,23 @@ static void destroy(void *state)
 static void add_verdict(const struct ranks *ranks, const struct roster *roster, struct canvas *canvas,
                         struct rect *line)
 {
-    const struct rank_stats *worst = NULL;
+    const struct pass_figures *figures = &ranks->figures;
+    const struct rank_stats *worst = rank_table_worst(&figures->ranks);
+    unsigned style = condition_looks[CONDITION_STRAGGLER].style;
     int stragglers = 0;
-    vec_each (stats, &ranks->figures.ranks) {
+    vec_each (stats, &figures->ranks)
         stragglers += stats->straggler;
-        if (isfinite(stats->skew_percent) &&
-            (!worst ||
-             (stats->straggler == worst->straggler ? stats->skew_percent > worst->skew_percent : stats->straggler)))
-            worst = stats;
-    }
-    if (stragglers && worst)
-        canvas_add(canvas, line, condition_looks[CONDITION_STRAGGLER].style, "▲ %srank %d is %.1f%% slower (%+.0f ms)",
-                   stragglers > 1 ? "worst: " : "", worst->rank, worst->skew_percent, worst->skew_ms);
+    const char *of_several = stragglers > 1 ? "worst: " : "";
+    if (worst && worst->waiting.straggler)
+        canvas_add(canvas, line, style, "▲ %sthe others wait for rank %d", of_several, worst->rank);
     else if (worst)
-        canvas_add(canvas, line, ROLE_TEXT, "no straggler; the widest skew is %s",
-                   units_change(worst->skew_percent).text);
+        canvas_add(canvas, line, style, "▲ %srank %d is %.1f%% slower (%+.0f ms)", of_several, worst->rank,
+                   worst->skew_percent, worst->skew_ms);
+    else if (*figures->earlier_pass.text)
+        canvas_add(canvas, line, style, "▲ rank %d was a straggler in %s", figures->earlier_straggler,
+                   figures->earlier_pass.text);
+    else if (figures->ranks.count > 1)
+        canvas_add(canvas, line, ROLE_TEXT, "%s", rank_table_reassurance(&figures->ranks));
     else if (roster->count > 1 && roster->members[1].position.inferred)
         canvas_add(canvas, line, ROLE_DIM, "only rank 0 prints: ~ is inferred from it");
     if (ranks->figures.partial)
@@ -250,7 +295,7 @@ static void draw_page(struct ranks *ranks, const struct view_data *data, const s
     int selected = selected_rank(ranks, drawing), groups = roster_grid_rows(roster, area.width - 4);
     bool telling = roster->group && (roster->measured || ranks->figures.ranks.count > 1);
     struct ranks_layout layout =
-        layout_ranks(area, roster->count, (int)ranks->figures.ranks.count, telling ? groups : 0);
+        layout_ranks(area, roster->count, roster->pass ? (int)roster->pass->series.count : 0, telling ? groups : 0);
     draw_summary(ranks, data, drawing, canvas, layout.summary);
     rect_take_top(&area, layout.strip.y - area.y);
     if (ranks->page == PAGE_HEAT) {
@@ -279,18 +324,18 @@ static void draw(void *state, const struct view_data *data, struct canvas *canva
     roster_close(&drawing.roster);
 }
 
-static bool plot_selected(struct ranks *ranks, const struct view_data *data, const struct drawing *drawing,
+/* Enter on a rank that failed goes to the failure's line instead. */
+static bool open_selected(struct ranks *ranks, const struct view_data *data, const struct drawing *drawing,
                           struct request *request)
 {
     int rank = selected_rank(ranks, drawing);
-    if (rank == NO_RANK || drawing->roster.members[rank].state == CONDITION_FAILED)
+    if (rank == NO_RANK || drawing->roster.members[rank].shown == CONDITION_FAILED)
         return false;
-    if (drawing->roster.members[rank].stats) {
-        data->focus->rank = rank;
-        request->show = live_view.name;
-    } else {
-        request->notice = "That rank prints no timings. Relaunch with --instrument to time them all.";
-    }
+    if (data->live)
+        session_take_stacks(data->session);
+    snprintf(ranks->title, sizeof ranks->title, "rank %d", rank);
+    snprintf(ranks->number, sizeof ranks->number, "%d", rank);
+    *request = (struct request){.push = &rank_page_view, .argument = ranks->number, .title = ranks->title};
     return true;
 }
 
@@ -305,7 +350,7 @@ static bool act(void *state, const struct view_data *data, enum action action, s
     else if (action == ACTION_BACK && ranks->page != PAGE_OVERVIEW)
         ranks->page = PAGE_OVERVIEW;
     else if (action == ACTION_SELECT)
-        taken = plot_selected(ranks, data, &drawing, request);
+        taken = open_selected(ranks, data, &drawing, request);
     else if (table_act(&ranks->table, &drawing.source, action, request))
         ranks->steered = true;
     else
@@ -335,7 +380,8 @@ static void click(void *state, const struct view_data *data, int x, int y)
 }
 
 static const struct hint hints[] = {
-    {ACTION_SELECT, ACTION_NONE, "plot"},
+    {ACTION_SELECT, ACTION_NONE, "open"},
+    {ACTION_STACKS},
     {ACTION_VARIANT, ACTION_NONE, "heat map, groups"},
     {ACTION_SORT},
     {ACTION_PREVIOUS_PASS, ACTION_NEXT_PASS, "pass"},

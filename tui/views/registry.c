@@ -18,5 +18,7 @@ const struct registered_view view_registry[] = {
     {'9', &trace_view, .when_absent = "Trace needs a run directory that holds a Chrome trace."},
     {'u', &resources_view, .when_absent = "Resources needs the tap's samples, and this run has none."},
     {0, &resource_shares_view, VIEW_PUSHED, .example = "0 0 0"},
+    {0, &rank_page_view, VIEW_PUSHED, .example = "1"},
+    {0, &stacks_view, VIEW_PUSHED},
     {0},
 };

@@ -10,6 +10,7 @@
 #define GRID_MOST_CELL 22
 #define UNGROUPED 4 /* ranks in a row or a cluster when the groups are unknown */
 #define LONGEST_LIST 16
+#define SILENT_HINT " (--instrument times them)"
 
 const struct condition_look condition_looks[CONDITIONS] = {
     [CONDITION_UNKNOWN] = {"·", "unknown", ROLE_DIM},
@@ -18,7 +19,9 @@ const struct condition_look condition_looks[CONDITIONS] = {
     [CONDITION_ENDED] = {"✓", "ended", ROLE_GOOD},
     [CONDITION_RUNNING] = {"▶", "running", ROLE_TEXT},
     [CONDITION_WORKING] = {"●", "working", ROLE_GOOD},
-    [CONDITION_IDLE] = {"z", "idle", ROLE_WARN},
+    [CONDITION_IDLE] = {"=", "idle", ROLE_WARN},
+    [CONDITION_WAITING] = {"…", "waiting", ROLE_WARN},
+    [CONDITION_STUCK] = {"▼", "stuck", ROLE_BAD | STYLE_BOLD},
     [CONDITION_STRAGGLER] = {"▲", "straggler", ROLE_WARN | STYLE_BOLD},
     [CONDITION_STOPPED] = {"■", "stopped", ROLE_BAD},
     [CONDITION_EXITED] = {"×", "exited", ROLE_BAD},
@@ -55,6 +58,26 @@ static enum condition pass_condition(const struct view_data *data, const struct 
     return pass->info.ended || pass->info.summarized || data->run->info.done ? CONDITION_ENDED : CONDITION_UNKNOWN;
 }
 
+/* In a hang, the odd stack tells who is stuck and who only waits. */
+static void add_stacks(struct roster *roster, const struct view_data *data, int pass)
+{
+    struct stack_groups groups = run_stack_groups(data->run);
+    const struct stack_group *odd = data->summary->silence == SILENCE_HUNG ? stack_groups_odd(&groups) : NULL;
+    vec_each (group, &groups.list)
+        vec_each (rank, &group->ranks) {
+            if (*rank >= roster->count || (group->stack->pass != pass && !(odd && roster->figures->newest)))
+                continue;
+            struct member *member = &roster->members[*rank];
+            member->stack = group->stack;
+            roster->has_stacks |= group->stack->frames.count > 0;
+            if (odd)
+                member->shown = group == odd ? CONDITION_STUCK : CONDITION_WAITING;
+            if (odd && data->live && member->state > CONDITION_STUCK)
+                member->shown = member->state;
+        }
+    stack_groups_free(&groups);
+}
+
 struct roster roster_open(const struct view_data *data, const struct pass_figures *figures)
 {
     const struct pass *pass = figures->pass == NO_PASS ? NULL : &data->run->passes.items[figures->pass];
@@ -63,7 +86,8 @@ struct roster roster_open(const struct view_data *data, const struct pass_figure
                                                                                          : NO_RANK;
     int count = pass ? MAX_OF(pass_rank_count(data->run, pass), pass->series.count > 0) : data->run->info.spec_ranks;
     count = MAX_OF(count, MAX_OF(failed + 1, probe ? vec_last(&probe->ranks)->rank + 1 : 0));
-    struct roster roster = {pass, MIN_OF(count, RUN_MAX_RANKS), .measured = probe};
+    count = MAX_OF(count, figures->ranks.count ? vec_last(&figures->ranks)->rank + 1 : 0);
+    struct roster roster = {pass, MIN_OF(count, RUN_MAX_RANKS), .measured = probe, .figures = figures};
     roster.members = mem_array((size_t)roster.count + 1, sizeof *roster.members);
     roster.group = pass && rank_tp_index(pass, 0) >= 0 ? pass->info.tp : 0;
     vec_each (stats, &figures->ranks)
@@ -80,7 +104,10 @@ struct roster roster_open(const struct view_data *data, const struct pass_figure
                                         : logged_state(member, rank, own);
         member->shown =
             member->stats && member->stats->straggler ? MAX_OF(member->state, CONDITION_STRAGGLER) : member->state;
+        roster.has_waiting |=
+            member->stats && member->stats->waiting.compared && isfinite(member->stats->waiting.percent);
     }
+    add_stacks(&roster, data, figures->pass);
     return roster;
 }
 
@@ -113,35 +140,56 @@ static void draw_cell(const struct roster *roster, int rank, int chosen, struct 
     int digits = roster->count > 10 ? 2 : 1;
     bool tight = cell.width < LAYOUT_RANK_CELL + digits - 1; /* and the space is better spent between cells */
     bool grave = member->shown >= CONDITION_STRAGGLER;
-    canvas_add(canvas, &cell, ROLE_DIM, "r%-*d%s", digits, rank, tight ? "" : " ");
-    canvas_add(canvas, &cell, look->style, "%s", look->mark);
+    canvas_add(canvas, &cell, grave ? look->style : ROLE_DIM, "r%-*d%s", digits, rank, tight ? "" : " ");
+    if (grave || !tight)
+        canvas_add(canvas, &cell, look->style, "%s", look->mark);
     double ms = member->stats ? member->stats->median_dit_ms : NAN;
     double skew = member->stats ? member->stats->skew_percent : NAN;
-    if (isfinite(ms))
+    double waiting = member->stats && member->stats->waiting.samples ? member->stats->waiting.percent : NAN;
+    if (roster->has_waiting)
+        canvas_add(canvas, &cell, grave ? look->style : ROLE_TEXT, isnan(waiting) ? "    -" : " %3.0f%%", waiting);
+    else if (isfinite(ms))
         canvas_add(canvas, &cell, grave ? look->style : ROLE_TEXT, ms < 9999.5 ? " %4.0f" : " %3.0fs",
                    ms < 9999.5 ? ms : ms / 1000);
-    else if (member->probe && isfinite(member->probe->cpu_percent) && member->probe->state != RANK_EXITED)
-        canvas_add(canvas, &cell, ROLE_DIM, " %3.0f%%", member->probe->cpu_percent);
-    if (whole.width >= GRID_FULL_CELL - 1 && isfinite(skew))
+    else if (!tight)
+        canvas_add(canvas, &cell, grave ? look->style : ROLE_DIM, " %s", look->word);
+    if (whole.width >= GRID_FULL_CELL - 1 && isfinite(skew) && !roster->has_waiting)
         canvas_add(canvas, &cell, grave ? look->style : ROLE_DIM, fabs(skew) < 9.95 ? " %+.1f%%" : " %+.0f%%",
                    fabs(skew) < 0.05 ? 0 : skew);
     whole.width -= cell.width;
     canvas_mark(canvas, whole, rank == chosen ? STYLE_SELECTED : 0);
 }
 
+/* A new pass takes a while to show a straggler, and until it could, the last one's stays in sight. */
+static void draw_earlier_straggler(const struct pass_figures *figures, struct canvas *canvas, struct rect *line)
+{
+    const struct condition_look *look = &condition_looks[CONDITION_STRAGGLER];
+    if (*figures->earlier_pass.text)
+        canvas_add(canvas, line, look->style, "%s %s: rank %d in %s   ", look->mark, look->word,
+                   figures->earlier_straggler, figures->earlier_pass.text);
+}
+
 static void draw_legend(const struct roster *roster, struct canvas *canvas, struct rect line)
 {
+    draw_earlier_straggler(roster->figures, canvas, &line);
     for (int condition = CONDITIONS; condition--;) {
         struct buf ranks = {0};
         int count = roster_list(roster, (enum condition)condition, &ranks);
         const struct condition_look *look = &condition_looks[condition];
+        unsigned style = condition >= CONDITION_WAITING ? look->style : ROLE_DIM;
+        const char *word = condition == CONDITION_INFERRED ? "silent" : look->word, *plural = count > 1 ? "s" : "";
         if (count) {
             canvas_add(canvas, &line, look->style, "%s ", look->mark);
-            if (condition >= CONDITION_STRAGGLER && ranks.length <= LONGEST_LIST)
-                canvas_add(canvas, &line, look->style, "%s: rank%s %s", look->word, count > 1 ? "s" : "", ranks.data);
+            if (count == roster->count && count > 1)
+                canvas_add(canvas, &line, style, "all %d ranks %s", count, word);
+            else if (condition >= CONDITION_WAITING && ranks.length <= LONGEST_LIST)
+                canvas_add(canvas, &line, style, "%s: rank%s %s", word, plural, ranks.data);
+            else if (ranks.length <= LONGEST_LIST)
+                canvas_add(canvas, &line, style, "rank%s %s %s", plural, ranks.data, word);
             else
-                canvas_add(canvas, &line, ROLE_DIM, "%d %s%s", count, look->word,
-                           condition == CONDITION_INFERRED ? " from rank 0" : "");
+                canvas_add(canvas, &line, style, "%d ranks %s", count, word);
+            if (condition == CONDITION_INFERRED && line.width >= (int)strlen(SILENT_HINT))
+                canvas_add(canvas, &line, ROLE_DIM, SILENT_HINT);
             rect_take_left(&line, 3);
         }
         buf_free(&ranks);
@@ -162,17 +210,10 @@ static void draw_marks(const struct roster *roster, int chosen, struct canvas *c
     rect_take_left(line, 3);
 }
 
-/* What the number in a cell is. */
-static const char *cell_meaning(const struct roster *roster)
+int roster_strip_cells(const struct roster *roster)
 {
-    bool timed = false, busy = false;
-    for (int rank = 0; rank < roster->count; rank++) {
-        const struct member *member = &roster->members[rank];
-        bool own = member->stats && isfinite(member->stats->median_dit_ms);
-        timed = timed || own;
-        busy = busy || (!own && member->probe && member->probe->state != RANK_EXITED);
-    }
-    return timed && busy ? "median DiT ms, or CPU" : timed ? "median DiT ms" : busy ? "CPU" : "";
+    bool telling = roster->has_waiting || (roster->pass && roster->pass->series.count > 1);
+    return telling ? roster->count : MIN_OF(roster->count, 1);
 }
 
 void roster_draw_strip(const struct roster *roster, int chosen, struct canvas *canvas, struct rect area)
@@ -180,7 +221,11 @@ void roster_draw_strip(const struct roster *roster, int chosen, struct canvas *c
     int cell = LAYOUT_RANK_CELL + (roster->count > 10), across = (area.width + 1) / cell;
     if (rect_empty(area) || !roster->count)
         return;
-    if (roster->count > across * area.height) {
+    if (roster_strip_cells(roster) == 1 || (area.height == 1 && roster->count > area.width / 3)) {
+        draw_legend(roster, canvas, rect_row(area, area.height - 1));
+        return;
+    }
+    if (roster->count > across * (area.height - 1)) {
         struct rect line = rect_row(area, 0);
         draw_marks(roster, chosen, canvas, &line);
         draw_legend(roster, canvas, area.height > 1 ? rect_row(area, 1) : line);
@@ -193,8 +238,9 @@ void roster_draw_strip(const struct roster *roster, int chosen, struct canvas *c
         draw_cell(roster, rank, chosen, canvas,
                   (struct rect){area.x + rank % across * cell, area.y + rank / across, cell - 1, 1});
     struct rect legend = rect_row(area, rows);
+    const char *meaning = roster->has_waiting ? "time spent waiting" : "median DiT ms";
     if (legend.width > 70)
-        rect_take_right(&legend, canvas_text(canvas, legend, ALIGN_RIGHT, ROLE_DIM, cell_meaning(roster)) + 1);
+        rect_take_right(&legend, canvas_text(canvas, legend, ALIGN_RIGHT, ROLE_DIM, meaning) + 1);
     draw_legend(roster, canvas, legend);
 }
 

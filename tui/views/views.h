@@ -9,5 +9,7 @@ extern const struct view live_view, ranks_view, neffs_view, compare_view, errors
 extern const struct view neff_page_view;
 /* The same view twice: the first tab of a log that has nothing else, and a later tab beside a benchmark's. */
 extern const struct view metrics_first_view, metrics_view;
+/* Pushed: a rank's page, whose argument is its number, and every rank's stack. */
+extern const struct view rank_page_view, stacks_view;
 
 #endif

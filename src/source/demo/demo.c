@@ -66,6 +66,7 @@ struct session *session_open_demo(struct loop *loop, const struct settings *sett
     source->telemetry = (struct track){
         session_add_stream(session, &(struct stream_identity){STREAM_TELEMETRY, "telemetry"}, session_spool(session)),
         demo_generate_telemetry(&source->log.lines)};
+    demo_add_stacks(&source->telemetry.lines, &source->log.lines);
     source->run_began = clock_wall() - vec_last(&source->log.lines)->time;
     session->status.state = LINK_LIVE;
     timer_start(&source->timer, loop, 0, play, source);

@@ -14,6 +14,8 @@ typedef VEC(struct demo_line) demo_lines;
 demo_lines demo_generate(void);
 /* Records of telemetry to go with that log. */
 demo_lines demo_generate_telemetry(const demo_lines *log);
+/* Adds the ranks' stacks and samples to those. */
+void demo_add_stacks(demo_lines *telemetry, const demo_lines *log);
 void demo_lines_free(demo_lines *lines);
 
 /* Opens the generated run. */

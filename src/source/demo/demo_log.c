@@ -7,7 +7,7 @@
 #include "source/demo/demo.h"
 #include "source/demo/demo_neffs.h"
 
-enum { RANKS = 8, SLOW_RANK = 6, PROMPTS = 16, BLOCKS = 7 };
+enum { RANKS = 8, PROMPTS = 16, BLOCKS = 7 };
 #define PEAK_TFLOPS (190.0 * (double)RANKS)
 #define T5_TERAFLOP 4.8447
 #define VIDEO_TERAFLOP 2268.9
@@ -83,7 +83,7 @@ static double print_block(struct script *script, struct pace *pace, int prompt, 
     wait_for(script, dit + vae, pace->shown_ms);
     for (int rank = 0; rank < RANKS; rank++) {
         char label[16] = "";
-        double own_dit = dit * (rank ? noise(script, 0.003) : 1) * (rank == SLOW_RANK ? 1.06 : 1);
+        double own_dit = dit * (rank ? noise(script, 0.003) : 1); /* each waits for the slowest */
         double own_vae = vae * (rank ? noise(script, 0.006) : 1);
         double fps = round(frames * 1e5 / (own_dit + own_vae)) / 100;
         if (rank)
