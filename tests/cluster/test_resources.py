@@ -53,7 +53,8 @@ def test_sysfs_storage_and_the_cache_reach_the_view_and_the_report(cluster, rfto
     gensysfs.write(devices / "neuron1/stats/hardware/sram_ecc_uncorrected", 5)  # from an earlier pod
     gensysfs.write(devices / "neuron2/neuron_core1/stats/memory_usage/device_mem/total", 2**64 - 4096)
     job = script_job("""touch /dev/neuron1 /dev/neuron2; mkdir -p /tmp/cache/a/b /tmp/profile/ranks
-head -c 30M /dev/zero >/tmp/profile/ranks/trace; head -c 3M /dev/zero >/dev/shm/queue; touch /tmp/cache/a/b/0.neff
+head -c 31457280 /dev/zero >/tmp/profile/ranks/trace
+head -c 3145728 /dev/zero >/dev/shm/queue; touch /tmp/cache/a/b/0.neff
 echo "=== [2/3] CLEAN RUN ==="; gate compile; touch /tmp/cache/a/b/{1,2}.neff; gate end""",
                      TORCH_NEURONX_NEFF_CACHE_DIR="/tmp/cache")
     container_of(job)["resources"] = {"limits": {"ephemeral-storage": "2Gi"}}
