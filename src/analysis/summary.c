@@ -111,6 +111,9 @@ void summary_update(struct summary *summary, const struct run *run, const struct
     measure_headline(summary, run, present);
     measure_progress(summary, run);
     measure_silence(summary, run);
+    resource_alerts alerts = run_resource_alerts(run);
+    summary->alert = alerts.count ? alerts.items[0] : (struct resource_alert){0};
+    vec_free(&alerts);
     text_copy_safe(summary->run_directory, sizeof summary->run_directory,
                    run->info.run_dir ? file_base_name(run->info.run_dir) : NULL);
     summary->objective = choose_objective(summary, run);
@@ -193,6 +196,10 @@ cJSON *summary_save(const struct summary *summary)
     json_add_text(saved, "failure_kind", summary->failed ? failure_kind_names[summary->diagnosis.kind] : NULL);
     json_add_number(saved, "failure_rank", summary->failed ? summary->diagnosis.rank : NO_RANK);
     json_add_text(saved, "silence", silence_verdict_names[summary->silence]);
+    if (summary->alert.code) {
+        json_add_text(saved, "alert", summary->alert.code);
+        json_add_text(saved, "alert_text", summary->alert.text);
+    }
     json_add_text(saved, "phase", summary->phase);
     json_add_text(saved, "progress_unit", summary->progress_unit);
     json_add_text(saved, "run_directory", summary->run_directory);
@@ -250,6 +257,9 @@ bool summary_load(const cJSON *saved, struct summary *summary)
         if (summary->spark.count < SPARK_POINTS && fabs(json_number(point, "")) < FLT_MAX)
             summary->spark.points[summary->spark.count++] = (float)json_number(point, "");
     text_copy_safe(summary->run_directory, sizeof summary->run_directory, json_text(saved, "run_directory"));
+    int alert = index_of(resource_alert_codes, json_text(saved, "alert"));
+    summary->alert.code = alert >= 0 ? resource_alert_codes[alert] : NULL;
+    text_copy_safe(summary->alert.text, sizeof summary->alert.text, json_text(saved, "alert_text"));
     text_copy_safe(summary->phase, sizeof summary->phase, json_text(saved, "phase"));
     text_copy_safe(summary->progress_unit, sizeof summary->progress_unit, json_text(saved, "progress_unit"));
     for (size_t at = 0; at < COUNT_OF(numbers); at++)

@@ -5,6 +5,7 @@
 #include "analysis/course.h"
 #include "analysis/diagnosis.h"
 #include "analysis/noise.h"
+#include "analysis/resources.h"
 #include "analysis/setup.h"
 
 /* Unknown is NAN, or 0 for a count. The holder calls summary_free. */
@@ -21,6 +22,8 @@ struct summary {
     enum silence_verdict silence;
     double silent_seconds;
     const char *silence_text; /* borrowed from the run; "" in a loaded summary */
+
+    struct resource_alert alert; /* the most urgent. A loaded summary has only its code and text. */
 
     char phase[64];         /* the newest phase's label, or "" */
     char progress_unit[16]; /* what `done` and `total` count, or "" */

@@ -67,6 +67,14 @@ TEST(an_eviction_is_foreseen_and_then_explained)
     struct shortage shortage;
     fill_disk(&pod, "\"disk_limit\":1073741824");
     assert_string_equal(first_alert(pod.script.run), "ephemeral storage reaches its 1Gi limit in about 7m");
+    struct summary summary = summary_of(pod.script.run, (struct job_facts){0}), loaded;
+    cJSON *saved = summary_save(&summary);
+    assert_true(summary_load(saved, &loaded));
+    assert_string_equal(loaded.alert.code, "disk-growing");
+    assert_string_equal(loaded.alert.text, first_alert(pod.script.run));
+    summary_free(&summary);
+    summary_free(&loaded);
+    cJSON_Delete(saved);
     struct run *past = run_as_of(pod.script.run, 100);
     assert_string_equal(first_alert(past), "");
     assert_true(run_resource_peak(past, RESOURCE_DISK) < 60 * MIB);
