@@ -14,7 +14,7 @@ struct xla_state {
     char name[LONGEST_NAME + 1];
     const char *unit;
     float samples;
-    bool rank_chosen;
+    bool rank_chosen, loss_noted;
     int rank, speaker; /* the one that is followed, and the last to print a name */
 };
 
@@ -34,6 +34,16 @@ static void add_total(struct fold *fold, const struct xla_state *state, double t
     fold_add_point(fold, fold_metric(fold, slice_of(state->name), &like), total, state->samples, 0);
 }
 
+static void note_loss(struct fold *fold, struct xla_state *state)
+{
+    char text[LONGEST_NAME + 128];
+    snprintf(text, sizeof text, "a value of torch-xla's %s is wrapped or cut short, as others may be. Save the log unwrapped.",
+             state->name);
+    if (!state->loss_noted)
+        fold_add_note(fold, NOTE_LIMIT, slice_of(text));
+    state->loss_noted = true;
+}
+
 static void take_accumulator(struct fold *fold, struct xla_state *state, struct slice text)
 {
     struct xla_value total = xla_value_parse(text);
@@ -41,6 +51,8 @@ static void take_accumulator(struct fold *fold, struct xla_state *state, struct 
     state->unit = total.unit;
     if (!isnan(total.number))
         add_total(fold, state, total.number);
+    else if (state->samples > 0) /* with none, torch-xla itself prints "nanB" */
+        note_loss(fold, state);
 }
 
 /* "1%=001ms052.350us; 5%=..." */
@@ -51,13 +63,15 @@ static void take_percentiles(struct fold *fold, struct xla_state *state, struct 
     state->awaited = AWAIT_NAME;
     for (struct slice word; (word = slice_next_word(&rest)).length;) {
         const char *sign = memchr(word.data, '%', MIN_OF(word.length, LONGEST_PERCENT));
-        if (!sign)
-            return;
-        size_t digits = (size_t)(sign - word.data);
+        size_t digits = sign ? (size_t)(sign - word.data) : 0;
+        bool more_due = word.data[word.length - 1] == ';' && !slice_trim(rest).length;
         word.length -= word.data[word.length - 1] == ';';
         struct xla_value value = xla_value_parse(slice_after(word, digits + strlen("%=")));
         /* Bytes that a wrapped line has cut off from their unit look like a plain number. */
-        if (isnan(value.number) || !text_equal(value.unit, state->unit))
+        bool whole = sign && !isnan(value.number) && text_equal(value.unit, state->unit);
+        if (!whole || more_due)
+            note_loss(fold, state);
+        if (!whole)
             return;
         snprintf(name, sizeof name, "%s p%.*s", state->name, (int)digits, word.data);
         fold_add_point(fold, fold_metric(fold, slice_of(name), &like), value.number, NAN, 0);

@@ -103,13 +103,23 @@ size_t prefix_log_stream(struct slice text, struct writer *writer)
     return MIN_OF(end + 1, text.length);
 }
 
-size_t prefix_short_stamp(struct slice text)
+/* In the shape, 0 stands for any digit. */
+static size_t shaped_prefix(struct slice text, const char *shape)
 {
-    static const char shape[] = "00-00 00:00:00 ";
     for (size_t at = 0; shape[at]; at++)
         if (shape[at] == '0' ? !is_digit(byte_at(text, at)) : byte_at(text, at) != shape[at])
             return at == text.length && shape[at + 1] == '\0' ? at : 0;
-    return sizeof shape - 1;
+    return strlen(shape);
+}
+
+size_t prefix_short_stamp(struct slice text)
+{
+    return shaped_prefix(text, "00-00 00:00:00 ");
+}
+
+size_t prefix_zoneless_stamp(struct slice text)
+{
+    return shaped_prefix(text, "0000-00-00T00:00:00 ");
 }
 
 /* Reads up to five digits at *at. Gives -1 if there are none. */

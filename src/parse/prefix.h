@@ -11,12 +11,14 @@ struct writer {
 
 /* "[pod/NAME/CONTAINER] " from kubectl, or "[NAMESPACE ]POD CONTAINER " from stern. */
 size_t prefix_pod(struct slice text, struct writer *writer);
-/* "POD ", which k9s puts after the stamp of each line that it saves from a Job. */
+/* "POD ", which k9s puts before each line that it saves from a Job. */
 size_t prefix_bare_pod(struct slice text, struct writer *writer);
 /* "POD_NAMESPACE_CONTAINER-ID ", with or without a path before it: the stream's name in `aws logs tail`. */
 size_t prefix_log_stream(struct slice text, struct writer *writer);
 /* "12-25 05:05:01 ", from `stern --timestamps=short`. With no year or zone, it tells no time. */
 size_t prefix_short_stamp(struct slice text);
+/* As `aws logs tail --format short` prints it. With no zone, it says nothing sure of the time. */
+size_t prefix_zoneless_stamp(struct slice text);
 /* One launcher's label: "[rank3]: ", "[default3]:", "[3]:", "[1,3]<stdout>:", " 3: " and the like. */
 size_t prefix_rank(struct slice text, int *rank);
 

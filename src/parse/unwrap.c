@@ -126,13 +126,17 @@ static void learn_pod_prefix(struct unwrapper *unwrapper, struct slice text)
         strings_add(&unwrapper->announced, prefix);
 }
 
-/* k9s puts the pod's name after the stamp. A program may start a line with such a word too, but not all of them. */
+/* A program may start a line with a pod's name too, but not all of them. The word after it passes for a container's
+ * until a line has none. */
 static size_t k9s_prefix(struct unwrapper *unwrapper, struct slice text, struct writer *writer)
 {
     size_t length = unwrapper->k9s == K9S_NOT ? 0 : prefix_bare_pod(text, writer);
-    if (unwrapper->k9s == K9S_UNDECIDED)
-        unwrapper->k9s = length ? K9S_SAVED : K9S_NOT;
-    return length;
+    size_t with_container = length && unwrapper->k9s != K9S_POD ? prefix_pod(text, writer) : 0;
+    if (length)
+        unwrapper->k9s = with_container ? K9S_POD_AND_CONTAINER : K9S_POD;
+    else if (unwrapper->k9s == K9S_UNDECIDED)
+        unwrapper->k9s = K9S_NOT;
+    return MAX_OF(length, with_container);
 }
 
 static bool is_cri_header(struct slice text)
@@ -150,6 +154,7 @@ static bool take_pod_prefix(struct work *work, struct slice *text)
         learn_pod_prefix(unwrapper, *text);
     struct writer writer = {0};
     size_t length = announced_prefix(unwrapper, *text, &writer);
+    length = length ? length : k9s_prefix(unwrapper, *text, &writer);
     length = length ? length : prefix_pod(*text, &writer);
     if (length)
         set_writer(unwrapper, writer);
@@ -174,6 +179,7 @@ static void take_indented_prefixes(struct work *work, struct slice *text)
 static bool take_prefixes(struct work *work, struct slice *text)
 {
     if (!take_stamp(work, text)) {
+        *text = slice_after(*text, prefix_zoneless_stamp(*text));
         if (!take_pod_prefix(work, text))
             take_indented_prefixes(work, text);
         return true;
@@ -363,7 +369,7 @@ static void copy_line(void *context, struct line *line)
 bool unwrap_is_settled(const struct unwrapper *unwrapper, bool stamped)
 {
     return !unwrapper->pieces[0].text.length && !unwrapper->pieces[1].text.length && !unwrapper->announced.count &&
-           !unwrapper->writer_changed && (unwrapper->k9s == K9S_NOT || !stamped);
+           !unwrapper->writer_changed && (unwrapper->k9s == K9S_NOT || (!stamped && unwrapper->k9s != K9S_POD));
 }
 
 bool unwrap_aside(struct unwrapper *unwrapper, struct slice stored, struct line *line)

@@ -25,6 +25,9 @@ struct pieces {
     bool full;
 };
 
+/* What k9s puts before each line that it saves, after the stamp if it shows those. The first line tells. */
+enum k9s_shape { K9S_UNDECIDED, K9S_NOT, K9S_POD, K9S_POD_AND_CONTAINER };
+
 /* The state of one stream. A zeroed one is ready. */
 struct unwrapper {
     struct buf decoded, stripped;
@@ -34,7 +37,7 @@ struct unwrapper {
     bool json_ends_lines;                           /* its JSON records keep their newline, so one without is a piece */
     bool show_pieces;                               /* set by the holder: deliver each piece as a line, for display */
     strings announced;                              /* "pod container ", for each that stern has announced */
-    enum { K9S_UNDECIDED, K9S_SAVED, K9S_NOT } k9s; /* the first stamped line tells */
+    enum k9s_shape k9s;
     char pod[254], container[64];                   /* who wrote the last line whose prefix said; else "" */
     bool writer_changed;                            /* the holder clears this */
 };

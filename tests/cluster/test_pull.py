@@ -13,6 +13,7 @@ import pytest
 import yaml
 
 from support import cluster as local
+from support import exactlog
 from support.artifacts import (BELOW, HUGE, USUAL, Bucket, awkward_files, partials, peak_memory, pieces, read_tree,
                                write_large, write_tree)
 from support.exec_relay import CONTINUATION, GOODBYE, OUTPUT, PING, SUCCESS, ExecRelay, frame
@@ -369,3 +370,20 @@ def test_a_run_that_is_still_going_is_told_apart_and_another_can_be_named(rftop,
     assert "still going" in rftop.run("pull", JOB, status=1).stderr
     rftop.run("pull", "--via", "pod", "--run", "latest", "-d", "out", JOB)
     assert pulled(rftop) == {"clean.txt": b"new"}
+
+
+def test_a_volumes_run_directories_are_imported_by_each_route(rftop, cluster):
+    runs = os.path.dirname(BELOW)
+    files = {f"{runs}/0{day}0226120000/{name}": content for day in (1, 2, 3) for name, content in {
+        "clean.txt": exactlog.text(exactlog.prompts(factor=1 / day)).encode(), "frames/a.mp4": b"video"}.items()}
+    files[f"{runs}/render_040226120000/frames/a.mp4"] = b"video"
+    write_tree(cluster.models, files)
+    Bucket(cluster.name, local.S3_PORT).put_tree("root", files)
+    cluster.start_script("true")
+    cluster.wait_for_end()
+    for via in "s3", "pod":
+        command = "import", "--volume", JOB, "--via", via, "--s3", f"s3://{cluster.name}/root"
+        assert "3 runs added, 0 already there, 1 with no results" in rftop.run(*command).stdout
+        assert [run["median_fps"] for run in rftop.json("runs", "--local", "--where", "fps>0")["runs"]] == [24, 16, 8]
+        assert not helpers(cluster)
+        shutil.rmtree(rftop.state)

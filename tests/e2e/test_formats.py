@@ -172,6 +172,14 @@ class TestTorchXla:
         assert {name: one["details"] for name, one in metrics(rftop.report(text(lines))).items()} == {
             "InboundData": {"p1": 2 ** 20}}
 
+    @pytest.mark.parametrize("lines, warned", [
+        (["Accumulator: 001ms05", "2.350us"], True), (["Accumulator: 3.00MB", "Percentiles: 1%=1.00MB; 50%=2.0"], True),
+        (["Accumulator: 3.00MB", "Percentiles: 1%=1.00MB;", "50%=2.00MB"], True),
+        (["Accumulator: 3.00MB", "Percentiles: 1%=1.00MB; 99%=2.00MB"], False)])
+    def test_a_wrapped_value_gets_a_warning(self, rftop, lines, warned):
+        report = rftop.report(text(["Counter: C", "Value: 1", "Metric: Moved", "TotalSamples: 2", *lines]))
+        assert ["Moved is wrapped" in warning["message"] for warning in report["warnings"]] == [True] * warned
+
     def test_figures_without_their_name_go_to_no_other_metric(self, rftop):
         lines = xla_report({"A": (1, 1.0), "B": (1, 2.0)}, {"C": 3, "D": 4})
         found = metrics(rftop.report(text(line for line in lines if line not in ("Metric: B", "Counter: D"))))

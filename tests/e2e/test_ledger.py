@@ -138,3 +138,26 @@ def test_the_trend_marks_the_best_and_the_first_real_change(rftop):
     assert re.search(r"14.00 +#+ +changed", out) and re.search(r"env LATENT_W +96 +64", out)
     assert "No run changed by more" in rftop.run("runs", "--local", "--trend", "--where", "LATENT_W=96").stdout
     assert "there is one" in rftop.run("runs", "--local", "--trend", "--where", "fps=14.00").stdout
+
+
+def test_a_median_on_the_edge_of_rounding_shows_alike_everywhere(rftop):
+    blocks = [exactlog.block(index, 1300, fps=fps) for index, fps in enumerate((3, 8.00, 8.01))]
+    source = record(rftop, 1, lines=[exactlog.CLEAN, *blocks, *blocks, *exactlog.summary(), *exactlog.DONE])
+    commands = [["runs", "--local"]] * 2 + [["report", source], ["report", source, source], ["diff", source, source]]
+    assert len({re.search(r"\b8\.0[01]\b", rftop.run(*command).stdout)[0] for command in commands}) == 1
+
+
+def test_a_failed_accuracy_gate_misses_every_gate_and_is_no_result(rftop):
+    good, wrong = record(rftop, 1), record(rftop, 2, lines=exactlog.whole("ACC GATE FAIL max|d|=9", factor=0.5))
+    for command in (["report", "--min-fps", 1, wrong], ["diff", "--max-drop", 50, good, wrong],
+                    ["diff", "--max-drop", 99, wrong, good]):
+        assert "accuracy gate failed" in rftop.run(*command, status=1).stderr
+    assert rftop.json("runs", "--local", "--trend")["trend"]["best"] == good
+
+
+def test_diff_compares_all_that_bears_on_speed(rftop):
+    base = record(rftop, 1, facts={"node": "a", "image_id": "example.com/generated@sha256:" + "a" * 64})
+    new = record(rftop, 2, facts={"node": "b", "image_id": "example.com/generated@sha256:" + "b" * 64}, claim="l-trn2",
+                 cpu="32", selector={"type": "trn3"})
+    assert {row["name"] for row in rftop.json("diff", base, new)["setup"]} == {
+        "node", "image digest", "claim", "cpu", "node selector"}

@@ -77,6 +77,12 @@ VARIANTS = {
         lambda time, text: f"\x1b[36m{POD}\x1b[0m \x1b[33mbench\x1b[0m {zoned(time, 2)} {text}\n"),
     "stern with short stamps": lambda: each(
         lambda time, text: f"{POD} bench {stamp(time)[5:19].replace('T', ' ')} {text}\n"),
+    "stern, of a pod that starts with a digit": lambda: each(lambda time, text: f"30s-{POD} bench {text}\n"),
+    "k9s": lambda: each(lambda time, text: f"{POD} {text}\n"),
+    "k9s with stamps": lambda: each(lambda time, text: f"{stamp(time)} 30s-{POD} {text}\n"),
+    "k9s with containers": lambda: each(lambda time, text: f"{POD} bench {text}\n"),
+    "k9s with stamps and containers": lambda: each(lambda time, text: f"{stamp(time)} {POD} bench {text}\n"),
+    "aws logs tail, short, of plain lines": lambda: each(lambda time, text: f"{stamp(time)[:19]} {text}\n"),
     "stamps, indented": lambda: each(lambda time, text: f"    {stamp(time)} {text}\n"),
     "kubectl --prefix, indented": lambda: each(lambda time, text: f"\t[pod/{POD}/bench] {text}\n"),
     "aws logs tail": lambda: each(lambda time, text: f"{zoned(time, 0)} {POD}_lab_bench-0a1b {text}\n"),
@@ -147,6 +153,17 @@ def test_an_unknown_prefix_is_not_passed_over_in_silence(rftop):
     assert len([one for one in report["warnings"] if "a prefix that rftop does not know" in one["message"]]) == 1
 
 
+@pytest.mark.parametrize("separator, name", [(",", "CSV table"), (";", "CSV table"), ("\t", "tab-separated")])
+def test_a_table_of_log_records_is_named_and_not_half_read(rftop, separator, name):
+    table = f"@timestamp{separator}@message\n" + each(lambda time, text: f'{int(time * 1000)}{separator}"{text}"\n')
+    assert name in rftop.run("report", rftop.write("insights.csv", table), status=2).stderr
+
+
+@pytest.mark.parametrize("pack", [zstd, lambda text: gzip.compress(text.encode()), lambda text: lzma.compress(b"")])
+def test_an_empty_compressed_log_is_said_to_be_empty(rftop, pack):
+    assert "is empty" in rftop.run("report", rftop.write("rf.packed", pack("")), status=2).stderr
+
+
 def test_a_programs_own_json_is_not_taken_for_a_record(rftop):
     line = 'INFO {"log": "  block  9: DiT 1.0 ms  VAE 1.0 ms  12 frames  9.00 fps"}\n'
     assert essence(rftop.report(line + LOG.text())) == essence(rftop.report(LOG.text()))
@@ -194,3 +211,11 @@ def test_even_a_small_gzip_is_read_up_to_the_cut(rftop, short_by):
     report, expected = rftop.report(packed), rftop.report(zlib.decompressobj(wbits=31).decompress(packed))
     assert report["passes"] == expected["passes"] and report["passes"][1]["blocks"] > 0
     assert "cannot be unpacked" in str(report["warnings"])
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "line"])
+def test_a_c_locale_gets_ascii(rftop, form):
+    log = rftop.write("été.log", LOG.text().replace("out of memory", "out of memory → ×2"))
+    for command in (["report", log], ["diff", log, log]):
+        assert not rftop.run(*command, "-o", form).stdout.isascii()
+        assert rftop.run(*command, "-o", form, env={"LC_ALL": "C"}).stdout.isascii()

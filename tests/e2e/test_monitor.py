@@ -287,6 +287,7 @@ def test_exports_are_the_reports_and_replace_nothing_unasked(rftop, screen, log)
         view.keys("w", "Enter")
         view.wait(f"Wrote {name}")
     assert (rftop.directory / "rftop-rf.md").read_text() == rftop.run("report", "-o", "markdown", "rf.log").stdout
+    assert (rftop.directory / "rftop-rf.md").stat().st_mode == rftop.write("by-the-umask", "").stat().st_mode
     kept = rftop.write("kept", "mine")
     view.keys("w", "Up", "Up", "C-u")
     view.type("none/x\r")

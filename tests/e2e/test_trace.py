@@ -167,3 +167,9 @@ def test_nothing_to_read(rftop):
     assert "Check the path" in rftop.run("trace", "missing.json", status=2).stderr
     assert "--all" in rftop.run("trace", rftop.directory, status=2).stderr
     assert summed(rftop, {"traceEvents": []})["span_us"] is None
+
+
+def test_names_that_are_cut_get_a_warning(rftop):
+    assert codes(summed(rftop, [span("a" * 4096, 0, 1)])) == []
+    [warning] = summed(rftop, [span("a" * 4096 + "b", 0, 1)])["warnings"]
+    assert "cut at 4096 bytes" in warning["message"]

@@ -4,11 +4,12 @@ import json
 from support import exactlog
 
 
-def manifest(env=None, claim="m-trn2", image="example.com/generated:1", script="torchrun --nproc_per_node 8 run.py"):
+def manifest(env=None, claim="m-trn2", image="example.com/generated:1", script="torchrun --nproc_per_node 8 run.py",
+             cpu="24", selector=None):
     container = {"name": "main", "image": image, "command": ["bash", "-c", script],
                  "env": [{"name": name, "value": str(value)} for name, value in (env or {}).items()],
-                 "resources": {"requests": {"cpu": "24"}, "limits": {"cpu": "48"}}}
-    pod = {"restartPolicy": "Never", "containers": [container],
+                 "resources": {"requests": {"cpu": cpu}, "limits": {"cpu": "48"}}}
+    pod = {"restartPolicy": "Never", "containers": [container], "nodeSelector": selector or {},
            "resourceClaims": [{"name": "neuron", "resourceClaimTemplateName": claim}]}
     return {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "bench", "namespace": "theirs"},
             "spec": {"backoffLimit": 0, "template": {"spec": pod}}}
