@@ -37,7 +37,8 @@ static void add_total(struct fold *fold, const struct xla_state *state, double t
 static void note_loss(struct fold *fold, struct xla_state *state)
 {
     char text[LONGEST_NAME + 128];
-    snprintf(text, sizeof text, "a value of torch-xla's %s is wrapped or cut short, as others may be. Save the log unwrapped.",
+    snprintf(text, sizeof text,
+             "a value of torch-xla's %s is wrapped or cut short, as others may be. Save the log unwrapped.",
              state->name);
     if (!state->loss_noted)
         fold_add_note(fold, NOTE_LIMIT, slice_of(text));

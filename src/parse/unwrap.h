@@ -32,14 +32,14 @@ enum k9s_shape { K9S_UNDECIDED, K9S_NOT, K9S_POD, K9S_POD_AND_CONTAINER };
 struct unwrapper {
     struct buf decoded, stripped;
     struct timestamp_memory stamps;
-    struct pieces pieces[2];                        /* stdout's, stderr's */
-    bool cut;                                       /* a joined line was too long; the holder clears this */
-    bool json_ends_lines;                           /* its JSON records keep their newline, so one without is a piece */
-    bool show_pieces;                               /* set by the holder: deliver each piece as a line, for display */
-    strings announced;                              /* "pod container ", for each that stern has announced */
+    struct pieces pieces[2]; /* stdout's, stderr's */
+    bool cut;                /* a joined line was too long; the holder clears this */
+    bool json_ends_lines;    /* its JSON records keep their newline, so one without is a piece */
+    bool show_pieces;        /* set by the holder: deliver each piece as a line, for display */
+    strings announced;       /* "pod container ", for each that stern has announced */
     enum k9s_shape k9s;
-    char pod[254], container[64];                   /* who wrote the last line whose prefix said; else "" */
-    bool writer_changed;                            /* the holder clears this */
+    char pod[254], container[64]; /* who wrote the last line whose prefix said; else "" */
+    bool writer_changed;          /* the holder clears this */
 };
 
 typedef void line_handler(void *context, struct line *line);

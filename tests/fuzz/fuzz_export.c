@@ -11,7 +11,8 @@ static void try_condition(const char *data, size_t size)
 {
     const char *end = size ? memchr(data, '\n', size) : NULL;
     char *condition = mem_strndup(data, end ? (size_t)(end - data) : size);
-    const struct catalog_entry entry = {.source = "run/a", .tags = "one,two", .note = "text", .ranks = 8, .summary = &(struct summary){0}};
+    const struct catalog_entry entry = {
+        .source = "run/a", .tags = "one,two", .note = "text", .ranks = 8, .summary = &(struct summary){0}};
     if (condition_holds(condition, &entry) && !condition_check(condition, &(struct error){0}))
         abort();
     free(condition);

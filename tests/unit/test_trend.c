@@ -23,7 +23,8 @@ static struct trend generated_trend(uint64_t *seed, size_t count, size_t step_at
     const struct summary *newest_first[MOST_RUNS];
     for (size_t at = 0; at < count; at++) {
         double value = 8 * exp(normal(seed) / 100) * (at >= step_at ? factor : 1);
-        runs[at] = (struct summary){{"fps", "fps", better, 2, value}, .outcome = OUTCOME_SUCCEEDED, .setup.has_manifest = true};
+        runs[at] = (struct summary){
+            {"fps", "fps", better, 2, value}, .outcome = OUTCOME_SUCCEEDED, .setup.has_manifest = true};
         newest_first[count - 1 - at] = &runs[at];
     }
     return trend_of(newest_first, count);
