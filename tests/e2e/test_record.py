@@ -42,9 +42,9 @@ def follow_to_the_end(rftop, api, followers=1, code=1):
 
 def test_one_recorder_runs_for_a_namespace_and_outlives_its_terminal(rftop, api, recorder, screen):
     assert "Nothing is recording namespace lab" in rftop.run("record", "--status", status=1).stdout
-    login = screen(shell=f"{rftop.path} record --detach --no-tap; echo back; read line; kill -HUP 0")
+    login = screen(shell=f"{rftop.path} record --detach --no-tap; echo back; read line")
     login.wait("in the background", "back")
-    login.keys("Enter")
+    login.keys("C-c")
     login.wait_exit()
     pid = recorder.status()["pid"]
     assert os.getsid(pid) == pid
@@ -132,7 +132,7 @@ def test_a_recording_that_may_be_behind_says_so_and_a_job_that_is_gone_is_asked_
     api.tokens = {"another"}
     assert "may be behind its Job" in rftop.run("report", "run/last").stderr
     api.tokens = None
-    api.intercept = lambda request: request.reply(404, {"kind": "Status", "reason": "NotFound"}) or True
+    api.objects["jobs"] = []
     assert not rftop.run("report", "run/last").stderr
     asked = len(api.requests)
     rftop.run("report", "run/last")

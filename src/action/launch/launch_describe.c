@@ -1,7 +1,6 @@
 /* The plan in words: where, what it ends, what changes, and what the user might not expect. */
 #include "action/instrument/instrument.h"
 #include "action/launch/launch_work.h"
-#include "base/units.h"
 #include "kube/job.h"
 #include "kube/pod.h"
 
@@ -12,17 +11,10 @@
 
 static void describe_pod(struct launch *launch, const cJSON *pod)
 {
-    const char *name = json_text_or(pod, "metadata.name", "");
-    nanos started = pod_time(pod, "status.startTime");
-    bool running = pod_activity(pod) == POD_RUNNING;
-    launch->kills |= running;
-    if (running && started)
-        add_line(launch, PLAN_DANGER, "Pod %s has been running for %s, and will be killed.", name,
-                 units_duration((double)MAX_OF(clock_wall() - started, SECOND) / (double)SECOND).text);
-    else if (running)
-        add_line(launch, PLAN_DANGER, "Pod %s may be running, and will be killed.", name);
-    else
-        add_line(launch, PLAN_DANGER, "Pod %s is still starting, and will be deleted.", name);
+    char *sentence = job_removal_describe_pod(pod);
+    launch->kills |= pod_activity(pod) == POD_RUNNING;
+    add_line(launch, PLAN_DANGER, "%s", sentence);
+    free(sentence);
 }
 
 static void describe_old(struct launch *launch)

@@ -4,8 +4,6 @@
 #include <unistd.h>
 
 #include "kube/job.h"
-#include "source/pod/log_saver.h"
-#include "store/recording_notes.h"
 
 static void add_option(struct buf *command, const char *option, const char *value)
 {
@@ -18,16 +16,19 @@ static void add_option(struct buf *command, const char *option, const char *valu
     buf_add_text(command, quoted ? "'" : "");
 }
 
+static bool may_have_deleted(const struct launch_work *work)
+{
+    return work->removal && work->removal->deleted;
+}
+
 /* Sets `recovery`, or else removes the saved manifest, which nobody needs any more. */
 static void settle(struct launch *launch)
 {
     const struct launch_work *work = launch->work;
     struct buf command = {0}, safe = {0};
-    if (work->old_recording && !work->deleted)
-        recording_save_stop(work->old_recording, NULL, NULL, &(struct error){0});
     if (!work->saved || launch->recovery)
         return;
-    if (launch->stage == LAUNCH_DONE || !work->deleted) {
+    if (launch->stage == LAUNCH_DONE || !may_have_deleted(work)) {
         unlink(work->saved);
         return;
     }
@@ -39,7 +40,7 @@ static void settle(struct launch *launch)
     add_option(&command, "", work->saved);
     text_add_safe(&safe, command.data, command.length);
     launch->recovery = mem_printf("The old Job %s deleted. To finish from the saved manifest, run:\n  %s",
-                                  work->surely_deleted ? "has been" : "may have been", safe.data);
+                                  work->removal->surely_deleted ? "has been" : "may have been", safe.data);
     buf_free(&command);
     buf_free(&safe);
 }
@@ -48,12 +49,12 @@ void launch_cancel_work(struct launch_work *work)
 {
     kube_cancel(work->call);
     checkout_cancel(&work->checkout);
-    log_saver_cancel(work->saver);
+    job_removal_free(work->removal);
     needs_cancel(work->needs);
     timer_stop(&work->next);
     work->needs = NULL;
     work->call = NULL;
-    work->saver = NULL;
+    work->removal = NULL;
 }
 
 static void tell(void *context)
@@ -66,14 +67,10 @@ static void tell(void *context)
 void launch_enter(struct launch *launch, enum launch_stage stage)
 {
     struct launch_work *work = launch->work;
-    if (stage != launch->stage) {
-        work->began = clock_steady();
-        work->unanswered = false;
-    }
     launch->stage = stage;
     if (stage >= LAUNCH_DONE) {
-        launch_cancel_work(work);
         settle(launch);
+        launch_cancel_work(work);
     }
     timer_start(&work->tell, work->loop, 0, tell, work);
 }
@@ -95,7 +92,7 @@ char *launch_safe(const struct launch *launch, const char *format, ...)
 void launch_stop(struct launch *launch, const struct error *error)
 {
     char *why = launch_safe(launch, "%s", error->message);
-    bool untouched = launch->stage > LAUNCH_READING && !launch->work->deleted;
+    bool untouched = launch->stage > LAUNCH_READING && !may_have_deleted(launch->work);
     error_format(&launch->error, error->status, "%s%s%s", why, text_ends(why, ".") ? "" : ".",
                  untouched ? " Nothing was deleted." : "");
     free(why);

@@ -4,11 +4,10 @@
 
 #include "action/launch/launch.h"
 #include "action/launch/needs.h"
+#include "action/removal/job_removal.h"
 #include "base/git.h"
 
 #define PLAIN_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
-
-struct log_saver;
 
 struct launch_work {
     struct loop *loop;
@@ -33,18 +32,15 @@ struct launch_work {
     struct needs *needs;
     cJSON *old, *pods; /* the Job that has its name, as the server gave it, and that Job's pods; or NULL */
 
-    struct log_saver *saver;
-    char *old_recording; /* the ID of the run that is marked as replaced */
-    char *saved;         /* the new Job's file */
-    bool deleted;        /* or may have been */
-    bool surely_deleted;
-    bool unanswered; /* this stage's write may have taken effect */
-    nanos began;     /* this stage */
-    nanos unreachable_since, pods_gone_at;
+    char *old_recording;
+    char *saved;                 /* the new Job's file */
+    struct job_removal *removal; /* of the old Job; NULL before that begins */
+    bool unanswered;             /* the creation may have taken effect */
+    struct retry retry;
 };
 
 /* launch_work.c */
-/* Ends the request, the timer and the log readers that are under way. */
+/* Ends the request, the timer and the removal that are under way. */
 void launch_cancel_work(struct launch_work *work);
 void launch_enter(struct launch *launch, enum launch_stage stage);
 /* Ends with the error, as LAUNCH_REFUSED if other choices could help and otherwise as LAUNCH_FAILED. */

@@ -1,27 +1,16 @@
 #include "source/pod/catch_up.h"
 
-#include <ctype.h>
 #include <unistd.h>
 
 #include "kube/job.h"
+#include "kube/pod.h"
 #include "source/pod/log_saver.h"
 #include "store/recording_notes.h"
 
 #define CLUSTER_PATIENCE (5 * SECOND)
 #define MARK_JOB_GONE "job-gone"
 
-/* An ID is a time, a dash, and the name of the Job or its pod. A pod's name has at least this much of its Job's. */
-enum { ID_TIME = sizeof "20260101-120000-" - 1, NAME_KEPT = 50 };
-
-static bool may_be_of(const char *id, const char *job_name)
-{
-    if (strlen(id) < ID_TIME)
-        return false;
-    for (size_t at = 0; job_name[at] && at < NAME_KEPT; at++)
-        if (id[ID_TIME + at] != (isalnum((unsigned char)job_name[at]) ? job_name[at] : '-'))
-            return false;
-    return true;
-}
+enum { NAME_KEPT = 50 }; /* a pod's name has at least this much of its Job's */
 
 /* A run of one pod that failed may have had a successor, unless the Job's verdict is in its recording. */
 static bool is_last_word(const struct recording *recording)
@@ -36,11 +25,11 @@ enum recorded_extent catch_up_extent(const strings *ids, const cJSON *job)
 {
     enum recorded_extent extent = RECORDED_NONE;
     struct buf created = {0};
-    for (const char *at = json_text_or(job, "metadata.creationTimestamp", ""); *at; at++)
-        if (isdigit((unsigned char)*at) || *at == 'T')
-            buf_add_char(&created, *at == 'T' ? '-' : *at);
+    recording_id_add_time(&created, pod_time(job, "metadata.creationTimestamp"));
+    struct buf name = {0};
+    recording_id_add_name(&name, json_text_or(job, "metadata.name", ""), NAME_KEPT);
     for (size_t at = ids->count; !extent && at-- > 0 && strcmp(ids->items[at], buf_text(&created)) > 0;) {
-        if (!may_be_of(ids->items[at], json_text_or(job, "metadata.name", "")))
+        if (!slice_starts(slice_after(slice_of(ids->items[at]), created.length), buf_text(&name)))
             continue;
         struct recording *recording = recording_open(ids->items[at], &(struct error){0});
         if (recording && text_equal(recording->job_uid, json_text(job, "metadata.uid")))
@@ -48,6 +37,7 @@ enum recorded_extent catch_up_extent(const strings *ids, const cJSON *job)
         recording_close(recording);
     }
     buf_free(&created);
+    buf_free(&name);
     return extent;
 }
 
@@ -56,6 +46,7 @@ struct catch_up {
     struct settings settings;
     const struct recording *recording;
     struct kube_call *call;
+    struct log_saver *saver;
     struct timer deadline;
     bool done;
     struct error *error;
@@ -73,17 +64,27 @@ static void on_saved(void *context, const char *recording, const char *lost, con
 static void on_job(void *context, struct kube_reply *reply)
 {
     struct catch_up *work = context;
+    const cJSON *job = cJSON_GetArrayItem(json_at(reply->json, "items"), 0);
     work->call = NULL;
     timer_stop(&work->deadline);
-    if (reply->ok && text_equal(json_text(reply->json, "metadata.uid"), work->recording->job_uid)) {
-        log_saver_start_pods(work->kube, &work->settings, reply->json, on_saved, work);
-        return;
-    }
-    if (reply->ok || reply->status == 404)
-        recording_mark_once(work->recording->id, MARK_JOB_GONE, &(struct error){0});
-    else
+    if (!reply->ok)
         *work->error = reply->error;
-    work->done = true;
+    else if (text_equal(json_text(job, "metadata.uid"), work->recording->job_uid))
+        work->saver = log_saver_start_pods(work->kube, &work->settings, job, on_saved, work);
+    else
+        recording_mark_once(work->recording->id, MARK_JOB_GONE, &(struct error){0});
+    work->done = !work->saver;
+}
+
+/* By a list, which every user who may watch may ask for. */
+static void ask_for_job(struct catch_up *work)
+{
+    struct buf query = {0};
+    buf_add_text(&query, "fieldSelector=metadata.name%3D");
+    http_add_escaped(&query, work->recording->job, false);
+    work->call = kube_send(work->kube,
+                           &(struct kube_request){.resource = "jobs", .query = query.data, .done = on_job, .context = work});
+    buf_free(&query);
 }
 
 /* A request's own timeout would not cover a credential plugin that waits for a login. */
@@ -100,7 +101,7 @@ static bool may_be_behind(const struct recording *recording)
     char *mark = recording_path(recording, RECORDING_MARKS "/" MARK_JOB_GONE);
     bool gone = recording->condition.status == JOB_STATUS_VANISHED || access(mark, F_OK) == 0;
     free(mark);
-    return !recording->whole && !gone && recording->job && recording->job_uid && !recording_in_use(recording);
+    return !recording->whole && !gone && !recording->imported_from && recording->job && recording->job_uid && !recording_in_use(recording);
 }
 
 bool catch_up_is_needed(const char *id)
@@ -122,7 +123,7 @@ bool catch_up_recording(struct loop *loop, const struct settings *settings, cons
                                  &(struct error){0});
     if (work.kube) {
         work.settings.container = recording->container;
-        work.call = kube_get(work.kube, "jobs", recording->job, on_job, &work);
+        ask_for_job(&work);
         timer_start(&work.deadline, loop, CLUSTER_PATIENCE, on_deadline, &work);
         while (!work.done)
             loop_turn(loop);
