@@ -10,6 +10,7 @@
 #include "analysis/summary.h"
 #include "cli/headless.h"
 #include "cli/output_queue.h"
+#include "cli/raw_log.h"
 #include "report/events.h"
 #include "report/report.h"
 #include "report/words.h"
@@ -29,7 +30,7 @@ struct follower {
     bool raw, stopped;
     struct output_queue out, err;
     struct narrator narrator;
-    uint32_t lines_told;
+    struct raw_log raw_log;
     moment last_checked;
     char *said[TOPICS];
     enum silence_verdict silence;
@@ -148,27 +149,15 @@ static void on_session(void *context, struct session *session, enum session_even
     if (event != SESSION_RESTARTED)
         return;
     follower->narrator = (struct narrator){follower->narrator.baseline, follower->narrator.baseline_fps};
-    follower->lines_told = 0;
+    raw_log_free(&follower->raw_log);
     memset(follower->alerted, 0, sizeof follower->alerted);
     say(follower, "restart", "a new run begins");
-}
-
-static void tell_lines(struct follower *follower, uint32_t count)
-{
-    struct buf line = {0};
-    for (; count; count--) {
-        if (!session_line(follower->session, (struct place){0, ++follower->lines_told}, &line, NULL))
-            continue;
-        buf_add(&follower->out.pending, buf_text(&line), line.length);
-        buf_add_char(&follower->out.pending, '\n');
-    }
-    buf_free(&line);
 }
 
 static uint32_t untold(const struct follower *follower)
 {
     const struct run *run = follower->session->run;
-    return follower->raw ? run_line_at(run, 0, run->now) - follower->lines_told : run->now - follower->narrator.told;
+    return follower->raw ? raw_log_waiting(&follower->raw_log, follower->session) : run->now - follower->narrator.told;
 }
 
 static void do_nothing(void *context)
@@ -183,7 +172,7 @@ static void tell_more(struct follower *follower)
     if (!count || follower->out.pending.length)
         return;
     if (follower->raw)
-        tell_lines(follower, count);
+        raw_log_print(&follower->raw_log, follower->session, count, &follower->out.pending);
     else
         events_tell(&follower->narrator, follower->session->run, follower->narrator.told + count,
                     &follower->out.pending);
@@ -305,6 +294,7 @@ static enum status follow(struct invocation *invocation, struct session *session
     notifier_close(follower.notifier);
     for (size_t topic = 0; topic < TOPICS; topic++)
         free(follower.said[topic]);
+    raw_log_free(&follower.raw_log);
     session_close(follower.baseline);
     return status;
 }

@@ -32,7 +32,6 @@ struct launch_work {
     struct needs *needs;
     cJSON *old, *pods; /* the Job that has its name, as the server gave it, and that Job's pods; or NULL */
 
-    char *old_recording;
     char *saved;                 /* the new Job's file */
     struct job_removal *removal; /* of the old Job; NULL before that begins */
     bool unanswered;             /* the creation may have taken effect */
