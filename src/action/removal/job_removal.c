@@ -313,15 +313,16 @@ static void on_snapshot(void *context, struct session *session, enum session_eve
 }
 
 /* The snapshot also judges the run's silence, which is how one that nobody watched is remembered as hung. */
-static void take_stacks(struct job_removal *removal)
+static void take_stacks(void *context, struct kube_reply *reply)
 {
+    struct job_removal *removal = answered(context);
     struct removal_work *work = removal->work;
     struct kube *kube = work->request.kube;
     char *source = mem_printf("job/%s", work->name);
     work->snapshot_settings = *work->request.settings;
     work->snapshot_settings.context = kube_context(kube);
     work->snapshot_settings.namespace = kube_namespace(kube);
-    if (!job_verdict(work->job))
+    if (reply->ok && has_running_pod(work->job, json_at(reply->json, "items")))
         work->snapshot =
             session_open(kube_loop(kube), &work->snapshot_settings, source, SESSION_STACKS, &(struct error){0});
     if (work->snapshot)
@@ -338,7 +339,7 @@ struct job_removal *job_removal_start(const struct removal_request *request)
                                   .reason = mem_strdup(request->reason), .noun = mem_strdup(request->noun)};
     work->name = json_text_or(work->job, "metadata.name", "");
     work->request.timeout = job_removal_timeout(work->job, request->timeout);
-    take_stacks(removal);
+    list_pods(removal, take_stacks);
     return removal;
 }
 
