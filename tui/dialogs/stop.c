@@ -124,7 +124,8 @@ static void on_key(struct dialog *dialog, int key)
 {
     struct stopping *stopping = (struct stopping *)dialog;
     bool pressed = key == PRESS_ENTER || key == ' ';
-    if (key == PRESS_ESCAPE || (pressed && stopping->focus == BUTTON_CANCEL && stopping->stop->stage != STOP_CONFIRMING)) {
+    if (key == PRESS_ESCAPE ||
+        (pressed && stopping->focus == BUTTON_CANCEL && stopping->stop->stage != STOP_CONFIRMING)) {
         host_close_dialog(stopping->host, dialog);
     } else if (stopping->stop->stage != STOP_READY) {
         return;
@@ -167,7 +168,8 @@ void stop_dialog_open(struct dialog_host *host)
     struct stop_target target = {source, identity->context, identity->namespace, identity->server,
                                  json_text(identity->manifest, "metadata.uid")};
     struct stopping *stopping = mem_alloc(sizeof *stopping);
-    *stopping = (struct stopping){.dialog = {draw, on_key, on_closed, "Tab next  Enter press  Esc cancel"}, .host = host};
+    *stopping =
+        (struct stopping){.dialog = {draw, on_key, on_closed, "Tab next  Enter press  Esc cancel"}, .host = host};
     stopping->stop = stop_open(host->loop, host->settings, &target, on_change, stopping);
     host_show_dialog(host, &stopping->dialog);
     free(source);

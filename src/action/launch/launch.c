@@ -74,8 +74,7 @@ void launch_close(struct launch *launch)
     variant_free(&work->choices.variant);
     strings_free(&launch->steps);
     char *texts[] = {work->file,        work->source, work->usual_context, work->usual_server, work->usual_namespace,
-                     work->origin_note, work->saved,  launch->name,        launch->recovery,
-                     work->imported};
+                     work->origin_note, work->saved,  launch->name,        launch->recovery,   work->imported};
     for (size_t at = 0; at < COUNT_OF(texts); at++)
         free(texts[at]);
     free(work->workload_query);

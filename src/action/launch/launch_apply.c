@@ -140,16 +140,17 @@ static void save_old(struct launch *launch)
         add_step(launch, LAUNCH_SAVING,
                  launch_safe(launch, "Until it is created, the new Job is kept in %s", work->saved));
         add_step(launch, LAUNCH_SAVING, launch_safe(launch, "Saving the old log and manifest"));
-        work->removal = job_removal_start(&(struct removal_request){.kube = launch->kube,
-                                                                    .settings = work->settings,
-                                                                    .job = work->old,
-                                                                    .how = "replaced",
-                                                                    .reason = "rftop deleted the Job to launch it again",
-                                                                    .noun = "old Job",
-                                                                    .timeout = work->choices.timeout,
-                                                                    .step = on_removal_step,
-                                                                    .done = on_removed,
-                                                                    .context = launch});
+        work->removal =
+            job_removal_start(&(struct removal_request){.kube = launch->kube,
+                                                        .settings = work->settings,
+                                                        .job = work->old,
+                                                        .how = "replaced",
+                                                        .reason = "rftop deleted the Job to launch it again",
+                                                        .noun = "old Job",
+                                                        .timeout = work->choices.timeout,
+                                                        .step = on_removal_step,
+                                                        .done = on_removed,
+                                                        .context = launch});
     } else {
         launch_enter(launch, LAUNCH_SAVING);
         launch_stop(launch, &error);

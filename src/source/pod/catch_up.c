@@ -82,8 +82,8 @@ static void ask_for_job(struct catch_up *work)
     struct buf query = {0};
     buf_add_text(&query, "fieldSelector=metadata.name%3D");
     http_add_escaped(&query, work->recording->job, false);
-    work->call = kube_send(work->kube,
-                           &(struct kube_request){.resource = "jobs", .query = query.data, .done = on_job, .context = work});
+    work->call = kube_send(
+        work->kube, &(struct kube_request){.resource = "jobs", .query = query.data, .done = on_job, .context = work});
     buf_free(&query);
 }
 
@@ -101,7 +101,8 @@ static bool may_be_behind(const struct recording *recording)
     char *mark = recording_path(recording, RECORDING_MARKS "/" MARK_JOB_GONE);
     bool gone = recording->condition.status == JOB_STATUS_VANISHED || access(mark, F_OK) == 0;
     free(mark);
-    return !recording->whole && !gone && !recording->imported_from && recording->job && recording->job_uid && !recording_in_use(recording);
+    return !recording->whole && !gone && !recording->imported_from && recording->job && recording->job_uid &&
+           !recording_in_use(recording);
 }
 
 bool catch_up_is_needed(const char *id)

@@ -1,0 +1,142 @@
+"""A run is all its pods, containers and attempts."""
+import json
+import re
+
+from support import cluster as local
+from support.attached import follow, printed, recorded_logs, recordings, wait_printed, wait_said
+from support.program import wait_for
+
+
+def wait_for_condition(cluster, name, kind):
+    wait_for(lambda: any(each["type"] == kind for each in cluster.get("job", name)["status"].get("conditions", [])),
+             f"job/{name} to be {kind}", local.PATIENCE)
+
+
+def indexed_job(script, **spec):
+    job = local.script_job(script)
+    job["spec"].update(completionMode="Indexed", completions=2, parallelism=2, **spec)
+    return job
+
+
+def judged(report):
+    return report["outcome"], report["failure"] and report["failure"]["kind"]
+
+
+def test_a_failed_job_is_failed_whichever_pod_or_container_ended_well(rftop, cluster):
+    kinds = {"one-pod-fails": "device-oom", "sidecar-first": "device-oom", "init-fails": "not-started"}
+    cluster.create(*map(local.case_job, kinds))
+    watcher = {"XDG_STATE_HOME": str(rftop.directory / "watcher")}
+    followers = [follow(rftop, f"job/{name}", env=watcher) for name in kinds]
+    for process in followers:
+        printed(process, 1)
+    late = {}
+    for name, kind in kinds.items():
+        wait_for_condition(cluster, name, "Failed")
+        late[name] = rftop.json("report", f"job/{name}")
+        assert judged(late[name]) == ("failed", kind), name
+    assert [run["outcome"] for run in rftop.json("runs")["runs"]] == ["failed"] * 3
+    assert late["one-pod-fails"]["failure"]["pod_name"].startswith("one-pod-fails-0-")
+    assert [(pod["index"], pod["outcome"]) for pod in late["one-pod-fails"]["pods"]] == [(0, "failed"), (1, "succeeded")]
+    text = rftop.run("report", "job/init-fails").stdout
+    assert "fatal: Remote branch fuse not found" in text and "128" in text and "image" not in text
+
+    cluster.kubectl("delete", "jobs", "--all")
+    assert len(recordings(rftop)) == 3
+    for name, report in late.items():
+        for env in ({}, watcher):
+            replayed = rftop.json("report", f"run/{name}", env=env)
+            assert judged(replayed) == judged(report) and replayed["failure"]["message"] == report["failure"]["message"]
+    logs = recorded_logs(rftop)
+    assert ["exporter up"] in logs and ["worker done"] in logs
+
+
+def test_a_relaunch_saves_every_container_and_attempt(rftop, cluster):
+    job = local.case_job("restarted")
+    pod = job["spec"]["template"]["spec"]
+    pod["initContainers"] = [{"name": "clone", "image": "busybox:stable", "command": ["echo", "cloned"]}]
+    pod["containers"].insert(0, {"name": "side", "image": "busybox:stable",
+                                 "command": ["sh", "-c", "echo exporter up; exec sleep 600"]})
+    cluster.create(job)
+    wait_for(lambda: any(each["restartCount"] and "running" in each["state"] for pod in cluster.pods("restarted")
+                         for each in pod["status"].get("containerStatuses", [])), "the second attempt", local.PATIENCE)
+    output = rftop.run("relaunch", "job/restarted", "--yes", "--force", "--detach").stdout
+    first, second = recordings(rftop)
+    assert f"run/{second.name}" in output
+    assert judged(rftop.json("report", f"run/{first.name}")) == ("failed", "device-oom")
+    assert ["cloned"] in recorded_logs(rftop) and ["exporter up"] in recorded_logs(rftop)
+    assert json.loads((second / "stopped.json").read_text())["how"] == "replaced"
+    assert not (first / "stopped.json").exists()
+    assert "Replaced" in rftop.run("report", f"run/{second.name}").stdout
+
+
+def test_a_relaunch_asks_again_if_a_pod_has_started_meanwhile(rftop, cluster, screen):
+    job = local.script_job("echo started; gate never")
+    job["spec"]["suspend"] = True
+    cluster.create(job)
+    uid = cluster.get("job", local.JOB)["metadata"]["uid"]
+    command = screen("relaunch", f"job/{local.JOB}", "--detach", size=(120, 50))
+    dialog = screen(f"job/{local.JOB}", "--no-tap", size=(160, 48))
+    dialog.wait("suspended")
+    dialog.keys("R")
+    command.wait("none is killed", "[y/N]")
+    dialog.wait("none is killed")
+    cluster.kubectl("patch", "job", local.JOB, "-p", '{"spec": {"suspend": false}}')
+    cluster.wait_for_pod("Running")
+    command.keys("y", "Enter")
+    command.wait("A pod has started since", "Kill the running pod and replace the Job? [y/N]")
+    command.keys("Enter")
+    dialog.keys("Right", "Enter")
+    dialog.wait("A pod has started since", "will be killed")
+    assert command.wait_exit() == 1
+    assert cluster.get("job", local.JOB)["metadata"]["uid"] == uid and not list(rftop.state.glob("runs/*/stopped.json"))
+
+
+def test_a_replaced_pod_is_an_event_and_its_log_outlives_it(rftop, cluster):
+    cluster.create(indexed_job('i=$JOB_COMPLETION_INDEX\n'
+                               'if [ $i = 1 ] && mkdir /var/mdl/tried; then echo "first of 1"; gate fail; exit 3; fi\n'
+                               'echo "pod $i"; gate end', backoffLimit=2))
+    process = follow(rftop, f"job/{local.JOB}")
+    wait_for(lambda: sorted(recorded_logs(rftop)) == [["first of 1"], ["pod 0"]], "both pods", local.PATIENCE)
+    cluster.open_gate("fail")
+    wait_for(lambda: len([log for log in recorded_logs(rftop) if log]) == 3, "the replacement", local.PATIENCE)
+    cluster.kubectl("delete", "pods", "--field-selector", "status.phase=Failed")
+    assert rftop.json("report", f"job/{local.JOB}", "--no-tap")["outcome"] == "running"
+    cluster.open_gate("end")
+    lines = [re.fullmatch(rf"\[pod/{local.JOB}-(\d)-\w+/\S+\] (.*)", line).groups() for line in printed(process)]
+    assert sorted(lines) == [("0", "pod 0"), ("1", "first of 1"), ("1", "pod 1")]
+    live = rftop.json("report", f"job/{local.JOB}")
+    cluster.kubectl("delete", "job", local.JOB)
+    replayed = rftop.json("report", "run/last")
+    assert judged(live) == judged(replayed) == ("succeeded", None) and len(recordings(rftop)) == 1
+    assert live["pods"] == replayed["pods"] and sorted(pod["index"] for pod in live["pods"]) == [0, 1, 1]
+
+
+def test_a_job_that_is_suspended_and_resumed_is_followed_on(rftop, cluster):
+    script = 'trap "exit 0" TERM; if [ -e /var/mdl/gates/again ]; then echo two; else echo one; sleep 600 & wait; fi'
+    several = indexed_job(script)
+    several["metadata"]["name"] = "several"
+    cluster.create(local.script_job(script), several)
+    one, two = follow(rftop, f"job/{local.JOB}"), follow(rftop, "job/several")
+    wait_printed(one, "one")
+    wait_for(lambda: recorded_logs(rftop).count(["one"]) == 3, "every pod", local.PATIENCE)
+    for name in local.JOB, "several":
+        cluster.kubectl("patch", "job", name, "-p", '{"spec": {"suspend": true}}')
+    wait_said(two, "the Job is suspended")
+    wait_said(one, "the Job is suspended")
+    cluster.open_gate("again")
+    for name in local.JOB, "several":
+        cluster.kubectl("patch", "job", name, "-p", '{"spec": {"suspend": false}}')
+    assert printed(one) == ["one", "two"]
+    assert len(printed(two)) == 4
+
+
+def test_the_rank_that_raised_is_named_across_the_pods_of_a_real_torchrun(rftop, cluster):
+    source = cluster.start_torch(pods=2, ranks=2, STANDIN_FAULT="raise")
+    process = rftop.start("follow", source)
+    process.wait(3 * local.PATIENCE)
+    assert process.returncode == 1, process.output()
+    cluster.kubectl("delete", "job", local.JOB)
+    failure = rftop.json("report", "run/last")["failure"]
+    assert (failure["kind"], failure["rank"]) == ("exception", 2)
+    assert "mat1 and mat2 shapes cannot be multiplied" in failure["message"]
+    assert re.match(f"{local.JOB}-1-", failure["pod_name"]) and "mat1 and mat2" in process.output()
