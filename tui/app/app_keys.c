@@ -216,6 +216,19 @@ static void act(struct app *app, enum action action, int key)
     }
 }
 
+/* With no run open, the key of a run's view opens the selected run in that view. Returns whether it was such a key. */
+static bool open_in_view(struct app *app, const struct screen_state *screen, int key)
+{
+    const struct registered_view *entry = view_registry;
+    while (entry->view && !(entry->key == key && entry->scope == VIEW_OF_RUN))
+        entry++;
+    if (!entry->view || screen->data.session)
+        return false;
+    offer_to_view(app, screen, ACTION_SELECT);
+    app->next.view = entry;
+    return timer_waiting(&app->next.timer);
+}
+
 static void press(struct app *app, const struct screen_state *screen, int key)
 {
     enum action action = key == ' ' && !screen->data.session ? ACTION_PICK : keys_action(key); /* nothing to pause */
@@ -230,6 +243,8 @@ static void press(struct app *app, const struct screen_state *screen, int key)
     else if (bindings[action].writes && app_read_only(app))
         host_notice(&app->host, NOTICE_BAD, "Cannot %s: rftop is read-only here, by --read-only or the config file.",
                     bindings[action].label);
+    else if (open_in_view(app, screen, key))
+        return;
     else if (travels)
         open_run_travel(app->current, action, &app->host);
     else if (action >= ACTION_FIRST_OF_APP)

@@ -273,6 +273,8 @@ static void open_next(void *context)
         return;
     }
     app->current->opened_from = app->next.from;
+    if (app->next.view)
+        view_set_choose(&app->current->views, app_tab_of(app, app->next.view));
     if (app->next.unasked) { /* the user has not looked at the list of Jobs, so nothing need go on watching them all */
         view_set_close(&app->views);
         view_set_open(&app->views, &app->view_host, VIEW_OF_APP);
@@ -287,9 +289,21 @@ void app_open_soon(void *context, const char *source, const char *kube_context, 
     mem_replace(&app->next.context, kube_context);
     mem_replace(&app->next.namespace, namespace);
     app->next.from = NULL;
+    app->next.view = NULL;
     app->next.unasked = false;
     app->seeking = false;
     timer_start(&app->next.timer, app->host.loop, 0, open_next, app);
+}
+
+/* A run on screen tells its own news. */
+static void on_heard(void *context, const char *event, const char *text)
+{
+    struct app *app = context;
+    (void)event;
+    if (app->current->session)
+        return;
+    app->bell = true;
+    host_notice(&app->host, NOTICE_INFO, "%s", text);
 }
 
 static void on_notify_failed(void *context, const char *text)
@@ -320,9 +334,10 @@ bool app_start(struct app *app, const struct app_options *options, struct error 
         timer_start(&app->tag_timer, app->host.loop, 0, take_tagged_baseline, app);
     if (options->demo)
         return start_demo(app, error);
-    app->notifier = notifier_open(&(struct notifier_spec){app->host.loop, app->host.settings, app->sessions,
-                                                          .failed = on_notify_failed, .context = app},
-                                  error);
+    app->notifier =
+        notifier_open(&(struct notifier_spec){app->host.loop, app->host.settings, app->sessions, .heard = on_heard,
+                                              .failed = on_notify_failed, .context = app},
+                      error);
     if (!app->notifier)
         return false;
     app->seeking = !request.source;

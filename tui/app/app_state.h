@@ -40,7 +40,8 @@ struct app {
     struct {
         char *source, *context, *namespace;
         struct tab *from;
-        bool unasked; /* it is the Job that was sought */
+        const struct registered_view *view; /* to open it in; or NULL */
+        bool unasked;                       /* it is the Job that was sought */
         struct timer timer;
     } next; /* what is to be opened on the loop's next turn */
     struct timer baseline_timer, tag_timer;

@@ -62,27 +62,11 @@ static void drop_lives(struct board *board)
     vec_free(&board->lives);
 }
 
-static bool has_lives_of(const struct board *board, const struct sessions *sessions)
-{
-    size_t count = 0;
-    for (size_t at = 0; at < sessions_count(sessions); at++) {
-        const struct session *session = sessions_at(sessions, at);
-        if (is_live(session) && (count == board->lives.count || board->lives.items[count++]->session != session))
-            return false;
-    }
-    return count == board->lives.count;
-}
-
-void board_rest(struct board *board)
-{
-    drop_lives(board);
-    board->stale = true;
-}
-
 static void update_lives(struct board *board)
 {
     const struct sessions *sessions = board->host->sessions;
-    if (sessions && !has_lives_of(board, sessions)) {
+    if (sessions && board->sessions_revision != sessions_revision(sessions)) {
+        board->sessions_revision = sessions_revision(sessions);
         drop_lives(board);
         for (size_t at = 0; at < sessions_count(sessions); at++) {
             if (!is_live(sessions_at(sessions, at)))

@@ -38,6 +38,7 @@ struct board {
 
     VEC(struct live_run *) lives;
     struct board_queue queue;
+    unsigned long sessions_revision;
     bool fleet_tried;
     strings texts;
 };
@@ -45,8 +46,6 @@ struct board {
 /* Opens the catalog, unless it is open. */
 const struct catalog *board_catalog(struct board *board);
 void board_update(struct board *board);
-/* Forgets the sessions, which may come and go unseen while the board is off screen. */
-void board_rest(struct board *board);
 void board_free(struct board *board);
 
 bool board_is_marked(const struct board *board, const struct board_run *run);

@@ -4,6 +4,9 @@
 #include "tui/views/board_plot.h"
 #include "tui/views/board_table.h"
 
+#define TABLE_TRIMMINGS 3 /* rows: its titles, and its remark with a gap */
+#define LEAST_OVERLAY_HEIGHT 8
+
 static const char *const kind_names[PANEL_KINDS] = {"plot", "table", "trend", "grid"};
 
 static void draw_rule(enum panel_kind kind, const char *title, struct canvas *canvas, struct rect line)
@@ -28,14 +31,31 @@ static int compare_places(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static void add_baseline(const struct panel_subject *subject, catalog_rows *rows)
+/* Brings to the front the run that the others are judged against: the baseline, or else the first that has finished. */
+static void choose_reference(const struct panel_subject *subject, catalog_rows *rows)
+{
+    size_t chosen = 0;
+    for (size_t at = rows->count; at-- > 0;)
+        chosen = summary_is_result(rows->items[at]->summary) ? at : chosen;
+    for (size_t at = 0; at < rows->count; at++)
+        chosen = board_run_is_baseline(board_run_of(rows->items[at]), &subject->baseline) ? at : chosen;
+    const struct catalog_entry *reference = rows->items[chosen];
+    memmove(rows->items + 1, rows->items, chosen * sizeof(struct catalog_entry *));
+    rows->items[0] = reference;
+}
+
+/* The table takes what it needs, and a plot of the same runs has the rest. */
+static void draw_comparison(struct board_panel *panel, const struct panel_subject *subject, catalog_rows *rows,
+                            struct canvas *canvas, struct rect area)
 {
     vec_each (run, &subject->board->runs)
-        if (rows->count == 1 && &run->entry != rows->items[0] && board_run_is_baseline(run, &subject->baseline)) {
-            const struct catalog_entry *only = rows->items[0];
-            rows->items[0] = &run->entry;
-            vec_push(rows, only);
-        }
+        if (rows->count == 1 && &run->entry != rows->items[0] && board_run_is_baseline(run, &subject->baseline))
+            vec_push(rows, &run->entry);
+    choose_reference(subject, rows);
+    int spare = area.height - (int)rows->count - TABLE_TRIMMINGS;
+    if (spare >= LEAST_OVERLAY_HEIGHT)
+        board_plot_overlay(panel, rows, canvas, rect_take_bottom(&area, spare));
+    board_ledger_table(panel, subject, rows, canvas, area);
 }
 
 /* One marked run is compared with the selected one. */
@@ -74,9 +94,7 @@ void board_panel_draw(struct board_panel *panel, const struct panel_subject *sub
 {
     struct words title;
     catalog_rows rows = choose_runs(panel->kind, subject, &title);
-    if (panel->kind == PANEL_TABLE)
-        add_baseline(subject, &rows);
-    else if (panel->kind != PANEL_PLOT)
+    if (panel->kind == PANEL_TREND || panel->kind == PANEL_GRID)
         vec_sort(&rows, compare_places);
     if (rows.count)
         draw_rule(panel->kind, title.text, canvas, rect_take_top(&area, 1));
@@ -87,7 +105,7 @@ void board_panel_draw(struct board_panel *panel, const struct panel_subject *sub
     else if (panel->kind == PANEL_GRID)
         board_ledger_grid(panel, subject, &rows, canvas, area);
     else if (panel->kind == PANEL_TABLE)
-        board_ledger_table(panel, subject, &rows, canvas, area);
+        draw_comparison(panel, subject, &rows, canvas, area);
     else if (rows.count > 1)
         board_plot_overlay(panel, &rows, canvas, area);
     else

@@ -13,6 +13,7 @@
 #define WIDEST_SIDE 44
 #define LEAST_PLOT_HEIGHT 5
 #define MOST_STATE_ROWS 2
+#define STATE_WIDTH 16
 #define TICK_GAP 9
 
 /* ---- Courses on one pair of axes ---- */
@@ -170,14 +171,16 @@ static void draw_setup(const struct board *board, const struct board_run *run, s
     draw_pair(canvas, &area, "source", ROLE_TEXT, entry->source);
 }
 
-static void draw_facts(const struct board_run *run, const struct run_state *state, struct canvas *canvas,
-                       struct rect line)
+static void draw_facts(const struct board_run *run, const struct run_state *state, const char *trouble,
+                       struct canvas *canvas, struct rect line)
 {
     const struct summary *summary = run->entry.summary;
     struct strip strip = {0};
     strip_add(&strip, STRIP_ESSENTIAL, state->style | STYLE_BOLD, "%s %s", state->mark, state->word);
     if (*state->detail && !state->troubled)
         strip_add(&strip, 90, ROLE_ACCENT, "%s", state->detail);
+    if (*trouble)
+        strip_add(&strip, STRIP_ESSENTIAL, ROLE_TEXT, "%s", trouble);
     if (run->entry.tags)
         strip_add(&strip, 80, ROLE_KEY, "#%s", run->entry.tags);
     if (run->entry.note)
@@ -192,31 +195,34 @@ static void draw_facts(const struct board_run *run, const struct run_state *stat
     strip_draw(&strip, canvas, line);
 }
 
-static void draw_trouble(const struct run_state *state, const struct preview *preview, struct canvas *canvas,
-                         struct rect *area)
+/* A trouble that is too long to stand beside the state gets rows of its own. */
+static void draw_state(const struct board_run *run, const struct preview *preview, struct canvas *canvas,
+                       struct rect *area)
 {
+    struct run_state state = board_run_state(run);
     struct buf text = {0};
-    buf_add_text(&text, state->troubled ? state->detail : "");
+    buf_add_text(&text, state.troubled ? state.detail : "");
     if (preview && preview->failure) {
         buf_add_text(&text, text.length ? ": " : "");
         redact_add_safe(&text, slice_of(preview->failure));
     }
-    int rows = text.length ? canvas_wrap(canvas, (struct rect){0, 0, area->width - 2, 0}, ROLE_TEXT, text.data) : 0;
-    struct rect place = rect_take_top(area, MIN_OF(rows, MOST_STATE_ROWS));
-    rect_take_left(&place, 2);
-    canvas_wrap(canvas, place, ROLE_TEXT, buf_text(&text));
+    bool beside = canvas_measure(canvas, buf_text(&text)) + STATE_WIDTH <= area->width && !run->entry.note;
+    draw_facts(run, &state, beside ? buf_text(&text) : "", canvas, rect_take_top(area, 1));
+    if (text.length && !beside) {
+        int rows = canvas_wrap(canvas, (struct rect){0, 0, area->width - 2, 0}, ROLE_TEXT, text.data);
+        struct rect place = rect_take_top(area, MIN_OF(rows, MOST_STATE_ROWS));
+        rect_take_left(&place, 2);
+        canvas_wrap(canvas, place, ROLE_TEXT, text.data);
+    }
     buf_free(&text);
 }
 
 void board_plot_run(struct board_panel *panel, const struct panel_subject *subject, const struct board_run *run,
                     struct canvas *canvas, struct rect area)
 {
-    const struct preview *preview = run->live ? NULL : previews_get(&panel->previews, run);
     const struct course *course = previews_course(&panel->previews, run);
     const struct summary *summary = run->entry.summary;
-    struct run_state state = board_run_state(run);
-    draw_facts(run, &state, canvas, rect_take_top(&area, 1));
-    draw_trouble(&state, preview, canvas, &area);
+    draw_state(run, run->live ? NULL : previews_get(&panel->previews, run), canvas, &area);
     draw_setup(subject->board, run, canvas, take_side(&area));
     if (area.height < LEAST_PLOT_HEIGHT)
         return;

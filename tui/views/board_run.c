@@ -204,7 +204,10 @@ static struct run_state progress_state(struct session *session)
     struct buf text = {0};
     buf_add_text(&text, label);
     add_bar(&text, progress.fraction, WHOLE_BAR);
-    buf_printf(&text, " %s", phase_progress_text(&progress).text);
+    if (isfinite(progress.done) && isfinite(progress.total))
+        buf_printf(&text, " %.0f/%.0f", progress.done, progress.total);
+    if (progress.seconds_left >= 1)
+        buf_printf(&text, "  ~%s left", units_duration(progress.seconds_left).text);
     text_copy_safe(state.detail, sizeof state.detail, buf_text(&text));
     buf_truncate(&text, 0);
     buf_add_text(&text, label);
@@ -247,7 +250,8 @@ static struct run_state live_state(const struct board_run *run)
         return trouble("◐", "compiling", ROLE_ACCENT, after(silence.text, "compiling, "));
     if (silence.verdict == SILENCE_UNCLEAR)
         return self_evident(trouble("?", "quiet", ROLE_WARN, silence.text));
-    return status->warning ? trouble("!", "running", ROLE_WARN, status->warning) : progress_state(session);
+    return status->warning ? self_evident(trouble("!", "running", ROLE_WARN, status->warning))
+                           : progress_state(session);
 }
 
 struct run_state board_run_state(const struct board_run *run)

@@ -55,10 +55,8 @@ static void set_shown(void *state, bool shown)
     struct runs *runs = state;
     if (runs->board.catalog)
         catalog_pause(runs->board.catalog, !shown);
-    if (shown)
-        return;
-    timer_stop(&runs->tick);
-    board_rest(&runs->board);
+    if (!shown)
+        timer_stop(&runs->tick);
 }
 
 /* ---- The table and its selection ---- */
