@@ -60,9 +60,9 @@ def test_the_stuck_rank_is_named_with_its_line_and_remembered(cluster, rftop, po
 
 
 # Rank 0 holds the interpreter in native code, rank 1 has no sampler, and rank 2 has no hook and would die of a signal.
-STUCK = """import ctypes, os, time
+STUCK = """import os, time
 def in_native_code():
-    ctypes.PyDLL(None).system(b"echo ready; sleep 1000")
+    os.nice(19), os.system("(sleep 3; echo ready) &"), sum(range(10 ** 15))
 def in_python():
     print("ready", flush=True)
     time.sleep(1000)

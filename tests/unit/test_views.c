@@ -143,7 +143,7 @@ TEST(the_probe_makes_every_rank_measured)
     view_test_close(&test);
     view_test_open(&test, &live_view, script.run);
     test.data.probe = &probe;
-    assert_contains(view_test_draw(&test, 80, 18), "× exited: rank 5   z 1 idle   ● 6 working");
+    assert_contains(view_test_draw(&test, 80, 18), "× exited: rank 5   = rank 6 idle   ● ranks 0-4, 7 working");
     view_test_close(&test);
     vec_free(&probe.ranks);
     script_close(&script);

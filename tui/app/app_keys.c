@@ -7,6 +7,7 @@
 #include "tui/dialogs/quit.h"
 #include "tui/views/log.h"
 #include "tui/views/runs.h"
+#include "tui/views/views.h"
 
 #define BUSY_TIME (10 * SECOND)
 
@@ -177,6 +178,17 @@ static void next_glyphs(struct app *app)
                 app->unicode ? "" : " (the others need a UTF-8 locale, such as LANG=C.UTF-8)");
 }
 
+static void show_stacks(struct app *app)
+{
+    if (!app->current->session) {
+        host_notice(&app->host, NOTICE_INFO, "Open a run first.");
+        return;
+    }
+    session_take_stacks(app->current->session);
+    if (view_set_page(app_views(app), 0).view != &stacks_view)
+        view_set_push(app_views(app), &stacks_view, NULL, NULL);
+}
+
 static void act(struct app *app, enum action action, int key)
 {
     switch (action) {
@@ -186,6 +198,9 @@ static void act(struct app *app, enum action action, int key)
     case ACTION_NEXT_VIEW:
     case ACTION_PREVIOUS_VIEW:
         step_tab(app, action == ACTION_NEXT_VIEW ? 1 : -1);
+        break;
+    case ACTION_STACKS:
+        show_stacks(app);
         break;
     case ACTION_EXPORT:
         export_dialog_open(app);
