@@ -5,6 +5,7 @@
 #include "tui/dialogs/launch.h"
 #include "tui/dialogs/pull.h"
 #include "tui/dialogs/quit.h"
+#include "tui/dialogs/stop.h"
 #include "tui/views/log.h"
 #include "tui/views/runs.h"
 #include "tui/views/views.h"
@@ -207,6 +208,9 @@ static void act(struct app *app, enum action action, int key)
         break;
     case ACTION_PULL:
         pull_dialog_open(&app->host);
+        break;
+    case ACTION_STOP:
+        stop_dialog_open(&app->host);
         break;
     case ACTION_RELAUNCH:
         launch_dialog_open(&app->host);
