@@ -4,7 +4,7 @@
 #include "kube/pod.h"
 #include "source/pod/link_status.h"
 #include "source/pod/log_saver.h"
-#include "source/recorded/recorded.h"
+#include "source/pod/no_pod.h"
 
 #define PROMPT_CHECK (500 * MILLISECOND)
 #define STUCK_AFTER MINUTE /* past its grace period, a deleted pod is on a node that no longer answers */
@@ -192,14 +192,7 @@ static void on_doubt(void *context)
 static void fail_not_found(struct pod_source *source)
 {
     struct error error = {0};
-    struct recording *recording =
-        recording_find_newest(kube_context(source->kube), kube_server(source->kube), kube_namespace(source->kube),
-                              source->is_job ? source->name : NULL, source->name);
-    error_format(&error, STATUS_USAGE, "there is no %s \"%s\" in namespace \"%s\" of context \"%s\". %s%s",
-                 source->is_job ? "Job" : "pod", source->name, kube_namespace(source->kube), kube_context(source->kube),
-                 recording ? "Its last recording is run/" : "`rftop runs` lists what there is, and -n looks elsewhere.",
-                 recording ? recording->id : "");
-    recording_close(recording);
+    no_pod_explain_missing(&source->session->identity, source->is_job, source->name, &error);
     fail(source, &error);
 }
 
@@ -214,48 +207,6 @@ static void fail_not_started(struct pod_source *source)
     buf_free(&why);
     pod_run_stop(&source->run);
     fail(source, &error);
-}
-
-static bool end_from_recording(struct pod_source *source, const struct job_condition *condition)
-{
-    struct recording *recording = recording_find_newest(kube_context(source->kube), kube_server(source->kube),
-                                                        kube_namespace(source->kube), source->name, NULL);
-    bool loaded = recording && (recording->pod || recording->scope == RECORDING_OF_JOB) &&
-                  text_equal(recording->job_uid, source->job_uid) &&
-                  recorded_load(source->session, recording, condition->status ? condition : NULL, &(struct error){0});
-    recording_close(recording);
-    return loaded;
-}
-
-/* A Job that will have no more pods, and has none: they were removed, or could never be made. */
-static void end_without_pod(struct pod_source *source, const cJSON *job)
-{
-    struct session *session = source->session;
-    struct job_condition condition = job_read_condition(job);
-    struct error error = {0};
-    source->state = SOURCE_BETWEEN;
-    session->status.state = LINK_ENDED;
-    if (end_from_recording(source, &condition))
-        return;
-    if (condition.status == JOB_STATUS_COMPLETE) {
-        error_format(&error, STATUS_USAGE,
-                     "job/%s is complete, but its pod is gone and was not recorded here. "
-                     "Open its run directory instead.",
-                     source->name);
-        session_end(session, NULL, &error);
-        return;
-    }
-    struct ending ending = {true,
-                            .never_started = !job,
-                            .deleted = true,
-                            .exit_code = -1,
-                            .reason = condition.reason,
-                            .message = condition.message};
-    if (!job && !source->saw_job_deleted)
-        condition.status = JOB_STATUS_VANISHED;
-    if (condition.status != JOB_STATUS_UNTOLD)
-        session_set_job(session, &condition);
-    session_end(session, condition.status == JOB_STATUS_VANISHED ? NULL : &ending, NULL);
 }
 
 static const cJSON *newest_pod(const struct pod_source *source)
@@ -379,9 +330,10 @@ static void choose(struct pod_source *source)
         begin(source, pod, attempt_of(source, pod));
         save_earlier_runs(source);
     } else if (source->is_job && source->pods.objects) {
-        source->state = SOURCE_WAITING;
-        if (!job || job_state(job) == JOB_COMPLETE || job_state(job) == JOB_FAILED)
-            end_without_pod(source, job);
+        bool over = !job || job_state(job) == JOB_COMPLETE || job_state(job) == JOB_FAILED;
+        source->state = over ? SOURCE_BETWEEN : SOURCE_WAITING;
+        if (over)
+            no_pod_end_session(source->session, job, source->job_uid, source->saw_job_deleted);
     } else if (source->is_job ? source->jobs.objects && !job && !source->pods.watch : source->pods.objects != NULL) {
         fail_not_found(source);
     }
