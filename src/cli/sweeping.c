@@ -94,6 +94,8 @@ static bool agree_to_stop(struct invocation *invocation, const struct sweep_reco
 
 static void wait_for_driver(struct loop *loop, const char *name)
 {
+    if (sweep_record_is_driven(name))
+        fputs("Waiting for the rftop that drives it to end its points\n", stderr);
     while (sweep_record_is_driven(name)) {
         struct timer pause = {0};
         bool due = false;

@@ -89,8 +89,8 @@ def test_two_by_three_through_a_kill_a_cut_and_a_crash(cluster, rftop):
 
 def test_a_bad_point_is_stopped_early_and_no_good_one(cluster, rftop):
     cluster.start_script("gate never", "bystander")
-    result = rftop.run("sweep", "--name", "early", "--vary", "WIDTH=100,125,101", "--until", "clean", "--stop-below", 10,
-                       "--yes", manifest(rftop, HOLD="10 125", PROFILE=1), timeout=PATIENCE)
+    result = rftop.run("sweep", "--name", "early", "--vary", "WIDTH=100,125,101", "--until", "clean", "--yes",
+                       "--stop-below", 10, manifest(rftop, HOLD="10 125", PROFILE=1), timeout=PATIENCE)
     assert "not made: the profiler's traces, the run directory" in result.stdout
     good, bad, close = rftop.json("report", "sweep/early")["points"]
     assert [good["status"], bad["status"], close["status"]] == ["finished", "stopped", "finished"]
@@ -116,6 +116,14 @@ def test_a_detached_sweep_is_stopped_and_only_its_own_job_deleted(cluster, rftop
     assert statuses(rftop, "away")[::2] == ["cancelled", "cancelled"]
     assert names(cluster, "jobs") == ["away-2"]
     assert "rftop/sweep" not in cluster.get("job", "away-2")["metadata"]["labels"]
+
+
+def test_a_point_that_cannot_start_is_given_up(cluster, rftop):
+    result = rftop.run("sweep", "--name", "big", "--vary", "memory=900Ti", "--start-timeout", 1, "--yes",
+                       manifest(rftop), status=1, timeout=PATIENCE)
+    assert "no node could hold the pod" in result.stdout and "did not start within" in result.stderr
+    assert rftop.json("report", "sweep/big")["points"][0]["failure_kind"] == "not-started"
+    assert names(cluster, "jobs") == names(cluster, "pods") == []
 
 
 def test_from_the_screen(cluster, rftop, screen):

@@ -1,7 +1,9 @@
-/* Any text as a container's script, through the shell reader and every rule. No escape may reach a finding. */
+/* Any text as a container's script, through the shell reader, every rule and the branch's editor. No escape may reach a
+ * finding. */
 #include <stdlib.h>
 
 #include "action/check/check.h"
+#include "action/manifest/branch.h"
 #include "fuzz.h"
 
 static const char skeleton[] =
@@ -24,6 +26,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         if (finding->script_line < 0 || strchr(finding->reason, '\x1b'))
             abort();
     check_findings_free(&list);
+    strings notes = {0};
+    bool set = branch_set(manifest.job, "a", "fuse", &notes, &error);
+    if (!set && !error.status)
+        abort();
+    strings_free(&notes);
     manifest_free(&manifest);
     free(script);
     return 0;

@@ -1,6 +1,7 @@
 /* From the user's choices to a plan: edit a copy, check it, see what is there now, and ask for a dry run. */
 #include "action/instrument/instrument.h"
 #include "action/launch/launch_work.h"
+#include "kube/annotations.h"
 #include "kube/pod.h"
 #include "store/recording.h"
 #include "store/sweep_record.h"
@@ -74,7 +75,9 @@ static bool check(struct launch *launch, struct error *error)
     cJSON *job = cJSON_Duplicate(work->plain, true);
     if (instrument_present(work->job))
         instrument_greps(job);
-    struct check_subject subject = {&launch->manifest, job, chosen_container(launch, job), work->checkout.branch};
+    /* A branch that was asked for by name is meant, whatever the checkout is on. */
+    const char *branch = annotation_text(job, ANNOTATION_BRANCH) ? NULL : work->checkout.branch;
+    struct check_subject subject = {&launch->manifest, job, chosen_container(launch, job), branch};
     launch->findings = check_job(&work->rules, &subject);
     cJSON_Delete(job);
     size_t errors = check_findings_count(&launch->findings, CHECK_ERROR);

@@ -201,7 +201,8 @@ clones clones_find(const cJSON *job)
 
 static int likelihood(const struct clone *clone)
 {
-    const char *variable = clone->branches.count ? vec_last(&clone->branches)->variable : NULL;
+    const struct clone_word *deciding = vec_last(&clone->branches);
+    const char *variable = deciding ? deciding->variable : NULL;
     return 4 * text_equal(variable, BRANCH_VARIABLE) + 2 * clone->entered + (variable != NULL);
 }
 
@@ -218,7 +219,7 @@ const struct clone *clones_choose(const clones *list, const struct clone **rival
         if (!best || likelihood(clone) > likelihood(best))
             best = clone;
     vec_each (clone, list)
-        if (likelihood(clone) == likelihood(best) && !clones_alike(clone, best))
+        if (best && likelihood(clone) == likelihood(best) && !clones_alike(clone, best))
             *rival = clone;
     return best;
 }

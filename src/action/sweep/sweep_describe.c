@@ -73,7 +73,7 @@ static void describe_losses(struct sweep *sweep, const struct outline *outline, 
                 add_item(&lost, made_in[row].artifacts);
     }
     if (outline->saves_late > last + 1)
-        add_item(&lost, "the run directory, so its videos and other files go with the pod");
+        add_item(&lost, "the run directory (so any videos go with the pod)");
     if (skipped.length)
         add_line(sweep, PLAN_CHANGE, "skipped: %s", skipped.data);
     else
