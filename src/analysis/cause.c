@@ -3,12 +3,14 @@
 #include <signal.h>
 
 #include "analysis/faults.h"
+#include "analysis/training.h"
 
 enum {
     BLOCKS_THAT_SHOW_RECOVERY = 8, /* a pass that printed this many after an error caught it and went on */
-    LAST_LINES = 50,               /* room for the runtime's dump, after the error that ends a log */
-    MOST_WEIGHED = 512,            /* at each end of a pass, since weighing is quadratic */
-    REPEATS_OF_NOISE = 300,        /* a rank dies once, and unlabelled lines come from at most a node's ranks */
+    STEPS_THAT_SHOW_RECOVERY = 3,
+    LAST_LINES = 50,        /* room for the runtime's dump, after the error that ends a log */
+    MOST_WEIGHED = 512,     /* at each end of a pass, since weighing is quadratic */
+    REPEATS_OF_NOISE = 300, /* a rank dies once, and unlabelled lines come from at most a node's ranks */
     MOST_NOISES = 4,
 };
 
@@ -44,6 +46,13 @@ static size_t blocks_after(const struct run *run, const struct fault *fault)
 /* Whether the run went on unharmed after the error. */
 static bool survived(const struct run *run, const struct fault *fault)
 {
+    const struct training *training = &run->training;
+    size_t steps_before = RUN_COUNT_UNTIL(&training->steps, fault->moment);
+    if (training->steps.count - steps_before >= STEPS_THAT_SHOW_RECOVERY)
+        return true;
+    /* A script may print its closing lines after training has died. */
+    if (steps_before && fault->role == FAULT_CAUSE && run->info.done && !training_reached_total(run))
+        return false;
     /* A torchrun may run any program, which need not print blocks or a summary to have gone well. */
     if (fault->pass != NO_PASS &&
         (!run->passes.items[fault->pass].info.only_traced || run->passes.items[fault->pass].series.count))

@@ -6,6 +6,7 @@
 #include "analysis/cause.h"
 #include "analysis/faults.h"
 #include "analysis/neffs.h"
+#include "analysis/training.h"
 
 const char *const outcome_names[] = {"running", "succeeded", "failed", "incomplete", NULL};
 
@@ -66,6 +67,8 @@ bool pass_crashed(const struct run *run, int pass)
 static bool reached_summaries(const struct run *run)
 {
     bool any = run_has_neffs(run);
+    if (run_is_training(run))
+        return training_reached_total(run);
     if (run->passes.count == RUN_MAX_PASSES) /* later ones were not followed */
         return false;
     vec_each (pass, &run->passes) {

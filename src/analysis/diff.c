@@ -10,6 +10,7 @@
 #include "analysis/resources.h"
 #include "analysis/sample.h"
 #include "analysis/stats.h"
+#include "analysis/training.h"
 
 /* Two captures of one NEFF differ by a little. */
 #define NEFF_NOISE_PERCENT 2
@@ -46,6 +47,7 @@ static void compare_figures(struct diff *diff, const struct run *base, const str
         {"mfu_steady_percent", "MFU steady %", 2, +1, a_mfu.steady_percent, b_mfu.steady_percent},
         {"mfu_avg_percent", "MFU average %", 2, +1, a_mfu.avg_percent, b_mfu.avg_percent},
         {"compile_seconds", "compile s", 0, -1, a.compile_seconds, b.compile_seconds},
+        {"seconds_per_step", "seconds a step", 3, -1, training_seconds_a_step(base), training_seconds_a_step(new)},
         {"time_to_train_seconds", "time to train s", 1, -1, metrics_time_to_train(base), metrics_time_to_train(new)},
     };
     for (size_t at = 0; at < COUNT_OF(rows); at++)
@@ -172,6 +174,24 @@ static void check_outcome(struct diff *diff, const struct run *run, const char *
                      words[outcome]);
 }
 
+static void check_quality(struct diff *diff, const struct run *base, const struct run *new)
+{
+    const double most_percent = 10;
+    vec_each (metric, &new->metrics) {
+        const struct metric *before =
+            text_equal(metric->group, METRICS_QUALITY) && !metric->device && metric->points.count
+                ? metrics_counterpart(base, metric)
+                : NULL;
+        if (!before)
+            continue;
+        double was = vec_last(&before->points)->value, is = vec_last(&metric->points)->value;
+        if ((metric->better == DIRECTION_HIGHER ? was - is : is - was) > fabs(was) * most_percent / 100)
+            warnings_add(&diff->warnings, "quality-fell", NO_PASS,
+                         "The Job's own %s went from %s to %s. Look at the output before the speed.", metric->name,
+                         metric_format(metric, was).text, metric_format(metric, is).text);
+    }
+}
+
 static void check_passes(struct diff *diff, const struct pass *base, const struct pass *new)
 {
     if (isnan(diff->fps.base) || isnan(diff->fps.new))
@@ -203,6 +223,9 @@ static struct run_noise compare_setups(struct diff *diff, struct diff_side base,
     diff->env_compared = before.setup.has_manifest && after.setup.has_manifest;
     summary_update(&before, base.run, base.run);
     summary_update(&after, new.run, new.run);
+    diff->base_objective = before.objective;
+    diff->new_objective = after.objective;
+    diff->objective = repeats_judge(base.repeats, &before, &after);
     struct run_noise noise = repeats_noise(base.repeats, &before, &after);
     summary_free(&before);
     summary_free(&after);
@@ -223,6 +246,7 @@ struct diff *diff_runs(struct diff_side base, struct diff_side new)
     diff->neffs_compared = base_neffs.rows.count && new_neffs.rows.count;
     if (diff->neffs_compared)
         compare_neffs(diff, &base_neffs, &new_neffs);
+    check_quality(diff, base.run, new.run);
     if (before && after)
         check_passes(diff, before, after);
     check_outcome(diff, base.run, "base");

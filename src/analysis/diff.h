@@ -35,8 +35,10 @@ struct neff_change {
 struct diff {
     int base_pass, new_pass; /* the headline passes, or NO_PASS */
     struct judged_change fps;
-    diff_rows figures; /* fps, DiT, VAE, MFU and the rest: those that either side has */
-    diff_rows phases;  /* seconds, by label */
+    struct objective base_objective, new_objective;
+    struct judged_change objective; /* its verdict rests on repeats alone */
+    diff_rows figures;              /* fps, DiT, VAE, MFU and the rest: those that either side has */
+    diff_rows phases;               /* seconds, by label */
     setup_changes setup;
     strings setup_unseen;          /* what bears on speed and could not be compared: "claim", "image digest" */
     bool different_measure;        /* one side counts latent frames and the other does not */

@@ -154,16 +154,68 @@ cJSON *metrics_json(const struct run *run)
     return array;
 }
 
-/* A score improves as training goes on, so where it ended is what matters. */
-static bool compared_by_last(const struct metric *metric)
+const struct metric *metrics_wished(const struct run *run, enum direction *better)
 {
-    return metric->cumulative || strstr(metric->name, "accuracy") || strstr(metric->name, "loss");
+    vec_each (wish, &run->training.wishes) {
+        const struct metric *found = NULL;
+        vec_each (metric, &run->metrics)
+            if (!found && metric->points.count && !metric->cumulative && text_equal(metric->name, wish->metric))
+                found = metric;
+        if (found && better)
+            *better = wish->better ? wish->better : found->better ? found->better : DIRECTION_LOWER;
+        if (found || wish->insists)
+            return found;
+    }
+    return NULL;
+}
+
+bool metric_is_score(const struct metric *metric)
+{
+    const char *name = metric->name;
+    bool validates = (text_starts(name, "val") || text_starts(name, "eval")) && strstr(name, "loss");
+    return validates || strstr(name, "accuracy") || text_equal(name, "acc") || text_ends(name, "_acc") ||
+           strstr(name, "sharpness") || strstr(name, "psnr");
+}
+
+bool metric_has_level(const struct metric *metric)
+{
+    return metric_is_score(metric) || strstr(metric->name, "loss") || strstr(metric->name, "Loss") ||
+           strstr(metric->name, "reward");
+}
+
+size_t metric_smoothing(const struct metric *metric, size_t count)
+{
+    bool has_steps = metric->points.count && !isnan(metric->points.items[0].step);
+    return !has_steps || metric_is_score(metric) ? 1 : MIN_OF(count / 10 + 1, METRIC_MOST_SMOOTHED);
+}
+
+double metric_level(const struct metric *metric, size_t count, size_t *samples)
+{
+    size_t wanted = metric_smoothing(metric, count), found = 0;
+    double sum = 0;
+    for (size_t at = count; at-- && found < wanted;)
+        if (isfinite(metric->points.items[at].value)) {
+            sum += metric->points.items[at].value;
+            found++;
+        }
+    if (samples)
+        *samples = found;
+    return found ? sum / (double)found : NAN;
+}
+
+size_t metric_points_until(const struct metric *metric, moment when, double step)
+{
+    enum { MOST_AHEAD = 64 };
+    size_t count = RUN_COUNT_UNTIL(&metric->points, when);
+    for (int left = MOST_AHEAD; left && count && metric->points.items[count - 1].step > step; left--)
+        count--;
+    return count + (count < metric->points.count && metric->points.items[count].step == step);
 }
 
 static struct metric_change change_between(const struct metric *base, const struct metric *new)
 {
     struct metric_change change = {new ? new : base, "last", last_value(base), last_value(new)};
-    if (!compared_by_last(change.metric)) {
+    if (!change.metric->cumulative && !metric_has_level(change.metric)) {
         change.statistic = "median";
         change.base = base ? metric_summarize(base, METRIC_AS_LOGGED).median : NAN;
         change.new = new ? metric_summarize(new, METRIC_AS_LOGGED).median : NAN;
@@ -174,7 +226,7 @@ static struct metric_change change_between(const struct metric *base, const stru
 }
 
 /* torch-xla renamed its transfer metrics in 2.3, and an upgrade is a usual thing to compare across. */
-static const struct metric *counterpart(const struct run *run, const struct metric *metric)
+const struct metric *metrics_counterpart(const struct run *run, const struct metric *metric)
 {
     static const char *const renamed[] = {"TransferToServerTime", "TransferToDeviceTime", "TransferFromServerTime",
                                           "TransferFromDeviceTime"};
@@ -184,6 +236,9 @@ static const struct metric *counterpart(const struct run *run, const struct metr
             text_equal(other->name, metric->name) && text_equal(other->device, metric->device) &&
             text_equal(other->group, metric->group))
             return other;
+    /* Another set-up's result, or another video's figure, says nothing about this one. */
+    if (found && !text_equal(found->device, metric->device) && isnan(metric->points.items[0].step))
+        return NULL;
     for (size_t at = 0; !found && at < COUNT_OF(renamed); at++)
         if (text_equal(metric->name, renamed[at]))
             found = metrics_find(run, metric->group, renamed[at ^ 1]);
@@ -204,9 +259,9 @@ metric_changes metrics_compare(const struct run *base, const struct run *new)
     metric_changes changes = {0};
     vec_each (metric, &new->metrics)
         if (!metric->of && metric->points.count)
-            vec_push(&changes, change_between(counterpart(base, metric), metric));
+            vec_push(&changes, change_between(metrics_counterpart(base, metric), metric));
     vec_each (metric, &base->metrics)
-        if (!metric->of && metric->points.count && !counterpart(new, metric))
+        if (!metric->of && metric->points.count && !metrics_counterpart(new, metric))
             vec_push(&changes, change_between(metric, NULL));
     vec_sort(&changes, compare_changes);
     return changes;

@@ -10,6 +10,7 @@
 /* Values of metric.group that mean something here. */
 #define METRICS_XLA "torch-xla"
 #define METRICS_MLLOG "mllog"
+#define METRICS_QUALITY "quality"
 
 enum metric_reading {
     METRIC_AS_LOGGED,  /* for a cumulative metric, its running total */
@@ -39,6 +40,23 @@ struct metric_label metric_label(const struct metric *metric);
 
 /* NULL if there is none, or it has no points yet. A NULL group stands for any. */
 const struct metric *metrics_find(const struct run *run, const char *group, const char *name);
+
+/* The same series in another run, or failing that another rank's of that name; or NULL. */
+const struct metric *metrics_counterpart(const struct run *run, const struct metric *metric);
+/* The metric that the user or a format wants the run judged by, or NULL. `better` may be NULL. */
+const struct metric *metrics_wished(const struct run *run, enum direction *better);
+
+/* A score, such as an accuracy or a validation loss, means something point by point. */
+bool metric_is_score(const struct metric *metric);
+/* A score or a loss improves as training goes on, so what matters is its level, and not its median. */
+bool metric_has_level(const struct metric *metric);
+#define METRIC_MOST_SMOOTHED 50
+/* How many points a series of that length is smoothed over: 1 for a score, and for points that have no step. */
+size_t metric_smoothing(const struct metric *metric, size_t count);
+/* Where it stood after its first `count` points: the mean of the last few that are finite. `samples` may be NULL. */
+double metric_level(const struct metric *metric, size_t count, size_t *samples);
+/* How many points come no later than that step, which the run reached at about that moment. */
+size_t metric_points_until(const struct metric *metric, moment when, double step);
 
 /* The report's `metrics` array, for the caller to own. Details (metric.of) are inside the entry that they describe. */
 cJSON *metrics_json(const struct run *run);

@@ -12,6 +12,11 @@ struct units_text objective_text(const struct objective *objective)
     return units_number(objective->value, objective->decimals);
 }
 
+bool objective_is_of_blocks(const struct objective *objective)
+{
+    return text_ends(objective->name, "fps") && text_equal(objective->name, objective->unit);
+}
+
 bool objective_comparable(const struct objective *a, const struct objective *b)
 {
     return *a->name && text_equal(a->name, b->name) && text_equal(a->unit, b->unit) && a->better == b->better;

@@ -5,6 +5,7 @@
 #include "analysis/diagnosis.h"
 #include "analysis/sample.h"
 #include "analysis/stats.h"
+#include "analysis/training.h"
 
 #define RECENT_PROMPTS 5 /* that an estimate rests on */
 #define RECENT_PASSES 8  /* that are asked how many prompts a pass has */
@@ -158,8 +159,27 @@ static bool count_steps(const struct run *run, size_t index, struct phase_progre
     progress->total = step->total;
     if (step->total > 0 && step->done <= step->total)
         progress->fraction = step->done / step->total;
-    if (progress->state == PHASE_RUNNING && progress->fraction > 0)
+    if (progress->state == PHASE_RUNNING && step->seconds_left > 0)
+        progress->seconds_left = step->seconds_left;
+    else if (progress->state == PHASE_RUNNING && progress->fraction > 0)
         progress->seconds_left = seconds_between(phase->time, run->last_time) * (1 / progress->fraction - 1);
+    return true;
+}
+
+static bool count_training(const struct run *run, size_t index, struct phase_progress *progress)
+{
+    const struct phase *phase = &run->phases.items[index];
+    size_t count =
+        RUN_COUNT_UNTIL(&run->training.steps, index + 1 < run->phases.count ? phase[1].moment - 1 : run->now);
+    const struct training_step *step = count ? &run->training.steps.items[count - 1] : NULL;
+    if (!step || step->moment < phase->moment)
+        return false;
+    progress->unit = "step";
+    progress->done = step->number;
+    progress->total = step->total;
+    progress->fraction = step->number <= step->total ? step->number / step->total : NAN;
+    if (progress->state == PHASE_RUNNING)
+        progress->seconds_left = training_pace(run).seconds_left;
     return true;
 }
 
@@ -212,7 +232,7 @@ struct phase_progress phase_progress(const struct run *run, size_t index, nanos 
     const struct phase *phase = &run->phases.items[index];
     struct phase_progress progress = {phase_state(run, index), NAN, false, NULL, NAN, NAN, NAN, NAN};
     progress.seconds = seconds_between(phase->time, index + 1 < run->phases.count ? phase[1].time : end_time(run, now));
-    if (!count_steps(run, index, &progress) && phase->pass != NO_PASS)
+    if (!count_training(run, index, &progress) && !count_steps(run, index, &progress) && phase->pass != NO_PASS)
         count_prompts(run, phase->pass, &progress);
     if (!run->first_time && phase->pass != NO_PASS && (index == 0 || phase[-1].pass != phase->pass)) {
         const struct series *series = pass_lead_series(&run->passes.items[phase->pass]);

@@ -5,6 +5,7 @@
 
 #include "analysis/hang.h"
 #include "analysis/resources.h"
+#include "analysis/training.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -23,12 +24,15 @@ struct patience {
 static const struct patience while_steady = {15 * SECOND, 30 * SECOND, 5 * MINUTE, 20 * MINUTE};
 static const struct patience while_starting = {30 * SECOND, 4 * MINUTE, 30 * MINUTE, 60 * MINUTE};
 static const struct patience before_any_block = {30 * SECOND, 15 * MINUTE, 30 * MINUTE, 60 * MINUTE};
+static const struct patience while_training = {30 * SECOND, 2 * MINUTE, 10 * MINUTE, 20 * MINUTE};
 static const struct patience outside_a_pass = {MINUTE, 15 * MINUTE, NEVER, NEVER};
 
 struct evidence {
     const struct pass *pass; /* or NULL */
     const struct probe *probe;
     bool steady, finishing, capturing;
+    bool stepping;           /* it is training, at a known pace */
+    bool after_result;       /* a row of results is the last thing of note that it printed */
     double neffs_to_capture; /* as the log says; else 0 or NAN */
     double compiled;         /* files that the NEFF cache has gained in the last of the silence */
     nanos silent;
@@ -83,6 +87,32 @@ static nanos chatter(const struct run *run, const struct pass *pass)
     return newest ? MAX_OF(run->last_time - newest, 0) : 0;
 }
 
+/* Training waits by its own pace: the longest recent step, and beyond that time to write a checkpoint. */
+static void survey_training(const struct run *run, const struct probe *probe, struct evidence *evidence)
+{
+    enum { SETTLED_STEPS = 4 };
+    const struct training_step *step = vec_last(&run->training.steps);
+    const struct phase *phase = vec_last(&run->phases);
+    struct training_pace pace = training_pace(run);
+    if (!step || training_reached_total(run) || (phase && phase->moment > step->moment))
+        return;
+    nanos longest = (nanos)(fmin(fmax(fmax(pace.longest_seconds, pace.seconds_a_step), 0), 86400) * SECOND);
+    bool settled = run->training.steps.count >= SETTLED_STEPS && longest;
+    struct patience least = settled ? while_training : before_any_block;
+    evidence->stepping = settled;
+    evidence->patience = (struct patience){MAX_OF(least.remark, 2 * longest), MAX_OF(least.idle, 4 * longest),
+                                           MAX_OF(least.busy, 6 * longest), MAX_OF(least.unseen, 10 * longest)};
+    if (settled && probe && step->time) /* stuck ranks repeat that they are waiting */
+        evidence->silent += MAX_OF(run->last_time - step->time, 0);
+}
+
+static bool is_after_result(const struct run *run)
+{
+    const struct milestone *last = vec_last(&run->training.milestones);
+    const struct phase *phase = vec_last(&run->phases);
+    return last && last->kind == MILESTONE_RESULT && (!phase || phase->moment < last->moment);
+}
+
 static struct evidence survey(const struct run *run, const struct probe *probe, nanos silent)
 {
     const struct phase *phase = vec_last(&run->phases);
@@ -107,18 +137,28 @@ static struct evidence survey(const struct run *run, const struct probe *probe, 
         }
     }
     evidence.compiled = run_neffs_compiled_lately(run, MIN_OF(silent, while_starting.idle));
+    survey_training(run, probe, &evidence);
+    evidence.after_result = is_after_result(run);
+    evidence.finishing |= evidence.after_result || training_reached_total(run);
     bool expects_blocks = evidence.pass && evidence.pass->series.count && !evidence.finishing && probe;
-    snprintf(evidence.quiet, sizeof evidence.quiet, "no %s for %s", expects_blocks ? "block" : "output",
+    snprintf(evidence.quiet, sizeof evidence.quiet, "no %s for %s",
+             expects_blocks      ? "block"
+             : evidence.stepping ? "step"
+                                 : "output",
              span(evidence.silent).text);
     return evidence;
 }
 
 static struct silence judge_unseen(const struct evidence *evidence)
 {
-    if (evidence->silent < MINUTE)
+    if (evidence->silent < MAX_OF(MINUTE, evidence->stepping ? evidence->patience.remark : 0))
         return (struct silence){0};
     if (evidence->capturing)
         return verdict(SILENCE_BUSY, "%s; capturing NEFFs is silent, and can take hours", evidence->quiet);
+    if (evidence->after_result)
+        return verdict(SILENCE_UNCLEAR,
+                       "%s since its last result; it may have finished, with the pod kept alive (no tap to tell)",
+                       evidence->quiet);
     if (evidence->silent >= evidence->patience.unseen)
         return verdict(SILENCE_HUNG, "likely hung: %s, longer than buffering or compiling should take (no tap to tell)",
                        evidence->quiet);
@@ -193,6 +233,9 @@ static struct silence judge_processes(const struct evidence *evidence)
     const struct probe *probe = evidence->probe;
     int alive = (int)probe->ranks.count - probe_count(probe, RANK_EXITED), working = probe_count(probe, RANK_WORKING);
     const char *idle = alive ? "all ranks idle" : "every process idle";
+    if (!alive && evidence->after_result && idle_too_long(evidence, outside_a_pass.remark))
+        return verdict(SILENCE_FINISHED, "finished, pod kept alive: %s since its last result, and no rank is left",
+                       evidence->quiet);
     if (idle_too_long(evidence, alive ? evidence->patience.idle : outside_a_pass.idle))
         return verdict(SILENCE_HUNG, "likely hung: %s, %s", evidence->quiet, idle);
     if (working && evidence->silent >= evidence->patience.busy && probe->no_compiler_for >= evidence->patience.busy / 3)
@@ -231,6 +274,12 @@ static struct silence judge(const struct evidence *evidence)
 struct silence silence_judge(const struct run *run, const struct probe *probe, nanos silent)
 {
     struct evidence evidence = survey(run, probe, silent);
+    bool other_work = run->training.steps.count || run->training.milestones.count;
+    if (!run->info.closed && run->info.done && other_work && silent >= outside_a_pass.remark) {
+        struct silence finished = verdict(SILENCE_FINISHED, "finished, pod kept alive for %s", span(silent).text);
+        finished.seconds = (double)silent / (double)SECOND;
+        return finished;
+    }
     if (run->info.closed || run->info.done || evidence.silent < 5 * SECOND)
         return (struct silence){0};
     struct silence silence = judge(&evidence);

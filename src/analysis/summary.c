@@ -6,8 +6,10 @@
 #include "analysis/hang.h"
 #include "analysis/metrics.h"
 #include "analysis/mfu.h"
+#include "analysis/other_objective.h"
 #include "analysis/progress.h"
 #include "analysis/stats.h"
+#include "analysis/training.h"
 #include "base/file.h"
 
 #define MOST_BLOCKS_WALKED 50000 /* in one frame */
@@ -24,10 +26,15 @@ static struct objective fps_objective(const struct pass *pass)
     return objective;
 }
 
-/* Another kind of work gets its objective here. */
 static struct objective choose_objective(const struct summary *summary, const struct run *run)
 {
-    struct objective objective = no_objective;
+    struct objective objective = no_objective, other;
+    bool measured = summary->pass != NO_PASS && isfinite(pass_running_fps(&run->passes.items[summary->pass]));
+    if (objective_wished(run, &other) ||
+        (!measured && isnan(metrics_time_to_train(run)) && objective_of_other_work(run, &other))) {
+        other.partial = isfinite(other.value) && summary->outcome != OUTCOME_SUCCEEDED;
+        return other;
+    }
     if (summary->pass != NO_PASS) {
         const struct pass *pass = &run->passes.items[summary->pass];
         objective = fps_objective(pass);
@@ -108,6 +115,7 @@ void summary_update(struct summary *summary, const struct run *run, const struct
     summary->gate_failed = false;
     vec_each (note, &run->notes)
         summary->gate_failed |= note->kind == NOTE_GATE;
+    summary->diverged = training_has_diverged(run);
     measure_headline(summary, run, present);
     measure_progress(summary, run);
     measure_silence(summary, run);
@@ -140,7 +148,7 @@ void summary_free(struct summary *summary)
 
 double summary_fps(const struct summary *summary)
 {
-    return text_ends(summary->objective.unit, "fps") ? summary->objective.value : NAN;
+    return objective_is_of_blocks(&summary->objective) ? summary->objective.value : NAN;
 }
 
 struct objective summary_baseline(const struct summary *summary, const struct run *run, const struct run *baseline,
@@ -149,7 +157,7 @@ struct objective summary_baseline(const struct summary *summary, const struct ru
     struct summary base = {.pass = run_headline_pass(baseline), .outcome = OUTCOME_SUCCEEDED, .over = true};
     struct objective objective = choose_objective(&base, baseline);
     *so_far = false;
-    if (base.pass == NO_PASS || summary->pass == NO_PASS)
+    if (base.pass == NO_PASS || summary->pass == NO_PASS || !objective_is_of_blocks(&objective))
         return objective;
     const struct series *series = pass_lead_series(&baseline->passes.items[base.pass]);
     *so_far =
@@ -166,6 +174,8 @@ const char *summary_gate_obstacle(const struct summary *summary)
                                              [OUTCOME_INCOMPLETE] = "its outcome is incomplete"};
     if (summary->outcome != OUTCOME_SUCCEEDED)
         return (size_t)summary->outcome < COUNT_OF(by_outcome) ? by_outcome[summary->outcome] : "it did not succeed";
+    if (summary->diverged)
+        return "one of its curves is not finite";
     return summary->gate_failed ? "its accuracy gate failed" : NULL;
 }
 
@@ -192,6 +202,7 @@ cJSON *summary_save(const struct summary *summary)
     cJSON_AddItemToObject(saved, "objective", objective_save(&summary->objective));
     json_add_text(saved, "outcome", outcome_names[summary->outcome]);
     cJSON_AddBoolToObject(saved, "over", summary->over);
+    cJSON_AddBoolToObject(saved, "diverged", summary->diverged);
     cJSON_AddBoolToObject(saved, "gate_failed", summary->gate_failed);
     json_add_text(saved, "failure_kind", summary->failed ? failure_kind_names[summary->diagnosis.kind] : NULL);
     json_add_number(saved, "failure_rank", summary->failed ? summary->diagnosis.rank : NO_RANK);
@@ -235,6 +246,7 @@ bool summary_load(const cJSON *saved, struct summary *summary)
         .outcome = (enum outcome)outcome,
         .over = json_true(saved, "over"),
         .failed = kind >= 0,
+        .diverged = json_true(saved, "diverged"),
         .gate_failed = json_true(saved, "gate_failed"),
         .diagnosis = {.kind = kind >= 0 ? (enum failure_kind)kind : FAILURE_OTHER,
                       .rank = json_int_or(saved, "failure_rank", NO_RANK),

@@ -14,6 +14,7 @@ struct summary {
     enum outcome outcome;
     bool over;        /* no more lines will come */
     bool failed;      /* and so there is a diagnosis */
+    bool diverged;    /* a curve has turned and stayed non-finite */
     bool gate_failed; /* the Job's own check of its output failed, whatever the outcome */
     /* Its strings are borrowed from the run. A loaded summary has only the kind and the rank. */
     struct diagnosis diagnosis;

@@ -6,7 +6,9 @@
 #include "analysis/metrics.h"
 #include "analysis/mfu.h"
 #include "analysis/resources.h"
+#include "analysis/results.h"
 #include "analysis/stats.h"
+#include "analysis/training.h"
 #include "model/neff_profile.h"
 
 #define FEW_BLOCKS 12          /* two prompts' worth */
@@ -39,7 +41,8 @@ const char *pass_no_blocks_cause(const struct run *run, int index)
     bool timed = pass->info.kind == PASS_CLEAN || pass->info.kind == PASS_PROFILED;
     bool ran = pass->stages[STAGE_VIDEO].count && (pass->info.announced || pass->stages[STAGE_SAVED].count);
     if (pass->series.count || pass->info.latent_fps || pass->info.kind == PASS_WARMUP ||
-        !(ran || (timed && pass->info.announced)) || pass_crashed(run, index))
+        !(ran || (timed && pass->info.announced)) || pass_crashed(run, index) || run_is_training(run) ||
+        run_has_results(run))
         return NULL;
     if (isfinite(pass->info.reported_fps))
         return "The Job counted some, so PROFILE_E2E_PIPELINE=1 was set and they were left out of this copy of the "
@@ -213,6 +216,14 @@ static void check_resources(warning_list *list, const struct run *run)
     }
 }
 
+static void check_objective(warning_list *list, const struct run *run)
+{
+    const struct objective_wish *wish = run->training.wishes.count ? run->training.wishes.items : NULL;
+    if (wish && wish->insists && !text_equal(wish->metric, "fps") && !metrics_wished(run, NULL))
+        warnings_add(list, "no-objective", NO_PASS,
+                     "The run has no metric named %s. Give --objective one of those under Metrics.", wish->metric);
+}
+
 warning_list run_warnings(const struct run *run, const struct warning_context *context)
 {
     warning_list list = {0};
@@ -224,6 +235,8 @@ warning_list run_warnings(const struct run *run, const struct warning_context *c
     for (int index = 0; index < (int)run->passes.count; index++)
         if (index != headline)
             check_pass(&list, run, index, false, context->core_peak_tflops);
+    check_objective(&list, run);
+    training_add_warnings(&list, run);
     check_notes(&list, run);
     check_resources(&list, run);
     check_provenance(&list, &run->info, context->local_head);

@@ -9,8 +9,9 @@
 struct settings {
     const char *kubeconfig, *context, *namespace, *container; /* NULL unless given */
     const char *baseline, *theme;                             /* NULL unless given */
-    const char *selector; /* labels of the Jobs to attach to unasked, as in kubectl; NULL for all */
-    const char *glyphs;   /* "auto", "braille", "blocks" or "ascii" */
+    const char *selector;  /* labels of the Jobs to attach to unasked, as in kubectl; NULL for all */
+    const char *objective; /* the metric to judge runs by, perhaps with ":higher" or ":lower"; NULL for their own */
+    const char *glyphs;    /* "auto", "braille", "blocks" or "ascii" */
     bool mouse, no_tap;
     bool tap_only_ranks; /* tap a Job only once its spec or log shows ranks: for one that the user did not name */
     bool read_only;      /* everywhere; settings_read_only also knows about single contexts */

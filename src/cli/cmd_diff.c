@@ -15,8 +15,9 @@ static bool can_be_gated(const struct session *session, struct summary *summary)
                 outcome_names[summary->outcome]);
     else if (summary_gate_obstacle(summary))
         cli_say("--max-drop is missed by %s: %s.", session->identity.name, summary_gate_obstacle(summary));
-    else if (!(summary_fps(summary) > 0))
-        cli_say("--max-drop is missed: %s has no fps.", session->identity.name);
+    else if (!(summary->objective.value > 0))
+        cli_say("--max-drop is missed: %s has no %s.", session->identity.name,
+                *summary->objective.name ? summary->objective.name : "fps");
     else
         return true;
     return false;
@@ -29,9 +30,11 @@ static bool meets_max_drop(const struct session *base, const struct session *new
         return false;
     double drop = -objective_gain_percent(&before.objective, &after.objective);
     if (!objective_comparable(&before.objective, &after.objective))
-        cli_say("--max-drop is missed: the two runs' fps are not the same measure.");
+        cli_say("--max-drop is missed: the two runs' %s are not the same measure.",
+                objective_is_of_blocks(&after.objective) ? "fps" : "objectives");
     else if (drop > most + GATE_SLACK)
-        cli_say("--max-drop is missed: fps fell by %.2f%%, which is more than %g%%.", drop, most);
+        cli_say("--max-drop is missed: %s %s by %.2f%%, which is more than %g%%.", after.objective.name,
+                after.objective.better == BETTER_HIGHER ? "fell" : "rose", drop, most);
     else
         return true;
     return false;
@@ -68,7 +71,7 @@ static enum status run(struct invocation *invocation, struct error *error)
 
 static const struct option_spec options[] = {
     {"output", 'o', "FORMAT", REPORT_FORMAT_CHOICES, "what to write; text unless given"},
-    {"max-drop", 0, "PERCENT", NULL, "exit 1 if fps fell by more, or a run failed"},
+    {"max-drop", 0, "PERCENT", NULL, "exit 1 if the objective lost more, or a run failed"},
     {0},
 };
 

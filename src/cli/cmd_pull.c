@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "action/pull/describe.h"
+#include "action/pull/names.h"
+#include "analysis/training.h"
 #include "base/redact.h"
 #include "base/units.h"
 #include "cli/command.h"
@@ -119,11 +121,11 @@ static void print_result(const struct pull *pull)
     buf_free(&safe);
 }
 
-static void drive(struct driver *driver, const struct invocation *invocation)
+static void drive(struct driver *driver, const struct invocation *invocation, const char *directory)
 {
     struct pull *pull = driver->pull;
     struct error error = {0};
-    const char *run = option_value(invocation, "run", pull->named);
+    const char *run = option_value(invocation, "run", directory ? directory : pull->named);
     if (option_given(invocation, "list-runs"))
         pull_list_runs(pull);
     else if (run)
@@ -170,22 +172,70 @@ static bool read_options(const struct invocation *invocation, struct pull_option
     return ok;
 }
 
+/* `which` is a step, "best" or "last". NULL, with the reason, if the log names no such file. */
+static char *checkpoint_path(const struct run *run, const char *which, struct error *error)
+{
+    struct checkpoints checkpoints = training_checkpoints(run);
+    const struct checkpoint *last = vec_last(&checkpoints.all);
+    const struct checkpoint *chosen = text_equal(which, "best")   ? checkpoints.best
+                                      : text_equal(which, "last") ? last
+                                                                  : NULL;
+    vec_each (checkpoint, &checkpoints.all)
+        chosen = checkpoint->step == slice_number(slice_of(which)) ? checkpoint : chosen;
+    char *path = chosen && chosen->path ? pull_name_clean_directory(chosen->path) : NULL;
+    if (!last)
+        error_format(error, STATUS_FAILED, "the log names no checkpoint. Pull by name, with --run and --only");
+    else if (!chosen)
+        error_format(
+            error, STATUS_USAGE,
+            "there is no checkpoint \"%.40s\". Give last, or a step from %.0f to %.0f; `rftop report` lists them",
+            which, checkpoints.all.items[0].step, last->step);
+    else if (!path)
+        error_format(error, STATUS_FAILED,
+                     "the log has no full path for the checkpoint of step %.0f. Pull by name, with --run and --only",
+                     chosen->step);
+    vec_free(&checkpoints.all);
+    return path;
+}
+
+/* Narrows the pull to one checkpoint, be it a file or a folder, and gives the directory that holds it. */
+static bool choose_checkpoint(const struct run *run, const char *which, struct pull_options *options, char **directory,
+                              struct error *error)
+{
+    char *path = *directory = which ? checkpoint_path(run, which, error) : NULL,
+         *slash = path ? strrchr(path, '/') : NULL;
+    struct buf glob = {0};
+    if (!slash)
+        return !which;
+    for (const char *at = slash; *at; at++)
+        buf_printf(&glob, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+    strings_add(&options->only, buf_text(&glob));
+    buf_free(&glob);
+    *slash = '\0';
+    return true;
+}
+
 static enum status run(struct invocation *invocation, struct error *error)
 {
     struct pull_options options = {0};
     struct session *session = NULL;
+    char *directory = NULL;
     invocation->settings.no_tap = true; /* the log alone names the directory */
     if (read_options(invocation, &options, error) &&
-        (session = session_load(invocation->loop, &invocation->settings, invocation->arguments.items[0], error))) {
+        (session = session_load(invocation->loop, &invocation->settings, invocation->arguments.items[0], error)) &&
+        choose_checkpoint(session->run, option_value(invocation, "checkpoint", NULL), &options, &directory, error)) {
         struct driver driver = {.watched = isatty(STDERR_FILENO), .logged_at = clock_steady()};
         driver.pull = pull_new(session, &options, show_progress, &driver);
         session_close(session);
+        session = NULL;
         cli_on_stop_signals(invocation->loop, on_signal, &driver);
-        drive(&driver, invocation);
+        drive(&driver, invocation, directory);
         cli_on_stop_signals(invocation->loop, NULL, NULL);
         *error = driver.pull->error;
         pull_free(driver.pull);
     }
+    session_close(session);
+    free(directory);
     pull_options_free(&options);
     return error->status;
 }
@@ -193,6 +243,7 @@ static enum status run(struct invocation *invocation, struct error *error)
 static const struct option_spec options[] = {
     {"directory", 'd', "DIR", NULL, "put the files straight in DIR (default: ./ and the run directory's name)"},
     {"only", 0, "GLOB", NULL, "pull only what matches; may be repeated"},
+    {"checkpoint", 0, "STEP", NULL, "pull only that checkpoint of a training run; or best, or last"},
     {"all", 0, NULL, NULL, "also pull the huge files, such as trace.json.gz and rf_results.tar.gz"},
     {"run", 0, "NAME", NULL, "a run directory's name or path, or latest, in place of the one that the log names"},
     {"list", 0, NULL, NULL, "list the files with their sizes, and pull nothing"},

@@ -24,6 +24,7 @@ const struct option_spec global_options[] = {
     {"read-only", 0, NULL, NULL, "allow no write to the cluster, and no exec"},
     {"no-tap", 0, NULL, NULL, "read only the container's log"},
     {"format", 0, "FILE", NULL, "add line rules from a file; may be repeated"},
+    {"objective", 0, "METRIC", NULL, "judge runs by this; add :higher or :lower"},
     {"peak-tflops", 0, "N", NULL, "recompute MFU with this peak for one core"},
     {"target-fps", 0, "N", NULL, "the fps to aim for (16, real time)"},
     {"help", 'h', NULL, NULL, "show help"},

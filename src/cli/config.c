@@ -108,6 +108,7 @@ bool config_load(struct invocation *invocation, struct error *error)
     settings->context = option_value(invocation, "context", NULL);
     settings->namespace = option_value(invocation, "namespace", NULL);
     settings->container = option_value(invocation, "container", NULL);
+    settings->objective = option_value(invocation, "objective", NULL);
     settings->baseline = option_value(invocation, "baseline", NULL);
     const char *selector = option_value(invocation, "selector", settings->selector);
     settings->selector = selector && *selector ? selector : NULL;

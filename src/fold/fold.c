@@ -36,6 +36,7 @@ void fold_free(struct fold *fold)
     vec_free(&fold->parts);
     map_free(&fold->part_names);
     map_free(&fold->metric_names);
+    map_free(&fold->key_owners);
     buf_free(&fold->scratch);
     free(fold);
 }
@@ -55,6 +56,7 @@ void fold_observe(struct fold *fold, fold_observer *observer, void *context)
 static const struct {
     bool from_init; /* an init container may clone the code, and may fail */
     bool measures;  /* only the benchmark's container prints it */
+    bool known;     /* it shows the log to be of a benchmark that has rules of its own */
     enum topic topic;
 } sources[EVENT_KINDS] = {
     [EVENT_provenance] = {.from_init = true, .topic = TOPIC_PROVENANCE},
@@ -62,16 +64,19 @@ static const struct {
     [EVENT_failure] = {.from_init = true},
     [EVENT_traceback] = {.from_init = true},
     [EVENT_pass] = {.measures = true},
-    [EVENT_launch] = {.measures = true},
-    [EVENT_prompt] = {.measures = true},
-    [EVENT_block] = {.measures = true},
-    [EVENT_stage] = {.measures = true},
+    [EVENT_launch] = {.measures = true, .known = true},
+    [EVENT_prompt] = {.measures = true, .known = true},
+    [EVENT_block] = {.measures = true, .known = true},
+    [EVENT_stage] = {.measures = true, .known = true},
     [EVENT_sd_launch] = {.measures = true},
-    [EVENT_sd_block] = {.measures = true},
+    [EVENT_sd_block] = {.measures = true, .known = true},
+    [EVENT_topology] = {.known = true},
+    [EVENT_activity] = {.known = true},
+    [EVENT_result] = {.measures = true},
     [EVENT_table] = {.topic = TOPIC_NEFFS},
     [EVENT_neff] = {.topic = TOPIC_NEFFS},
     [EVENT_progress] = {.topic = TOPIC_NEFFS},
-    [EVENT_mllog] = {.measures = true},
+    [EVENT_mllog] = {.measures = true, .known = true},
     [EVENT_xla] = {.topic = TOPIC_XLA},
 };
 
@@ -96,11 +101,14 @@ static void take_event(void *context, const struct event *event)
     if (!fold_admit(fold, event) || !is_heard(fold, kind))
         return;
     fold->events++;
+    fold->known_benchmark |= sources[kind].known && !fold->run->training.steps.count;
     if (kind != EVENT_ignore && kind != EVENT_command && kind != EVENT_xla && kind != EVENT_chatter) {
-        if (!fold->run->info.recognized)
+        if (!fold->run->info.recognized && !event->rule->general)
             fold_edit_run(fold)->recognized = true;
         if (kind != EVENT_block) /* a block keeps its own time */
-            fold_tick(fold, kind == EVENT_stage || kind == EVENT_metric ? SECOND / 4 : 0);
+            fold_tick(fold, kind == EVENT_stage || kind == EVENT_metric || kind == EVENT_step || kind == EVENT_bar
+                                ? SECOND / 4
+                                : 0);
     }
     handlers[kind](fold, event);
     fold_admitted(fold, event);
@@ -207,7 +215,9 @@ static void take_line(void *context, struct line *line)
     if (table || stream->traceback.lines)
         fold_place_lines(fold, fold->stored_in);
     bool is_row = table && fold_table_row(fold, line->text);
-    if (is_row || !rules_match(fold->rules, line, fold->finds, take_event, fold)) {
+    bool guessing = !fold->known_benchmark && !stream->traceback.lines;
+    if (is_row || !(rules_match(fold->rules, line, fold->finds, take_event, fold) ||
+                    (guessing && rules_match_general(fold->rules, line, take_event, fold)))) {
         if (fold->observer)
             fold->observer(fold->observer_context, line, is_row ? table : NULL);
         if (stream->traceback.lines)
@@ -238,8 +248,8 @@ bool fold_skip_lines(struct fold *fold, size_t number, uint32_t count, nanos nex
 {
     struct fold_stream *stored = fold->streams.items[number];
     struct fold_stream *stream = number == RUN_FIRST_LOG && fold->part ? fold->part : stored;
-    if (fold->observer || fold->rules->any_always || fold->lines >= UINT32_MAX - count || !stream->lines ||
-        stream->identity.role != STREAM_LOG || stream->identity.container_role == CONTAINER_INIT ||
+    if (fold->observer || fold->rules->any_always || !fold->known_benchmark || fold->lines >= UINT32_MAX - count ||
+        !stream->lines || stream->identity.role != STREAM_LOG || stream->identity.container_role == CONTAINER_INIT ||
         stream->table.rule || stream->traceback.lines || stream->quoted_lines ||
         next_time - fold->run->last_time > MINUTE || !unwrap_is_settled(&stored->unwrapper, next_time))
         return false;

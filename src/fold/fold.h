@@ -58,6 +58,8 @@ void fold_line_was_cut(struct fold *fold);
 void fold_end_stream(struct fold *fold, size_t stream, const struct ending *ending);
 void fold_replace_pod(struct fold *fold, const char *pod, nanos time);
 void fold_set_job(struct fold *fold, const struct job_condition *condition);
+/* Takes the wishes of the formats, and first the user's: NAME or NAME:higher or NAME:lower, or NULL. */
+void fold_set_objective(struct fold *fold, const char *wanted);
 void fold_set_nodes(struct fold *fold, int nodes, int ranks_each);
 void fold_set_spec_ranks(struct fold *fold, int ranks);
 /* No more lines will come. `ending` may be NULL. */

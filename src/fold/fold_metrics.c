@@ -29,7 +29,7 @@ static struct slice metric_key(struct fold *fold, struct slice name, const struc
     return (struct slice){fold->scratch.data, fold->scratch.length};
 }
 
-static struct metric *find_metric(struct fold *fold, struct slice name, const struct metric *like)
+struct metric *fold_find_metric(struct fold *fold, struct slice name, const struct metric *like)
 {
     const struct map_entry *known = map_find(&fold->metric_names, metric_key(fold, name, like));
     return known ? &fold->run->metrics.items[known->value] : NULL;
@@ -38,7 +38,7 @@ static struct metric *find_metric(struct fold *fold, struct slice name, const st
 struct metric *fold_metric(struct fold *fold, struct slice name, const struct metric *like)
 {
     struct run *run = fold->run;
-    struct metric *known = name.length ? find_metric(fold, name, like) : NULL;
+    struct metric *known = name.length ? fold_find_metric(fold, name, like) : NULL;
     if (known)
         return known;
     if (!name.length || name.length > RUN_MAX_TEXT || !fold_has_room(fold, LIMIT_METRICS, run->metrics.count))
@@ -75,6 +75,31 @@ void fold_add_step(struct fold *fold, struct metric *metric, double value, doubl
         metric->points.items[metric->points.count - 1].step = step;
 }
 
+void fold_add_milestone(struct fold *fold, enum milestone_kind kind, double step, const char *path)
+{
+    if (!fold_has_room(fold, LIMIT_POINTS, fold->points))
+        return;
+    fold->points++;
+    vec_push(&fold->run->training.milestones, (struct milestone){fold->run->now, kind, fold->time, step, path});
+}
+
+static void add_wish(struct fold *fold, struct slice metric, const char *better, bool insists)
+{
+    vec_push(&fold->run->training.wishes,
+             (struct objective_wish){fold_text(fold, metric), direction_named(better), insists});
+}
+
+void fold_set_objective(struct fold *fold, const char *wanted)
+{
+    const char *colon = wanted ? strrchr(wanted, ':') : NULL,
+               *better = colon && direction_named(colon + 1) ? colon + 1 : NULL;
+    if (wanted)
+        add_wish(fold, (struct slice){wanted, better ? (size_t)(colon - wanted) : strlen(wanted)}, better, true);
+    vec_each (file, &fold->rules->files)
+        if (json_text(*file, "objective.metric"))
+            add_wish(fold, slice_of(json_text(*file, "objective.metric")), json_text(*file, "objective.better"), false);
+}
+
 static struct slice setting_for(struct fold *fold, const struct event *event, const char *key, struct slice name,
                                 enum field field)
 {
@@ -85,13 +110,11 @@ static struct slice setting_for(struct fold *fold, const struct event *event, co
 static void add_value(struct fold *fold, const struct event *event, struct metric like, struct slice name,
                       struct slice value)
 {
-    struct metric *metric = find_metric(fold, name, &like);
+    struct metric *metric = fold_find_metric(fold, name, &like);
     if (!metric && fold_has_room(fold, LIMIT_METRICS, fold->run->metrics.count)) {
         struct slice better = setting_for(fold, event, "better", name, FIELD_better);
         like.unit = fold_text(fold, setting_for(fold, event, "units", name, FIELD_unit));
-        like.better = slice_is(better, "higher")  ? DIRECTION_HIGHER
-                      : slice_is(better, "lower") ? DIRECTION_LOWER
-                                                  : DIRECTION_UNKNOWN;
+        like.better = direction_named(fold_text(fold, better));
         metric = fold_metric(fold, name, &like);
     }
     fold_add_step(fold, metric, slice_number(slice_trim(value)), event_number(event, FIELD_step));

@@ -125,7 +125,7 @@ enum limit {
     LIMITS
 };
 
-enum extension { EXTENSION_XLA, EXTENSION_MLLOG, EXTENSIONS };
+enum extension { EXTENSION_XLA, EXTENSION_MLLOG, EXTENSION_TRAINING, EXTENSIONS };
 
 /* What every pod of a Job may print, and the run takes from one. */
 enum topic { TOPIC_NONE, TOPIC_PROVENANCE, TOPIC_NEFFS, TOPIC_XLA, TOPICS };
@@ -157,6 +157,9 @@ struct fold {
     int unknown_prompts; /* how many stretches of unknown prompt numbers have been handed out */
     size_t blocks, points;
     struct map metric_names;
+    struct map key_owners; /* the tag that first gave each key of step lines */
+    bool steps_from_file;  /* so that the log may repeat them */
+    bool known_benchmark;  /* the general rules are off */
     bool limit_noted[LIMITS];
     size_t late_texts; /* messages kept of faults past the limit */
     struct buf scratch;
@@ -315,6 +318,25 @@ void fold_traceback_line(struct fold *fold, const struct line *line);
 /* Takes the line if it is a row of the open table. */
 bool fold_table_row(struct fold *fold, struct slice text);
 
+/* fold_pairs.c */
+
+/* What a step line says besides its pairs. */
+struct step_line {
+    const struct rule *rule;
+    double step, total;
+    int rank;
+    bool aside;     /* it does not mean that the run has got to that step */
+    bool validates; /* its figures are not those of training */
+    bool once;      /* a series takes no second point at that step */
+    char tag[24];
+};
+enum step_news { STEP_REPEATED, STEP_WENT_ON, STEP_WENT_BACK };
+
+/* Adds a point for each pair, and says where the line's step is in its own series. */
+enum step_news fold_add_pairs(struct fold *fold, const struct step_line *line, struct slice text);
+/* Finds the first key that measures something. */
+bool fold_first_measure(struct slice text, struct slice *key);
+
 /* fold_metrics.c */
 
 /* A format's own state: one block of memory, zeroed at first, which the fold frees. */
@@ -324,6 +346,9 @@ bool fold_keeps_points(const struct fold *fold);
 /* The group's metric with that name and `like`'s rank and device, made if it is new from `like` (whose strings are
  * copied, and whose name is not used). NULL past the limit. The pointer lasts until the next call. */
 struct metric *fold_metric(struct fold *fold, struct slice name, const struct metric *like);
+/* The same, or NULL if it is new. */
+struct metric *fold_find_metric(struct fold *fold, struct slice name, const struct metric *like);
+void fold_add_milestone(struct fold *fold, enum milestone_kind kind, double step, const char *path);
 /* Does nothing to a NULL metric. `time` 0 means the line's own. */
 void fold_add_point(struct fold *fold, struct metric *metric, double value, float samples, nanos time);
 /* The same for a point of the line's own time at a step, which may be NAN. */

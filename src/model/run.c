@@ -25,6 +25,13 @@ const char *const note_kind_names[] = {"gap", "limit", "quality", "waiting", "co
 const char *const direction_names[] = {"unknown", "higher", "lower", NULL};
 const char *const stage_kind_names[] = {"t5", "t5-flops", "video", "saved", NULL};
 
+enum direction direction_named(const char *name)
+{
+    return text_equal(name, "higher")  ? DIRECTION_HIGHER
+           : text_equal(name, "lower") ? DIRECTION_LOWER
+                                       : DIRECTION_UNKNOWN;
+}
+
 struct run *run_new(void)
 {
     struct run *run = mem_alloc(sizeof *run);
@@ -67,6 +74,9 @@ static void free_facts(struct run *run)
     vec_free(&run->faults);
     vec_free(&run->notes);
     vec_free(&run->progress);
+    vec_free(&run->training.steps);
+    vec_free(&run->training.milestones);
+    vec_free(&run->training.wishes);
     vec_free(&run->stretches);
     vec_free(&run->part_changes);
     vec_free(&run->ticks);
@@ -194,6 +204,8 @@ struct run *run_as_of(const struct run *run, moment when)
     SHORTEN(&past->faults, when);
     SHORTEN(&past->notes, when);
     SHORTEN(&past->progress, when);
+    SHORTEN(&past->training.steps, when);
+    SHORTEN(&past->training.milestones, when);
     SHORTEN(&past->stretches, when);
     past->last_time = SHORTEN(&past->ticks, when) ? past->ticks.items[past->ticks.count - 1].time : 0;
     past->first_time = past->last_time ? run->first_time : 0;

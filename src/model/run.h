@@ -14,6 +14,7 @@
 #include "model/resources.h"
 #include "model/stacks.h"
 #include "model/streams.h"
+#include "model/training.h"
 
 #define RUN_MAX_RANKS 4096
 #define RUN_MAX_PASSES 50000
@@ -194,10 +195,6 @@ struct point {
     double step; /* of training, or whatever else the format counts by; or NAN */
 };
 
-/* Which way is better. */
-enum direction { DIRECTION_UNKNOWN, DIRECTION_HIGHER, DIRECTION_LOWER };
-extern const char *const direction_names[];
-
 /* A named series of numbers from any format. Each rank or device has its own, under the same name. */
 struct metric {
     moment moment;
@@ -236,6 +233,7 @@ struct note {
 struct progress {
     moment moment;
     double done, total;
+    double seconds_left; /* as a progress bar says; else 0 or NAN */
 };
 
 struct run_info {
@@ -276,6 +274,7 @@ struct run {
     VEC(struct metric) metrics;
     VEC(struct note) notes;
     VEC(struct progress) progress;
+    struct training training;
     struct stack_log stack_log;             /* its readers heed `now` */
     VEC(struct probe_history) probes;       /* for each container that was tapped. Their readers heed `now`. */
     VEC(struct resource_history) resources; /* likewise */

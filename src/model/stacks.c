@@ -1,7 +1,7 @@
 #include "model/stacks.h"
 
 const char *const stack_source_names[] = {"hook", "py-spy", "proc", NULL};
-const char *const silence_verdict_names[] = {"normal", "compiling", "busy", "unclear", "hung", NULL};
+const char *const silence_verdict_names[] = {"normal", "compiling", "busy", "unclear", "hung", "finished", NULL};
 
 #define DROP(list, at) (vec_free(&(list)->items[at].frames), vec_remove(list, at))
 

@@ -48,6 +48,7 @@ enum silence_verdict {
     SILENCE_BUSY,      /* other work explains it: "capturing NEFFs, 212 of 760 done, 1h05m" */
     SILENCE_UNCLEAR,   /* "no output for 3m; grep's buffering may be the cause, or compilation" */
     SILENCE_HUNG,      /* "likely hung: no block for 6m, all ranks idle"; "likely hung: rank 5 exited, ..." */
+    SILENCE_FINISHED,  /* "finished, pod kept alive for 2h10m" */
 };
 extern const char *const silence_verdict_names[];
 

@@ -14,6 +14,7 @@ enum event_kind { EACH_EVENT(EVENT_ENUM) EVENT_KINDS };
 #define EACH_FIELD(X) \
     X(advice) X(better) X(blocks) X(branch) X(class) X(code) X(commit) X(dit_ms) X(dma) X(done) X(fps) X(frames) \
     X(device) X(gpsimd) X(local_rank) X(node) X(nodes) X(step) X(busiest) X(software_packets) X(waste_us) \
+    X(interval) X(left) \
     X(id) X(index) X(kind) X(label) X(length) X(message) X(mfu) X(ms) X(name) X(path) X(peak) X(pid) X(population) \
     X(prompt) X(prompts) X(rank) X(ranks) X(requested) X(role) X(side) X(size) X(sp) X(state) X(subject) X(tag) \
     X(tensor) X(text) X(tflops) X(title) X(total) X(total_us) X(tp) X(unit) X(vae_ms) X(value) X(vector)
@@ -34,6 +35,7 @@ struct rule {
     const cJSON *source; /* as written, for its line and for `units` and `columns` */
     enum event_kind event;
     bool users_own;
+    bool general;    /* see rules_match_general */
     bool continues;  /* later rules may match the same line */
     bool too_costly; /* it was switched off for running past the matcher's limit again and again */
     unsigned costly_lines;

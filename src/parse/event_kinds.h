@@ -32,6 +32,11 @@
     X(progress, "done total") \
     X(metric, "*") \
     X(samples, "text") \
+    X(step, "step total text rank tag state") \
+    X(bar, "label done total left value unit text") \
+    X(checkpoint, "step path") \
+    X(training, "state step total interval") \
+    X(result, "name text") \
     X(mllog, "text") \
     X(xla, "state name value text") \
     X(sd_launch, "ranks") \

@@ -29,16 +29,11 @@ static bool try_rule(struct rules *rules, struct rule *rule, struct slice text)
     return result == REGEX_MATCH;
 }
 
-bool rules_match(struct rules *rules, struct line *line, struct keyword_finds *finds, event_handler *handler,
-                 void *context)
+static bool try_candidates(struct rules *rules, struct line *line, const uint64_t *candidates, event_handler *handler,
+                           void *context)
 {
-    uint64_t candidates[RULES_MAX / 64];
     size_t words = (rules->all.count + 63) / 64;
     bool matched = false;
-    for (size_t word = 0; word < words; word++)
-        candidates[word] = rules->always[word];
-    if (!keywords_scan(rules->keywords, line->text, finds, candidates) && !rules->any_always)
-        return false;
     line->text = redact(line->text, &rules->masked);
     for (size_t word = 0; word < words; word++)
         for (uint64_t left = candidates[word]; left; left &= left - 1) {
@@ -51,6 +46,25 @@ bool rules_match(struct rules *rules, struct line *line, struct keyword_finds *f
             matched = true;
         }
     return matched;
+}
+
+bool rules_match(struct rules *rules, struct line *line, struct keyword_finds *finds, event_handler *handler,
+                 void *context)
+{
+    uint64_t candidates[RULES_MAX / 64];
+    size_t words = (rules->all.count + 63) / 64;
+    for (size_t word = 0; word < words; word++)
+        candidates[word] = rules->always[word];
+    if (!keywords_scan(rules->keywords, line->text, finds, candidates) && !rules->any_always)
+        return false;
+    return try_candidates(rules, line, candidates, handler, context);
+}
+
+bool rules_match_general(struct rules *rules, struct line *line, event_handler *handler, void *context)
+{
+    uint64_t candidates[RULES_MAX / 64] = {0};
+    return keywords_scan(rules->general_keywords, line->text, NULL, candidates) &&
+           try_candidates(rules, line, candidates, handler, context);
 }
 
 const cJSON *rules_file(const struct rules *rules, const char *name)
@@ -83,6 +97,7 @@ void rules_free(struct rules *rules)
     vec_free(&rules->files);
     strings_free(&rules->paths);
     keywords_free(rules->keywords);
+    keywords_free(rules->general_keywords);
     buf_free(&rules->masked);
     free(rules);
 }

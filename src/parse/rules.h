@@ -14,7 +14,7 @@ struct rules {
     VEC(struct rule) all;
     VEC(cJSON *) files;
     strings paths;
-    struct keywords *keywords;
+    struct keywords *keywords, *general_keywords;
     uint64_t always[RULES_MAX / 64]; /* rules with no keyword */
     bool any_always;
     struct buf masked;
@@ -32,6 +32,10 @@ typedef void event_handler(void *context, const struct event *event);
  * may match is masked first. `finds` is as for keywords_scan. */
 bool rules_match(struct rules *rules, struct line *line, struct keyword_finds *finds, event_handler *handler,
                  void *context);
+
+/* The same for the `general` rules, which guess at any program's lines. They are for a line that no other rule has
+ * taken, in a log that no known benchmark has written, so that they can neither change its figures nor slow it. */
+bool rules_match_general(struct rules *rules, struct line *line, event_handler *handler, void *context);
 
 /* What the formats say of a run directory's file with this name ({kind, side}), or NULL. */
 const cJSON *rules_file(const struct rules *rules, const char *name);

@@ -14,9 +14,9 @@
 
 #define EVENT_FIELDS(name, fields) fields,
 static const char *const event_fields[] = {EACH_EVENT(EVENT_FIELDS)};
-static const char *const file_keys[] = {"name", "rules", "files", NULL};
-static const char *const rule_keys[] = {"name",  "event",  "pattern", "keyword",  "starts", "set",
-                                        "units", "better", "columns", "continue", "guard",  NULL};
+static const char *const file_keys[] = {"name", "rules", "files", "objective", NULL};
+static const char *const rule_keys[] = {"name",   "event",   "pattern",  "keyword", "starts",  "set", "units",
+                                        "better", "columns", "continue", "guard",   "general", NULL};
 static const char *const pass_file_keys[] = {"kind", "side", NULL};
 
 static bool check_field(const struct rule *rule, enum event_kind event, const cJSON *where, const char *name,
@@ -121,8 +121,8 @@ static bool read_keywords(struct rules *rules, const struct rule *rule, const ch
         if (!*json_text_or(word, "", "") || ++*count > RULE_MAX_KEYWORDS)
             return yaml_mistake(error, rule->file, word, "`%s` takes text in quotes, or a list of up to %d", key,
                                 RULE_MAX_KEYWORDS);
-        keywords_add(rules->keywords, word->valuestring, strcmp(key, "starts") == 0,
-                     (unsigned)(rule - rules->all.items));
+        keywords_add(rule->general ? rules->general_keywords : rules->keywords, word->valuestring,
+                     strcmp(key, "starts") == 0, (unsigned)(rule - rules->all.items));
     }
     return true;
 }
@@ -133,12 +133,15 @@ static bool check_metric(const struct rule *rule, struct error *error)
     const cJSON *pattern = json_at(rule->source, "pattern"), *units = json_at(rule->source, "units");
     VEC(const char *) names = {0};
     const cJSON *better = json_at(rule->source, "better"), *entry;
-    if (rule->event != EVENT_metric)
-        return (!units && !better) || yaml_mistake(error, rule->file, units ? units : better,
-                                                   "only a metric event takes `%s`", units ? "units" : "better");
+    if (rule->event != EVENT_metric && rule->event != EVENT_step && rule->event != EVENT_result)
+        return (!units && !better) ||
+               yaml_mistake(error, rule->file, units ? units : better,
+                            "only a metric event takes `%s`, or a step or a result", units ? "units" : "better");
     cJSON_ArrayForEach (entry, better)
         if (!text_equal(entry->valuestring, "higher") && !text_equal(entry->valuestring, "lower"))
             return yaml_mistake(error, rule->file, entry, "`better` must say higher or lower for %.80s", entry->string);
+    if (rule->event != EVENT_metric)
+        return true;
     if (rule->groups[FIELD_name] || rule->constants[FIELD_name])
         return rule->groups[FIELD_value] || rule->constants[FIELD_value] ||
                yaml_mistake(error, rule->file, pattern, "a metric with a `name` needs a group (?<value>...) too");
@@ -175,12 +178,16 @@ static bool read_rule(struct rules *rules, const char *path, const cJSON *file, 
     if (!yaml_check_keys(path, source, rule_keys, error) || !check_name(path, source, error))
         return false;
     const cJSON *event = json_at(source, "event"), *continues = json_at(source, "continue");
+    const cJSON *general = json_at(source, "general");
     if (!event)
         return yaml_mistake(error, path, source, "a rule needs an `event`, such as metric, phase or failure");
     if (continues && !cJSON_IsBool(continues))
         return yaml_mistake(error, path, continues, "continue must be true or false");
     if (json_at(source, "guard") && !cJSON_IsBool(json_at(source, "guard")))
         return yaml_mistake(error, path, json_at(source, "guard"), "guard must be true or false");
+    if (general && (!cJSON_IsBool(general) || !(json_at(source, "keyword") || json_at(source, "starts"))))
+        return yaml_mistake(error, path, general,
+                            "general must be true or false, in a rule with `keyword` or `starts`");
     int kind = yaml_choice(path, event, event_names, error), keywords = 0;
     if (kind < 0)
         return false;
@@ -200,6 +207,7 @@ static bool read_rule(struct rules *rules, const char *path, const cJSON *file, 
                           .file = path,
                           .source = source,
                           .event = (enum event_kind)kind,
+                          .general = cJSON_IsTrue(general),
                           .continues = cJSON_IsTrue(continues)};
     if (!read_pattern(rule, own, error) || !read_constants(rule, error) || !check_metric(rule, error) ||
         !read_keywords(rules, rule, "keyword", &keywords, error) ||
@@ -225,6 +233,17 @@ static bool check_pass_files(const char *path, const cJSON *files, struct error 
     return true;
 }
 
+static bool check_objective(const char *path, const cJSON *objective, struct error *error)
+{
+    static const char *const keys[] = {"metric", "better", NULL}, *const ways[] = {"higher", "lower", NULL};
+    if (objective && !*json_text_or(objective, "metric", ""))
+        return yaml_mistake(error, path, objective,
+                            "`objective` names a metric, as in `{metric: loss, better: lower}`");
+    return !objective ||
+           (yaml_check_keys(path, objective, keys, error) &&
+            (!json_at(objective, "better") || yaml_choice(path, json_at(objective, "better"), ways, error) >= 0));
+}
+
 /* Takes the tree, which is NULL if it could not be read. */
 static bool read_format(struct rules *rules, const char *given_path, cJSON *file, bool own, struct error *error)
 {
@@ -235,9 +254,10 @@ static bool read_format(struct rules *rules, const char *given_path, cJSON *file
     char *path = mem_strdup(given_path);
     vec_push(&rules->paths, path);
     if (!yaml_check_keys(path, file, file_keys, error) || !check_name(path, file, error) ||
-        !check_pass_files(path, json_at(file, "files"), error))
+        !check_pass_files(path, json_at(file, "files"), error) ||
+        !check_objective(path, json_at(file, "objective"), error))
         return false;
-    if (!cJSON_IsArray(list))
+    if (!cJSON_IsArray(list) && (list || !json_at(file, "objective")))
         return yaml_mistake(error, path, list, "a format needs `rules:`, a list. See rftop-formats(5).");
     cJSON_ArrayForEach (source, list)
         if (!read_rule(rules, path, file, source, own, error))
@@ -256,6 +276,7 @@ struct rules *rules_load(const strings *user_files, struct error *error)
     struct rules *rules = mem_alloc(sizeof *rules);
     bool ok = true;
     rules->keywords = keywords_new();
+    rules->general_keywords = keywords_new();
     for (size_t left = user_files ? user_files->count : 0; ok && left; left--)
         ok =
             read_format(rules, user_files->items[left - 1], yaml_load(user_files->items[left - 1], error), true, error);

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "analysis/sample.h"
 #include "report/diff_tables.h"
 #include "report/sections.h"
 
@@ -25,8 +26,31 @@ static struct words other_words(const struct diff *diff)
     return words_printf("Neither run has an fps");
 }
 
+static bool judged_by_metric(const struct objective *objective)
+{
+    return *objective->name && !objective_is_of_blocks(objective) && !text_equal(objective->name, "time to train");
+}
+
+static struct words objective_words(const struct diff *diff)
+{
+    const struct objective *base = &diff->base_objective, *new = &diff->new_objective;
+    double gain = objective_gain_percent(base, new);
+    if (!objective_comparable(base, new))
+        return words_printf("Not the same measure: %s against %s", *base->name ? base->name : "none",
+                            *new->name ? new->name : "none");
+    return words_printf("%s: %s to %s%s%s, %s%s", new->name, objective_text(base).text, objective_text(new).text,
+                        *new->unit ? " " : "", new->unit, units_change(percent_change(base->value, new->value)).text,
+                        diff->objective.verdict == VERDICT_WITHIN_NOISE ? ", within noise"
+                        : !(fabs(gain) > 0)                             ? ""
+                                            : words_printf(", %s%s", gain > 0 ? "better" : "worse",
+                                                           diff->objective.verdict ? "" : " (noise unknown)")
+                                                  .text);
+}
+
 static struct words fps_words(const struct diff *diff)
 {
+    if (judged_by_metric(&diff->new_objective) || judged_by_metric(&diff->base_objective))
+        return objective_words(diff);
     if (isnan(diff->fps.base) && isnan(diff->fps.new))
         return other_words(diff);
     if (isnan(diff->fps.base) || isnan(diff->fps.new))

@@ -1,4 +1,5 @@
 /* A diff as JSON: all that `rftop diff` prints, and the `baseline` member of a report. */
+#include "analysis/sample.h"
 #include "report/compare.h"
 #include "report/diff_tables.h"
 #include "report/sections.h"
@@ -25,6 +26,23 @@ static void add_fps(cJSON *object, const struct diff *diff)
     cJSON *fps = judged_change_json(&diff->fps);
     cJSON_AddItemToObject(object, "fps", fps);
     cJSON_AddBoolToObject(fps, "same_measure", !diff->different_measure);
+}
+
+static void add_objective(cJSON *object, const struct diff *diff)
+{
+    const struct objective *base = &diff->base_objective, *new = &diff->new_objective;
+    if (!objective_comparable(base, new)) {
+        cJSON_AddNullToObject(object, "objective");
+        return;
+    }
+    cJSON *change = objective_json(new);
+    cJSON_DeleteItemFromObject(change, "value");
+    json_add_number(change, "base", base->value);
+    json_add_number(change, "new", new->value);
+    json_add_number(change, "change_percent", percent_change(base->value, new->value));
+    json_add_text(change, "verdict",
+                  verdict_names[objective_is_of_blocks(new) ? diff->fps.verdict : diff->objective.verdict]);
+    cJSON_AddItemToObject(object, "objective", change);
 }
 
 static void add_setup(cJSON *object, const struct diff *diff)
@@ -67,6 +85,7 @@ cJSON *json_of_diff(const struct findings *compared)
     add_side(object, "base", compared->baseline->run, compared->baseline->identity);
     add_side(object, "new", compared->run, compared->identity);
     add_fps(object, diff);
+    add_objective(object, diff);
     add_rows(cJSON_AddObjectToObject(object, "figures"), &diff->figures);
     add_rows(cJSON_AddObjectToObject(object, "phase_seconds"), &diff->phases);
     cJSON_AddBoolToObject(object, "phases_inferred", diff->phases_inferred);

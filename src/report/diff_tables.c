@@ -135,7 +135,9 @@ void metric_change_cell(const struct metric_change *change, int column, struct t
     const char *texts[METRIC_CHANGE_COLUMNS] = {change->metric->name, change->metric->unit, change->statistic};
     cell->text = texts[column];
     if (column == METRIC_CHANGE_NAME && cell->output & TABLE_PAGE) {
-        table_cell_printf(cell, "%s", words_name(change->metric->name, 34).text);
+        table_cell_printf(cell, "%s", words_name(metric_label(change->metric).text, 34).text);
+    } else if (column == METRIC_CHANGE_NAME) {
+        table_cell_printf(cell, "%s", metric_label(change->metric).text);
     } else if (column == METRIC_CHANGE_PERCENT) {
         cell->number = change->change_percent;
     } else if (column == METRIC_CHANGE_BASE || column == METRIC_CHANGE_NEW) {

@@ -195,12 +195,20 @@ static void add_metrics(struct batch *batch)
 {
     bool has_total = false;
     vec_each (metric, &batch->run->metrics) {
-        if (metric->of || (metric->cumulative && has_total))
+        if (metric->of || (metric->cumulative && has_total) || text_equal(metric->group, METRICS_STEPS))
             continue;
         has_total = has_total || metric->cumulative;
         each_new (point, &metric->points, batch)
-            add(batch, point->moment, "metric", "%s %s", metric->name, metric_format(metric, point->value).text);
+            add(batch, point->moment, "metric", "%s %s%s", metric_label(metric).text,
+                metric_format(metric, point->value).text,
+                isnan(point->step) || !batch->run->training.steps.count
+                    ? ""
+                    : words_printf(" at step %.0f", point->step).text);
     }
+    each_new (milestone, &batch->run->training.milestones, batch)
+        if (milestone->kind == MILESTONE_CHECKPOINT)
+            add(batch, milestone->moment, "saved", "step %.0f %s", milestone->step,
+                milestone->path ? milestone->path : "");
 }
 
 static void add_faults(struct batch *batch, struct narrator *narrator)

@@ -24,6 +24,7 @@ enum report_format report_format_named(const char *name)
 static void add_line(struct buf *out, const struct findings *findings)
 {
     const struct run *run = findings->run;
+    const struct objective *objective = &findings->summary.objective;
     buf_printf(out, "%s: %s", words_name(findings->identity->name, SIZE_MAX).text,
                outcome_names[findings->summary.outcome]);
     if (findings->summary.failed)
@@ -33,6 +34,11 @@ static void add_line(struct buf *out, const struct findings *findings)
             out, ", %s %s (%s%s)", objective_text(&findings->summary.objective).text, findings->summary.objective.unit,
             findings->pass->info.kind == PASS_OTHER ? "" : words_printf("%s, ", pass_label(findings->pass).text).text,
             findings->stats.steady_blocks ? words_count(findings->stats.steady_blocks, "block").text : "as printed");
+    else if (isfinite(objective->value) && isnan(metrics_time_to_train(run)))
+        buf_printf(out, ", %s %s%s%s", objective->name, objective_text(objective).text, *objective->unit ? " " : "",
+                   objective->unit);
+    if (run->training.steps.count)
+        buf_printf(out, ", at step %.0f", vec_last(&run->training.steps)->number);
     if (isfinite(findings->stats.median_dit_ms) && isfinite(findings->stats.median_vae_ms))
         buf_printf(out, ", DiT %.1f ms, VAE %.1f ms", findings->stats.median_dit_ms, findings->stats.median_vae_ms);
     if (isfinite(findings->mfu.steady_percent))

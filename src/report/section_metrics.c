@@ -23,7 +23,8 @@ static void write_page(struct page *page, const struct findings *findings)
     size_t count = 0;
     bool totals = false;
     vec_each (metric, &findings->run->metrics) {
-        if (metric->of || !metric->points.count || count++ >= MOST_METRICS)
+        if (metric->of || !metric->points.count || text_equal(metric->group, METRICS_RESULTS) ||
+            count++ >= MOST_METRICS)
             continue;
         rows[count - 1] = (struct metric_row){metric, metric_summarize(metric, METRIC_PER_REPORT)};
         totals = totals || metric->cumulative;

@@ -7,6 +7,7 @@
 static void write_answer(struct page *page, const struct findings *findings)
 {
     const struct pass *pass = findings->pass;
+    const struct objective *objective = &findings->summary.objective;
     double trained = metrics_time_to_train(findings->run);
     if (isfinite(summary_fps(&findings->summary))) {
         const char *unit = findings->summary.objective.unit;
@@ -18,6 +19,10 @@ static void write_answer(struct page *page, const struct findings *findings)
                        words_count(findings->stats.steady_blocks, "steady block").text, which.text);
         else
             page_title(page, "%s %s%s, as the Job printed it", value.text, unit, which.text);
+    } else if (*objective->name && !objective_is_of_blocks(objective) &&
+               !text_equal(objective->name, "time to train")) {
+        page_title(page, "%s: %s%s%s%s%s", objective->name, objective_text(objective).text, *objective->unit ? " " : "",
+                   objective->unit, *objective->basis ? ", the " : "", objective->basis);
     } else if (isfinite(trained)) {
         page_title(page, "Time to train: %s (%.3f s)", units_duration(trained).text, trained);
     } else if (findings->neffs.rows.count) {

@@ -11,6 +11,8 @@ static const struct section *const sections[] = {
     &section_pods,      /* where there are several, or one was replaced */
     &section_stacks,    /* a hang, and where the ranks are */
     &section_baseline,  /* the change from it */
+    &section_training,  /* pace, curves and checkpoints */
+    &section_results,   /* a row for each set-up */
     &section_headline,  /* the headline pass in depth */
     &section_passes,    /* every timed pass */
     &section_indexes,   /* medians by block index */

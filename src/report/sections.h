@@ -22,6 +22,8 @@ extern const struct section section_identity;
 extern const struct section section_warnings;
 extern const struct section section_pods;
 extern const struct section section_baseline;
+extern const struct section section_training;
+extern const struct section section_results;
 extern const struct section section_headline;
 extern const struct section section_passes;
 extern const struct section section_indexes;

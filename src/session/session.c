@@ -15,6 +15,7 @@ static void begin_run(struct session *session)
     session->run = run_new();
     session->revision++;
     session->fold = fold_new(session->run, session->rules);
+    fold_set_objective(session->fold, session->settings->objective);
     session->intake = intake_new(session->fold, session->flags & SESSION_KEEP_LINES);
 }
 

@@ -31,7 +31,8 @@ def deal(directory, lines, streams):
 def main():
     with tempfile.TemporaryDirectory() as name:
         top, env = pathlib.Path(name), {**os.environ, "XDG_CONFIG_HOME": name}
-        (top / "parts.yaml").write_text("rules: []\nfiles:\n" + "".join(f"  part{at}.txt: {{}}\n" for at in range(STREAMS)))
+        files = "".join(f"  part{at}.txt: {{}}\n" for at in range(STREAMS))
+        (top / "parts.yaml").write_text("rules: []\nfiles:\n" + files)
         shapes = [(LINES, 1), (LINES, STREAMS), (4 * LINES, STREAMS)]
         commands = [[BINARY, "report", "--format", top / "parts.yaml", deal(top / str(at), *shape)]
                     for at, shape in enumerate(shapes)]
@@ -42,7 +43,7 @@ def main():
         print(f"| {lines:,} | {streams} | {result.cpu_seconds:.3f} | {result.cpu_seconds / one.cpu_seconds:.2f} "
               f"| {result.megabytes:.1f} |")
     if many.cpu_seconds > MOST_RATIO * one.cpu_seconds or more.megabytes > MOST_GROWTH * many.megabytes:
-        sys.exit(f"missed: at most {MOST_RATIO} times as long, and {MOST_GROWTH} times the memory for 4 times the lines")
+        sys.exit(f"missed: {MOST_RATIO} times as long, or {MOST_GROWTH} times the memory for 4 times the lines")
 
 
 if __name__ == "__main__":

@@ -3,9 +3,11 @@
 #include <math.h>
 
 #include "analysis/compiling.h"
+#include "analysis/metrics.h"
 #include "analysis/progress.h"
 #include "analysis/sample.h"
 #include "analysis/stats.h"
+#include "analysis/training.h"
 #include "base/file.h"
 #include "base/redact.h"
 #include "base/units.h"
@@ -219,11 +221,55 @@ static bool add_unmeasured(struct strip *strip, const struct run *run, const str
     return true;
 }
 
+/* The headline of a run that is judged by a metric or a result. */
+static void add_other_objective(struct strip *strip, const struct screen_state *screen)
+{
+    enum { MOST_CURVES = 2 };
+    const struct objective *objective = &screen->summary->objective;
+    const struct run *run = screen->data.run;
+    const struct training_step *step = vec_last(&run->training.steps);
+    const struct metric *curves[TRAINING_MOST_CURVES];
+    if (*objective->name) {
+        strip_add(strip, STRIP_ESSENTIAL, ROLE_DIM, "%s ", objective->name);
+        strip_join(strip, ROLE_FPS | STYLE_BOLD, "%s%s%s", objective_text(objective).text, *objective->unit ? " " : "",
+                   objective->unit);
+    }
+    if (*objective->basis)
+        strip_add(strip, step ? 30 : 70, ROLE_DIM, "%s", objective->basis);
+    if (screen->data.baseline)
+        add_change(strip, screen);
+    if (!step)
+        return;
+    strip_add(strip, 95, ROLE_DIM, "step ");
+    strip_join(strip, ROLE_VALUE, "%.0f", step->number);
+    if (isfinite(step->total))
+        strip_join(strip, ROLE_DIM, " of %.0f", step->total);
+    if (!text_equal(objective->name, METRIC_STEP_TIME))
+        add_figure(strip, 60, METRIC_STEP_TIME, training_seconds_a_step(run), 2, " s");
+    size_t count = training_curves(run, curves);
+    for (size_t at = 0; at < MIN_OF(count, MOST_CURVES); at++) {
+        const struct metric *curve = curves[at];
+        bool lost = training_turned_non_finite(run, curve);
+        if (text_equal(curve->name, objective->name) && !lost)
+            continue;
+        strip_add(strip, lost ? 92 : 50 - (int)at, ROLE_DIM, "%s ", curve->name);
+        strip_join(strip, lost ? ROLE_BAD : ROLE_VALUE, "%s",
+                   lost ? "not finite" : metric_format(curve, metric_level(curve, curve->points.count, NULL)).text);
+    }
+}
+
 int header_draw_headline(const struct screen_state *screen, struct canvas *canvas, struct rect area)
 {
     const struct summary *summary = screen->summary;
     const struct view_data *data = &screen->data;
     struct strip strip = {0};
+    const struct objective *objective = &summary->objective;
+    if (data->session && !objective_is_of_blocks(objective) &&
+        (run_is_training(data->run) || (*objective->name && !text_equal(objective->name, "time to train")))) {
+        add_other_objective(&strip, screen);
+        strip_draw(&strip, canvas, rect_row(area, 0));
+        return 1;
+    }
     /* A log of another kind has no fps to wait for. */
     if (!data->session ||
         (!data->session->run->passes.count && (data->session->run->metrics.count || data->run->info.closed)))

@@ -4,6 +4,7 @@
 #include "tui/views/block_plots.h"
 #include "tui/views/details.h"
 #include "tui/views/layout.h"
+#include "tui/views/live_kind.h"
 #include "tui/views/phase_strip.h"
 #include "tui/views/roster.h"
 #include "tui/views/views.h"
@@ -286,4 +287,9 @@ static const struct hint hints[] = {
     {0},
 };
 
-const struct view live_view = {"Live", hints, create, destroy, has_benchmark, draw, act, NULL, click};
+static bool available(const struct view_data *data)
+{
+    return live_kind(data) == LIVE_BLOCKS;
+}
+
+const struct view live_view = {"Live", hints, create, destroy, available, draw, act, NULL, click};

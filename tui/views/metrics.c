@@ -4,6 +4,7 @@
 #include "report/metric_table.h"
 #include "tui/views/excerpt.h"
 #include "tui/views/layout.h"
+#include "tui/views/live_kind.h"
 #include "tui/views/metric_plots.h"
 #include "tui/views/pass_figures.h"
 #include "tui/views/phase_strip.h"
@@ -174,7 +175,12 @@ static void destroy(void *state)
 
 static bool beside_benchmark(const struct view_data *data)
 {
-    return data->run->metrics.count && has_benchmark(data);
+    return data->run->metrics.count && live_kind(data) != LIVE_METRICS;
+}
+
+static bool comes_first(const struct view_data *data)
+{
+    return live_kind(data) == LIVE_METRICS;
 }
 
 static void draw_summary(struct drawing *drawing, struct canvas *canvas, struct rect line)
@@ -338,5 +344,5 @@ static const struct hint hints[] = {
     {0},
 };
 
-const struct view metrics_first_view = {"Metrics", hints, create, destroy, only_metrics, draw, act, typed, click};
+const struct view metrics_first_view = {"Metrics", hints, create, destroy, comes_first, draw, act, typed, click};
 const struct view metrics_view = {"Metrics", hints, create, destroy, beside_benchmark, draw, act, typed, click};

@@ -1,5 +1,6 @@
 #include "tui/views/registry.h"
 
+#include "tui/views/live_kind.h"
 #include "tui/views/log.h"
 #include "tui/views/resources.h"
 #include "tui/views/runs.h"
@@ -7,6 +8,8 @@
 
 const struct registered_view view_registry[] = {
     {'1', &live_view},
+    {'1', &training_view},
+    {'1', &results_view},
     {'1', &metrics_first_view},
     {'2', &ranks_view, .when_absent = "This log has only metrics, and no ranks to show."},
     {'3', &neffs_view, .when_absent = "This log has only metrics, and no NEFFs to show."},

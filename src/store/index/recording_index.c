@@ -22,7 +22,7 @@ static uint32_t checksum(uint32_t start, struct slice bytes)
     return (uint32_t)crc32(start, (const Bytef *)bytes.data, (uInt)bytes.length);
 }
 
-static uint32_t key_of(const struct rules *rules)
+static uint32_t key_of(const struct rules *rules, const char *objective)
 {
     size_t layout[] = {sizeof(struct index_row), sizeof(struct summary), ROW_TEXTS};
     uint32_t key = checksum(checksum(0, slice_of(RFTOP_VERSION)), (struct slice){(char *)layout, sizeof layout});
@@ -31,7 +31,7 @@ static uint32_t key_of(const struct rules *rules)
         key = checksum(key, slice_of(text));
         cJSON_free(text);
     }
-    return key;
+    return objective ? checksum(key, slice_of(objective)) : key;
 }
 
 /* There are two, so that trying a format file does not cost the index of the usual rules. */
@@ -299,7 +299,7 @@ static void open_index(struct recording_index *index)
     index->opened = true;
     index->rules = rules_share(&index->settings->formats, &(struct error){0});
     if (index->rules) {
-        index->key = key_of(index->rules);
+        index->key = key_of(index->rules, index->settings->objective);
         load_file(index);
     }
 }
