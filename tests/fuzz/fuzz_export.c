@@ -11,8 +11,9 @@ static void try_condition(const char *data, size_t size)
 {
     const char *end = size ? memchr(data, '\n', size) : NULL;
     char *condition = mem_strndup(data, end ? (size_t)(end - data) : size);
+    static const struct summary summary;
     const struct catalog_entry entry = {
-        .source = "run/a", .tags = "one,two", .note = "text", .ranks = 8, .summary = &(struct summary){0}};
+        .source = "run/a", .tags = "one,two", .note = "text", .ranks = 8, .summary = &summary};
     if (condition_holds(condition, &entry) && !condition_check(condition, &(struct error){0}))
         abort();
     free(condition);
