@@ -12,6 +12,7 @@
 #define MOST_PROMPTS 64
 #define MOST_PER_PROMPT 48
 #define PRINTED_STEP_FPS 0.01
+#define PRINTED_STEP_MS 0.1
 /* One pair of repeats says so little of their spread that no change under 18 times it could be told. */
 #define LEAST_RUN_FREEDOM 2
 /* Repeats can agree to the last printed digit by luck. */
@@ -20,20 +21,27 @@
 const char *const verdict_names[] = {NULL, "faster", "slower", "within-noise"};
 const char *const noise_basis_names[] = {NULL, "prompts", "runs"};
 
-/* The steady fps of each prompt, compile blocks aside: a resample that drew prompt 0 thrice would be all compiler. */
+/* The values of a figure in each prompt, compile blocks aside: a resample that drew prompt 0 thrice would be all
+ * compiler. */
 struct prompts {
+    struct block_figure figure;
     size_t count, starts[MOST_PROMPTS + 1];
-    double fps[MOST_PROMPTS * MOST_PER_PROMPT];
+    double values[MOST_PROMPTS * MOST_PER_PROMPT];
 };
 
 static void take_prompt(struct prompts *prompts, const struct pass *pass, const struct block *blocks, size_t count,
                         double threshold)
 {
     size_t start = prompts->starts[prompts->count], end = start;
-    for (size_t at = 0; at < count; at += (count - 1) / MOST_PER_PROMPT + 1)
-        if (block_is_steady(pass, &blocks[at]) && isfinite(decimal_value(blocks[at].fps)) &&
-            !(block_measure(&blocks[at], MEASURE_TOTAL_MS) > threshold))
-            prompts->fps[end++] = decimal_value(blocks[at].fps);
+    struct block_figure figure = prompts->figure;
+    size_t step = figure.index == EVERY_STEADY_BLOCK ? (count - 1) / MOST_PER_PROMPT + 1 : 1;
+    for (size_t at = 0; at < count && end - start < MOST_PER_PROMPT; at += step) {
+        const struct block *block = &blocks[at];
+        double value = block_measure(block, figure.measure);
+        if ((figure.index == EVERY_STEADY_BLOCK ? block_is_steady(pass, block) : (int)block->index == figure.index) &&
+            isfinite(value) && !(block_measure(block, MEASURE_TOTAL_MS) > threshold))
+            prompts->values[end++] = value;
+    }
     if (end > start)
         prompts->starts[++prompts->count] = end;
 }
@@ -57,14 +65,14 @@ static double resampled_median(const struct prompts *prompts, uint64_t *seed, do
     for (size_t drawn = 0; drawn < prompts->count; drawn++) {
         size_t prompt = sample_draw(seed, prompts->count);
         for (size_t at = prompts->starts[prompt]; at < prompts->starts[prompt + 1]; at++)
-            values[count++] = prompts->fps[at];
+            values[count++] = prompts->values[at];
     }
     return sample_median(values, count);
 }
 
 static double median_variance(const struct prompts *prompts)
 {
-    double *values = mem_array(COUNT_OF(prompts->fps), sizeof *values), mean = 0, squares = 0;
+    double *values = mem_array(COUNT_OF(prompts->values), sizeof *values), mean = 0, squares = 0;
     uint64_t seed = SEED;
     for (int round = 1; round <= RESAMPLES; round++) {
         double median = resampled_median(prompts, &seed, values), step = median - mean;
@@ -74,24 +82,37 @@ static double median_variance(const struct prompts *prompts)
     free(values);
     /* Resampling n things understates their variance by (n - 1) / n. Printing hides differences below its step. */
     double count = (double)prompts->count;
-    return squares / (RESAMPLES - 1) * count / (count - 1) + PRINTED_STEP_FPS * PRINTED_STEP_FPS / 12;
+    double printed = prompts->figure.measure == MEASURE_FPS ? PRINTED_STEP_FPS : PRINTED_STEP_MS;
+    return squares / (RESAMPLES - 1) * count / (count - 1) + printed * printed / 12;
 }
 
-static struct prompt_noise counted_noise(const struct pass *pass, const struct pass_stats *counts, double fps)
+static struct prompt_noise counted_noise(const struct pass *pass, const struct pass_stats *counts,
+                                         struct block_figure figure)
 {
     struct prompt_noise noise = {0};
     struct prompts *prompts = mem_alloc(sizeof *prompts);
+    prompts->figure = figure;
     take_prompts(prompts, pass, counts->prompts);
-    if (prompts->count >= 2 && fps > 0 && counts->steady_compile_blocks * 2 < counts->steady_blocks)
-        noise = (struct prompt_noise){median_variance(prompts) / (fps * fps), prompts->count};
+    if (prompts->count >= 2 && counts->steady_compile_blocks * 2 < counts->steady_blocks) {
+        double variance = median_variance(prompts);
+        double median = sample_median(prompts->values, prompts->starts[prompts->count]);
+        noise = median > 0 ? (struct prompt_noise){variance / (median * median), prompts->count} : noise;
+    }
     free(prompts);
     return noise;
 }
 
-struct prompt_noise prompt_noise_of(const struct pass *pass)
+static const struct block_figure median_fps = {MEASURE_FPS, EVERY_STEADY_BLOCK};
+
+struct prompt_noise prompt_noise_of_figure(const struct pass *pass, struct block_figure figure)
 {
     struct pass_stats counts = pass_counts(pass);
-    return counted_noise(pass, &counts, pass_median_fps(pass));
+    return counted_noise(pass, &counts, figure);
+}
+
+struct prompt_noise prompt_noise_of(const struct pass *pass)
+{
+    return prompt_noise_of_figure(pass, median_fps);
 }
 
 bool run_noise_known(struct run_noise noise)
@@ -143,7 +164,7 @@ static struct measured measure(const struct pass *pass, size_t *prompts)
     struct pass_stats counts = pass_counts(pass);
     double fps = pass_median_fps(pass);
     *prompts = counts.prompts;
-    return (struct measured){fps, counted_noise(pass, &counts, fps), 1};
+    return (struct measured){fps, counted_noise(pass, &counts, median_fps), 1};
 }
 
 struct judged_change noise_judge_passes(const struct pass *base, const struct pass *new, struct run_noise repeats)

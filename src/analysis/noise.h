@@ -21,8 +21,16 @@ struct run_noise {
     bool borrowed;       /* some are other set-ups than those being compared */
 };
 
+/* The median of one measure, over a pass's steady blocks or over those at one place in their prompts. */
+#define EVERY_STEADY_BLOCK (-1)
+struct block_figure {
+    enum measure measure;
+    int index;
+};
+
 /* Of the pass's median fps. It takes a millisecond or two. */
 struct prompt_noise prompt_noise_of(const struct pass *pass);
+struct prompt_noise prompt_noise_of_figure(const struct pass *pass, struct block_figure figure);
 bool run_noise_known(struct run_noise noise);
 /* Its standard deviation, in percent; or NAN. */
 double run_noise_percent(struct run_noise noise);

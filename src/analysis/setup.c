@@ -1,6 +1,7 @@
 #include "analysis/setup.h"
 
 #include "analysis/stats.h"
+#include "base/file.h"
 #include "base/redact.h"
 
 #define LONGEST_VALUE 200
@@ -226,6 +227,11 @@ static void read_job(struct builder *builder, struct job_facts job)
         if (container != benchmark)
             read_container(builder, container);
     }
+}
+
+const char *run_directory_name(const struct run *run, struct job_facts job)
+{
+    return run->info.run_dir ? file_base_name(run->info.run_dir) : job.run_directory;
 }
 
 struct setup setup_of(const struct run *run, struct job_facts job)

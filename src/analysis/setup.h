@@ -12,7 +12,10 @@ struct job_facts {
     const char *container; /* the benchmark's; the first if NULL */
     const char *image_id;  /* that container's status.imageID */
     const char *node;
+    const char *run_directory; /* the name of the one that is being read, if the source is one */
 };
+/* Without its path; NULL if neither the log nor the source says. */
+const char *run_directory_name(const struct run *run, struct job_facts job);
 
 enum setup_origin {
     SETUP_LOG,      /* branch, commit, pass, ranks, TP, SP, sequence length */

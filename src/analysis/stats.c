@@ -332,6 +332,16 @@ static bool may_be_equal(int a, int b)
     return !a || !b || a == b;
 }
 
+double pass_block_1_fps(const struct pass *pass)
+{
+    index_table table = pass_index_stats(pass);
+    double fps = NAN;
+    vec_each (row, &table)
+        fps = row->index == 1 ? row->median_fps : fps;
+    vec_free(&table);
+    return fps;
+}
+
 double run_profiler_overhead(const struct run *run)
 {
     int headline = run_headline_pass(run);

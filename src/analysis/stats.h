@@ -60,6 +60,8 @@ struct index_stats {
 typedef VEC(struct index_stats) index_table;
 /* By index. The caller frees the array (vec_free). */
 index_table pass_index_stats(const struct pass *pass);
+/* Of those, the fps of block 1, the first steady block of each prompt. */
+double pass_block_1_fps(const struct pass *pass);
 
 /* How much longer a block takes in the profiled pass than in the clean headline pass, in percent. */
 double run_profiler_overhead(const struct run *run);

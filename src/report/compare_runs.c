@@ -3,6 +3,7 @@
 
 #include "report/compare.h"
 #include "report/setup_columns.h"
+#include "session/job_facts.h"
 
 #define LONGEST_NAME 18 /* in 80 columns */
 
@@ -17,12 +18,14 @@ enum {
     FPS,
     CHANGE,
     VERDICT,
+    BLOCK_1,
     DIT,
     VAE,
     MFU,
     LATENT,
     FAILURE,
     NOISE,
+    DIRECTORY,
     COLUMNS
 };
 
@@ -37,12 +40,14 @@ static const struct table_column columns[COLUMNS] = {
     [FPS] = {"fps", .numeric = true, .decimals = 2, .key = "median_fps"},
     [CHANGE] = {"change", .numeric = true, .format = units_change, .key = "change_percent"},
     [VERDICT] = {.key = "verdict"},
+    [BLOCK_1] = {"block 1", .numeric = true, .decimals = 2, .key = "block_1_fps"},
     [DIT] = {"DiT", .numeric = true, .decimals = 1, .key = "median_dit_ms", .unit = "ms"},
     [VAE] = {"VAE", .numeric = true, .decimals = 1, .key = "median_vae_ms", .unit = "ms"},
     [MFU] = {"MFU", .numeric = true, .decimals = 2, .key = "mfu_steady_percent", .unit = "%"},
     [LATENT] = {.key = "latent_fps", .flag = true},
     [FAILURE] = {.key = "failure"},
     [NOISE] = {.key = "noise"},
+    [DIRECTORY] = {"run dir", .key = "run_directory", .except = TABLE_TEXT},
 };
 
 /* What differs in the set-ups follows the source. */
@@ -69,17 +74,21 @@ static void fixed_cell(const struct findings *run, int column, struct table_cell
         [STEADY] = (double)summary->steady_blocks,
         [FPS] = summary_fps(summary),
         [CHANGE] = run->diff ? run->diff->fps.change_percent : NAN,
+        [BLOCK_1] = column == BLOCK_1 && run->pass ? pass_block_1_fps(run->pass) : NAN,
         [DIT] = summary->dit_ms,
         [VAE] = summary->vae_ms,
         [MFU] = summary->mfu_percent,
         [LATENT] = run->pass && run->pass->info.latent_fps,
     };
+    const char *directory = run_directory_name(run->run, identity_job_facts(run->identity));
     cell->text = texts[column];
     if (columns[column].numeric || column == STEADY || column == LATENT)
         cell->number = numbers[column];
     if (column == SOURCE)
         table_cell_printf(cell, "%s",
                           words_name(run->identity->name, cell->output == TABLE_TEXT ? LONGEST_NAME : SIZE_MAX).text);
+    else if (column == DIRECTORY && directory)
+        table_cell_printf(cell, "%s", words_name(directory, SIZE_MAX).text);
     else if (column == PASS && run->pass)
         table_cell_printf(cell, "%s", pass_label(run->pass).text);
     else if (column == CHANGE && run->diff && run->diff->fps.verdict == VERDICT_WITHIN_NOISE)
@@ -114,7 +123,7 @@ static struct table_source describe(struct comparison_table *table, const struct
                                  table,
                                  .csv_order = "source,outcome,branch,commit,ranks,pass,steady_blocks,median_fps,"
                                               "change_percent,verdict,median_dit_ms,median_vae_ms,mfu_steady_percent,"
-                                              "latent_fps,failure,noise"};
+                                              "latent_fps,failure,noise,block_1_fps,run_directory"};
 }
 
 static void free_table(struct comparison_table *table)

@@ -7,7 +7,8 @@
 
 static inline struct job_facts identity_job_facts(const struct session_identity *identity)
 {
-    return (struct job_facts){identity->manifest, identity->container, identity->image_id, identity->node};
+    return (struct job_facts){identity->manifest, identity->container, identity->image_id, identity->node,
+                              identity->run_directory};
 }
 
 #endif

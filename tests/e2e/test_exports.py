@@ -84,7 +84,8 @@ def test_the_trace_has_a_track_for_each_rank_and_spans_that_nest(rftop, seconds)
 def test_several_runs_give_one_table(rftop):
     logs = log.whole(), log.whole(factor=2), log.crashed()
     out = export(rftop, "text", *logs)
-    assert re.search(r"run1.log +succeeded +4.00 +-50.0% +2600.0", out) and "device-oom" in out and "ranks 8" in out
+    assert re.search(r"run1.log +succeeded +4.00 +-50.0% +5.00 +2600.0", out)
+    assert "device-oom" in out and "ranks 8" in out
     assert [row["verdict"] for row in rows(export(rftop, "csv", *logs))] == ["", "slower", "within-noise"]
     assert [run["headline"]["median_fps"] for run in json.loads(export(rftop, "json", *logs))] == [8, 4, 8]
     assert len(re.findall(r"^\| run\d.log +\| (?:succeeded|failed)", export(rftop, "markdown", *logs), re.M)) == 3

@@ -3,8 +3,7 @@
 #include <math.h>
 
 #include "report/diff_tables.h"
-#include "report/words.h"
-#include "tui/views/change.h"
+#include "report/highlight_table.h"
 #include "tui/views/excerpt.h"
 #include "tui/views/neffs_panel.h"
 #include "tui/widgets/bar.h"
@@ -12,12 +11,13 @@
 #define NUMBER_WIDTH 8
 #define LABEL_WIDTH 16
 #define LEAST_BAR 7
-#define FULL_CHANGE_PERCENT 25 /* fills a figure's bar */
+#define LONGEST_BAR 30
 #define MOST_ROWS 40
 
 void comparison_free(struct comparison *comparison)
 {
     diff_free(comparison->diff);
+    highlights_free(&comparison->highlights);
     vec_free(&comparison->metrics);
     *comparison = (struct comparison){0};
 }
@@ -27,12 +27,15 @@ void comparison_update(struct comparison *comparison, const struct view_data *da
     if (comparison->diff && comparison->revision == data->revision)
         return;
     diff_free(comparison->diff);
+    highlights_free(&comparison->highlights);
     comparison->metrics.count = 0;
+    struct job_facts job = data->session ? identity_job_facts(&data->session->identity) : (struct job_facts){0};
     struct excerpt base = excerpt_of(data->baseline), new = excerpt_of(data->run);
     comparison->diff =
-        diff_runs((struct diff_side){&base.run, data->baseline_job},
-                  (struct diff_side){&new.run, data->session ? identity_job_facts(&data->session->identity)
-                                                             : (struct job_facts){0}});
+        diff_runs((struct diff_side){&base.run, data->baseline_job, data->repeats}, (struct diff_side){&new.run, job});
+    comparison->highlights = highlights_of(comparison->diff, &base.run, &new.run);
+    comparison->directories[0] = words_name(run_directory_name(data->baseline, data->baseline_job), SIZE_MAX);
+    comparison->directories[1] = words_name(run_directory_name(data->run, job), SIZE_MAX);
     metric_changes changes = metrics_compare(&base.run, &new.run);
     vec_each (change, &changes)
         vec_push(&comparison->metrics, (struct compared_metric){*change->metric, change->statistic, change->base,
@@ -65,17 +68,11 @@ bool comparison_draw_verdict(const struct comparison *comparison, struct canvas 
         canvas_add(canvas, &line, ROLE_DIM, "  the two fps are not the same measure");
     else
         canvas_add(canvas, &line, ROLE_VALUE, "  %s fps", units_change(fps->change_percent).text);
-    if (isfinite(fps->low_percent) && isfinite(fps->high_percent))
-        canvas_add(canvas, &line, ROLE_DIM, "  95%% interval %s to %s, from %zu and %zu prompts",
-                   units_change(fps->low_percent).text, units_change(fps->high_percent).text, fps->base_prompts,
-                   fps->new_prompts);
+    if (fps->basis)
+        canvas_add(canvas, &line, ROLE_DIM, "  95%% interval %s to %s, by noise between %s",
+                   units_change(fps->low_percent).text, units_change(fps->high_percent).text,
+                   noise_basis_names[fps->basis]);
     return true;
-}
-
-static struct units_text figure_text(double value, int decimals)
-{
-    struct units_text text = units_number(value, decimals);
-    return strlen(text.text) < NUMBER_WIDTH ? text : units_number(value, 0);
 }
 
 /* Cuts a row into the label, the two values and the change. What is left is for a bar. */
@@ -89,38 +86,75 @@ static void take_places(struct rect *line, struct rect places[4])
     rect_take_left(line, 1);
 }
 
-static void write_rows(struct sheet *sheet, const char *heading, const diff_rows *rows, bool seconds)
+static void write_titles(struct sheet *sheet, const char *heading)
 {
     static const char *const titles[] = {"", " base ", " this ", " change "};
-    struct rect places[4];
-    if (!rows->count)
-        return;
-    struct rect line = sheet_heading(sheet, "%s", heading);
+    struct rect places[4], line = sheet_heading(sheet, "%s", heading);
     line = (struct rect){0, line.y, sheet->page.width, line.height};
     take_places(&line, places);
     for (int i = 1; i < 4; i++) {
         places[i].width++;
         canvas_text(&sheet->page, places[i], ALIGN_RIGHT, ROLE_HEADING, titles[i]);
     }
-    for (const struct diff_row *row = rows->items; row < rows->items + MIN_OF(rows->count, MOST_ROWS); row++) {
-        unsigned style = change_style(row->change_percent, row->better);
-        line = sheet_row(sheet);
-        take_places(&line, places);
-        canvas_text(&sheet->page, places[0], ALIGN_LEFT, ROLE_DIM, row->label);
-        for (int side = 0; side < 2; side++) {
-            double value = side ? row->new : row->base;
-            canvas_text(&sheet->page, places[1 + side], ALIGN_RIGHT, side ? ROLE_VALUE : ROLE_TEXT,
-                        (row->bytes ? units_bytes(value)
-                         : seconds  ? units_duration(value)
-                                    : figure_text(value, row->decimals))
-                            .text);
-        }
-        canvas_text(&sheet->page, places[3], ALIGN_RIGHT, style, units_change(row->change_percent).text);
-        if (line.width >= LEAST_BAR - 1)
-            bar_draw_signed(&sheet->page, line, style, row->change_percent / FULL_CHANGE_PERCENT);
+}
+
+/* Only a change that is beyond noise gets a colour and a bar. */
+static void write_row(struct sheet *sheet, const struct highlight *highlight, double widest_percent)
+{
+    static const unsigned styles[] = {[VERDICT_UNKNOWN] = ROLE_TEXT,
+                                      [VERDICT_FASTER] = ROLE_GOOD,
+                                      [VERDICT_SLOWER] = ROLE_BAD,
+                                      [VERDICT_WITHIN_NOISE] = ROLE_DIM};
+    unsigned style = styles[highlight->verdict];
+    const unsigned column_styles[] = {ROLE_DIM, ROLE_TEXT, ROLE_VALUE, style};
+    struct rect places[4], line = sheet_row(sheet);
+    take_places(&line, places);
+    for (int column = HIGHLIGHT_NAME; column <= HIGHLIGHT_CHANGE; column++) {
+        struct table_cell cell = {.output = TABLE_SCREEN};
+        highlight_cell(highlight, column, &cell);
+        if (column == HIGHLIGHT_CHANGE && highlight->verdict == VERDICT_WITHIN_NOISE && line.width < LEAST_BAR - 1)
+            table_cell_printf(&cell, "~%s", units_change(highlight->row.change_percent).text);
+        canvas_text(&sheet->page, places[column], column ? ALIGN_RIGHT : ALIGN_LEFT, column_styles[column], cell.text);
     }
+    if (line.width < LEAST_BAR - 1)
+        return;
+    line.width = MIN_OF(line.width, LONGEST_BAR);
+    if (highlight_is_real(highlight))
+        bar_draw(&sheet->page, line, style, fabs(highlight->row.change_percent) / widest_percent);
+    else if (highlight->verdict == VERDICT_WITHIN_NOISE)
+        canvas_text(&sheet->page, line, ALIGN_LEFT, ROLE_DIM, line.width > 12 ? "within noise" : "noise");
+}
+
+static void write_rows(struct sheet *sheet, const highlight_list *rows, double widest_percent)
+{
+    for (size_t at = 0; at < MIN_OF(rows->count, MOST_ROWS); at++)
+        write_row(sheet, &rows->items[at], widest_percent);
     if (rows->count > MOST_ROWS)
         sheet_pair(sheet, "", ROLE_DIM, "and %zu more", rows->count - MOST_ROWS);
+}
+
+static void write_phases(struct sheet *sheet, const struct comparison *comparison)
+{
+    const struct highlights *highlights = &comparison->highlights;
+    const char *heading = comparison->diff->phases_inferred ? "Phases, summed" : "Phases";
+    if (highlights->phases.count)
+        write_titles(sheet, heading);
+    else if (highlights->quiet_phases)
+        sheet_heading(sheet, "%s", heading);
+    write_rows(sheet, &highlights->phases, 0);
+    if (highlights->quiet_phases)
+        sheet_paragraph(sheet, "", ROLE_DIM, highlight_quiet_phases(highlights).text);
+}
+
+static void write_classes(struct sheet *sheet, const diff_rows *classes)
+{
+    if (classes->count)
+        write_titles(sheet, "NEFF us");
+    vec_each (row, classes) {
+        struct highlight class = {*row};
+        class.row.decimals = MAX_OF(row->base, row->new) < 1e5 ? row->decimals : 0; /* to fit */
+        write_row(sheet, &class, 0);
+    }
 }
 
 static void write_setup(struct sheet *sheet, const struct diff *diff)
@@ -141,7 +175,9 @@ static void write_setup(struct sheet *sheet, const struct diff *diff)
 void comparison_write(const struct comparison *comparison, struct sheet *sheet)
 {
     const struct diff *diff = comparison->diff;
-    write_rows(sheet, "Figures", &diff->figures, false);
+    if (comparison->highlights.figures.count)
+        write_titles(sheet, "Figures");
+    write_rows(sheet, &comparison->highlights.figures, comparison->highlights.widest_percent);
     if (diff->warnings.count || comparison->partial)
         sheet_heading(sheet, "Warnings");
     if (comparison->partial)
@@ -150,8 +186,17 @@ void comparison_write(const struct comparison *comparison, struct sheet *sheet)
     vec_each (warning, &diff->warnings)
         sheet_paragraph(sheet, "! ", ROLE_WARN, warning->message);
     write_setup(sheet, diff);
-    write_rows(sheet, diff->phases_inferred ? "Phases, summed" : "Phases", &diff->phases, true);
-    write_rows(sheet, "NEFF us", &diff->classes, false);
+    write_phases(sheet, comparison);
+    write_classes(sheet, &diff->classes);
+    if (!text_equal(comparison->directories[0].text, "-") || !text_equal(comparison->directories[1].text, "-")) {
+        sheet_heading(sheet, "Run directories");
+        sheet_pair(sheet, "base", ROLE_TEXT, "%s", comparison->directories[0].text);
+        sheet_pair(sheet, "this", ROLE_TEXT, "%s", comparison->directories[1].text);
+    }
+    if (diff->fps.basis) {
+        sheet_heading(sheet, "Noise");
+        sheet_paragraph(sheet, "", ROLE_DIM, words_basis(&diff->fps).text);
+    }
 }
 
 static void neff_cell(const void *context, size_t row, int column, struct table_cell *cell)

@@ -3,7 +3,8 @@
 #ifndef RFTOP_TUI_VIEWS_COMPARISON_H
 #define RFTOP_TUI_VIEWS_COMPARISON_H
 
-#include "analysis/diff.h"
+#include "analysis/highlights.h"
+#include "report/words.h"
 #include "tui/views/view.h"
 #include "tui/widgets/sheet.h"
 #include "tui/widgets/table.h"
@@ -18,6 +19,8 @@ struct compared_metric {
 
 struct comparison {
     struct diff *diff;
+    struct highlights highlights;
+    struct words directories[2]; /* the names of the baseline's run directory and the run's, or dashes */
     VEC(struct compared_metric) metrics;
     bool partial; /* a run is very long, and only its newest blocks or points were compared */
     unsigned long revision;
