@@ -6,6 +6,7 @@
 #include "tui/dialogs/pull.h"
 #include "tui/dialogs/quit.h"
 #include "tui/dialogs/stop.h"
+#include "tui/dialogs/sweep.h"
 #include "tui/views/log.h"
 #include "tui/views/runs.h"
 #include "tui/views/views.h"
@@ -211,6 +212,9 @@ static void act(struct app *app, enum action action, int key)
         break;
     case ACTION_STOP:
         stop_dialog_open(&app->host);
+        break;
+    case ACTION_SWEEP:
+        sweep_dialog_open(&app->host);
         break;
     case ACTION_RELAUNCH:
         launch_dialog_open(&app->host);

@@ -57,6 +57,7 @@ const struct binding bindings[ACTION_COUNT] = {
     [ACTION_PULL] = {{'p'}, "pull", "pull the run's artifacts"},
     [ACTION_RELAUNCH] = {{'R'}, "relaunch", "relaunch the Job", .writes = true},
     [ACTION_STOP] = {{'X'}, "stop", "save the logs, then end the Job", .writes = true},
+    [ACTION_SWEEP] = {{'W'}, "sweep", "sweep over variants of the Job", .writes = true},
     [ACTION_THEME] = {{'t'}, "theme", "next theme, next glyphs"},
     [ACTION_GLYPHS] = {{'T'}, "glyphs"},
     [ACTION_REPAINT] = {{PRESS_CONTROL('l')}, "repaint", "repaint the screen"},
