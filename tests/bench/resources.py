@@ -12,13 +12,13 @@ import datetime
 import json
 import os
 import pathlib
+import subprocess
 import sys
 import tempfile
 import time
 
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1]))
 from support import cluster as local, gensysfs, tapped  # noqa: E402
-from support.measure import measure  # noqa: E402
 from support.program import Program, wait_for  # noqa: E402
 
 MOST_PERCENT, MOST_MEGABYTES, DAY = {8: 1, 64: 2}, 2, 86400
@@ -56,11 +56,15 @@ class Trial:
         ticks = sum(int(field) for fields in tapped.visitors(self.cluster) for field in fields[13:17])
         return ticks / os.sysconf("SC_CLK_TCK"), time.monotonic()
 
+    def megabytes(self):
+        """By time(1): a child of this process would be given this process's peak, if that were higher."""
+        return int(subprocess.run(["time", "-f", "%M", self.program.path, "report", "run/last"], env=self.program.env,
+                                  capture_output=True, text=True, check=True).stderr.split()[-1]) * 1024 / 1e6
+
     def megabytes_for_a_day(self):
         """Device memory changes at every sample, which costs the most."""
         self.follower.kill()
-        command = [self.program.path, "report", "run/last"]
-        before = measure(command, self.program.env).megabytes
+        before = self.megabytes()
         path, = self.program.directory.glob("**/telemetry.txt")
         lines = [line.split(" ", 1) for line in path.read_text().split("\n")[:-1]]
         stamps = [datetime.datetime.fromisoformat(stamp[:19]) for stamp, _ in lines]
@@ -72,7 +76,7 @@ class Trial:
                     record = json.loads(text)
                     record.update({"cores": cores} if "device_memory" in record else {})
                     print(f"{(stamp + turn * span).isoformat()}Z", json.dumps(record, separators=",:"), file=out)
-        return measure(command, self.program.env).megabytes - before, path.stat().st_size / 1e6
+        return self.megabytes() - before, path.stat().st_size / 1e6
 
 
 def compare(stack, seconds):

@@ -181,6 +181,8 @@ static struct run_state recorded_state(const struct catalog_entry *entry)
         return plain("·", outcome, ROLE_DIM);
     if (summary && summary->silence == SILENCE_HUNG)
         return trouble("!", "hung?", ROLE_BAD, "when it was last watched");
+    if (summary && summary->alert.code)
+        return trouble("!", "at risk", ROLE_WARN, words_printf("when last watched, %s", summary->alert.text).text);
     if (text_equal(outcome, "running"))
         return trouble("●", outcome, ROLE_DIM, summary ? "not attached here" : "not attached");
     return plain("○", outcome ? outcome : "reading…", ROLE_DIM);
@@ -246,6 +248,8 @@ static struct run_state live_state(const struct board_run *run)
         silence = silence_judge(session->run, session->probe, clock_steady() - status->last_line_at);
     if (silence.verdict == SILENCE_HUNG)
         return trouble("!", "hung?", ROLE_BAD, after(silence.text, "likely hung: "));
+    if (run->live->summary.alert.code)
+        return self_evident(trouble("!", "at risk", ROLE_WARN, run->live->summary.alert.text));
     if (silence.verdict == SILENCE_COMPILING)
         return trouble("◐", "compiling", ROLE_ACCENT, after(silence.text, "compiling, "));
     if (silence.verdict == SILENCE_UNCLEAR)
