@@ -8,7 +8,7 @@
 #include "model/streams.h"
 
 #define RESOURCE_MAX_POINTS 1024
-#define RESOURCE_MAX_SHARES 4096 /* in all the breakdowns of one resource; three are kept regardless */
+#define RESOURCE_MAX_SHARES 2048 /* in all the breakdowns of one resource; three are kept regardless */
 
 enum resource {
     RESOURCE_MEMORY,        /* bytes; shared by processes */

@@ -44,6 +44,7 @@ lint  program:mandoc     mandoc               mandoc            mandoc
 deb   program:dpkg-shlibdeps dpkg-dev        dpkg-dev          dpkg
 bench program:rg         ripgrep              ripgrep           ripgrep
 bench program:gawk       gawk                 gawk              gawk
+bench program:time       time                 time              gnu-time
 TABLE
 }
 
