@@ -24,7 +24,29 @@ static const struct stack_frame *find(const struct rank_samples *samples, const 
     return NULL;
 }
 
-double samples_percent(const struct rank_samples *samples, const struct stack_frame *frame)
+double samples_own_percent(const struct rank_samples *samples, const struct stack_frame *frame)
+{
+    const struct stack_frame *found = find(samples, frame);
+    return found ? 100.0 * found->own / samples->count : 0;
+}
+
+static int hottest_first(const void *a, const void *b)
+{
+    const struct stack_frame *first = a, *second = b;
+    return first->own != second->own ? second->own - first->own : first->line - second->line;
+}
+
+stack_frames samples_hottest(const struct rank_samples *samples)
+{
+    stack_frames frames = {0};
+    vec_each (frame, &samples->frames)
+        if (frame->own)
+            vec_push(&frames, *frame);
+    vec_sort(&frames, hottest_first);
+    return frames;
+}
+
+static double samples_percent(const struct rank_samples *samples, const struct stack_frame *frame)
 {
     const struct stack_frame *found = find(samples, frame);
     return found ? 100.0 * found->total / samples->count : 0;
@@ -230,6 +252,8 @@ static void measure_waiting(const struct run *run, waiting_table *table, const f
     vec_each (row, table) {
         row->percent = 100 * share_in(row->samples, waits, true);
         known |= row->percent > 0;
+        for (size_t at = 0; at < MIN_OF(waits->count, WAITING_UNNAMED); at++)
+            row->unnamed_waits[at] = waits->items[at];
     }
     vec_each (row, table) {
         struct comparison comparison = row->straggler ? compare(run, table, row) : (struct comparison){0};
@@ -262,6 +286,14 @@ waiting_table run_waiting(const struct run *run, int pass)
     measure_waiting(run, &table, &waits);
     vec_free(&waits);
     return table;
+}
+
+bool waiting_counts_frame(const struct rank_waiting *row, const struct stack_frame *frame)
+{
+    bool counted = stack_frame_is_wait(frame);
+    for (size_t at = 0; at < WAITING_UNNAMED && row->unnamed_waits[at]; at++)
+        counted |= stack_frame_equal(row->unnamed_waits[at], frame);
+    return counted;
 }
 
 void waiting_describe(const struct rank_waiting *row, struct buf *out)

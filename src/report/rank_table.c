@@ -32,7 +32,7 @@ void rank_cell(const struct rank_stats *stats, enum rank_column column, struct t
         [RANK_DIT] = stats->median_dit_ms,
         [RANK_VAE] = stats->median_vae_ms,
         [RANK_SKEW] = stats->skew_percent,
-        [RANK_WAITING] = stats->waiting.samples ? round(stats->waiting.percent * 10) / 10 : NAN,
+        [RANK_WAITING] = stats->waiting.samples ? stats->waiting.percent : NAN,
         [RANK_ROLE] = stats->waiting.samples ? (double)stats->waiting.role : NAN,
         [RANK_STRAGGLER] = stats->undecided ? NAN : (double)stats->straggler,
     };

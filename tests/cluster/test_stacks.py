@@ -9,6 +9,7 @@ from support.program import wait_for
 
 SOURCE = (STANDIN / "real-torch" / "e2e_pipeline.py").read_text().splitlines()
 SHAPES = pytest.mark.parametrize("pods, ranks", [(1, 3), (2, 2)], ids=["one pod", "two pods"])
+LAYER = 0.1  # long enough that the work, and not a busy machine's collectives, takes most of the time
 
 
 def line_of(text):
@@ -24,22 +25,19 @@ def delete(cluster):
 
 
 @SHAPES
-@pytest.mark.parametrize("slow", [1, None], ids=["slow", "healthy"])
-def test_the_rank_that_the_others_wait_for_is_named(cluster, rftop, pods, ranks, slow):
-    launch(rftop, torch_job(pods=pods, ranks=ranks, STANDIN_PROMPTS=6 if slow else 4, STANDIN_SLOW=slow))
+def test_the_rank_that_the_others_wait_for_is_named(cluster, rftop, pods, ranks):
+    launch(rftop, torch_job(pods=pods, ranks=ranks, STANDIN_PROMPTS=2, STANDIN_LAYER=LAYER, STANDIN_SLOW=1))
     followed = rftop.run("follow", f"job/{JOB}", timeout=2 * PATIENCE).stdout
+    assert "rank 1 is a straggler" in followed and f"stage (e2e_pipeline.py:{line_of('time.sleep(')})" in followed
     delete(cluster)
     rows = rftop.json("report", "run/last")["passes"][0]["per_rank"]
-    assert [row["straggler"] for row in rows] == [rank == slow for rank in range(pods * ranks)], rows
-    assert ("rank 1 is a straggler" in followed) == bool(slow)
-    if slow:
-        assert min(rows, key=lambda row: row["waiting_percent"])["rank"] == slow
-        assert f"stage (e2e_pipeline.py:{line_of('time.sleep(')})" in followed
+    assert [row["straggler"] for row in rows] == [rank == 1 for rank in range(pods * ranks)], rows
+    assert min(rows, key=lambda row: row["waiting_percent"])["rank"] == 1
 
 
 @SHAPES
-def test_the_stuck_rank_is_named_with_its_line_and_remembered(cluster, rftop, pods, ranks):
-    launch(rftop, torch_job(pods=pods, ranks=ranks, STANDIN_FAULT="wedge", STANDIN_RANK=2))
+def test_no_rank_is_named_until_one_is_stuck_and_then_it_is_remembered(cluster, rftop, pods, ranks):
+    launch(rftop, torch_job(pods=pods, ranks=ranks, STANDIN_LAYER=LAYER, STANDIN_FAULT="wedge", STANDIN_RANK=2))
     others = [rank for rank in range(pods * ranks) if rank != 2]
     said = (f"rank 2 is in place_shard (e2e_pipeline.py:{line_of('Event().wait()')}); "
             f"ranks {'0 and 1' if pods == 1 else '0, 1 and 3'} wait in all_reduce")
@@ -53,10 +51,22 @@ def test_the_stuck_rank_is_named_with_its_line_and_remembered(cluster, rftop, po
 
     report = rftop.json("report", "run/last")
     assert (report["failure"]["kind"], report["failure"]["rank"], report["silence"]["verdict"]) == ("hung", 2, "hung")
+    assert [row["straggler"] for row in report["passes"][0]["per_rank"]] == [False] * pods * ranks
     assert [group["ranks"] for group in report["stacks"]] == [[2], others]
     assert report["stacks"][1]["frames"][0]["function"] == "all_reduce"
     assert rftop.json("stacks", "run/last")["stacks"] == report["stacks"]
     assert "hung" in rftop.run("runs").stdout
+
+
+def test_a_report_sees_a_hang_by_itself_and_a_relaunch_keeps_it(cluster, rftop):
+    source = cluster.start_standin(STANDIN_FAULT="hang", STANDIN_SPEED=1000)
+    cluster.wait_for_pod("Running")
+    wait_for(lambda: (rftop.json("report", source)["silence"] or {}).get("verdict") == "hung",
+             lambda: rftop.run("report", source).stdout, PATIENCE)
+    rftop.run("relaunch", "--yes", "--detach", source)
+    old = min(rftop.json("runs", "--local")["runs"], key=lambda run: run["started"])
+    report = rftop.json("report", old["source"])
+    assert report["failure"]["kind"] == "hung" and {group["source"] for group in report["stacks"]} == {"proc"}
 
 
 # Rank 0 holds the interpreter in native code, rank 1 has no sampler, and rank 2 has no hook and would die of a signal.

@@ -107,6 +107,20 @@ TEST(the_straggler_is_in_sight_on_every_page_at_8_to_64_ranks)
     }
 }
 
+TEST(a_straggler_stays_in_sight_while_the_next_pass_is_young)
+{
+    struct script script = eight_ranks(8, 6, 1);
+    struct view_test test;
+    script_pass(&script, (struct script_pass){8, 8, 1, NO_RANK, 1});
+    view_test_open(&test, &live_view, script.run);
+    assert_contains(view_test_draw(&test, 80, 18), "▲ straggler: rank 6 ");
+    view_test_close(&test);
+    view_test_open(&test, &ranks_view, script.run);
+    assert_contains(view_test_draw(&test, 80, 18), "▲ rank 6 was a straggler in clean");
+    view_test_close(&test);
+    script_close(&script);
+}
+
 TEST(one_rank_is_plotted_alone_and_all_with_a_band)
 {
     struct script script = eight_ranks(8, 1, 1);
@@ -324,6 +338,7 @@ int main(void)
         cmocka_unit_test(a_baseline_gives_a_delta_from_the_first_prompt_on),
         cmocka_unit_test(ranks_that_print_nothing_are_inferred_and_have_no_timings),
         cmocka_unit_test(the_straggler_is_in_sight_on_every_page_at_8_to_64_ranks),
+        cmocka_unit_test(a_straggler_stays_in_sight_while_the_next_pass_is_young),
         cmocka_unit_test(one_rank_is_plotted_alone_and_all_with_a_band),
         cmocka_unit_test(the_probe_makes_every_rank_measured),
         cmocka_unit_test(the_silent_per_neff_step_shows_the_captures_that_the_tap_counts),

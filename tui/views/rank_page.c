@@ -106,8 +106,8 @@ static void write_lines(struct rank_page *page, const struct view_data *data, st
     if (data->session && page->lines_revision != data->revision)
         find_lines(page, data);
     page->lines_revision = data->revision;
-    sheet_heading(sheet, "Last lines");
-    for (size_t at = page->lines.count; at--;)
+    sheet_heading(sheet, "Last lines, newest first");
+    for (size_t at = 0; at < page->lines.count; at++)
         canvas_text(&sheet->page, sheet_row(sheet), ALIGN_LEFT, ROLE_TEXT, page->lines.items[at].text);
     if (!page->lines.count)
         sheet_paragraph(sheet, "", ROLE_DIM, "None of the newest lines is marked as this rank's.");
@@ -115,20 +115,10 @@ static void write_lines(struct rank_page *page, const struct view_data *data, st
 
 /* ---- Its samples and its stack ---- */
 
-static int hottest_first(const void *a, const void *b)
-{
-    const struct stack_frame *first = a, *second = b;
-    return first->own != second->own ? second->own - first->own : second->total - first->total;
-}
-
 static void write_hottest(const rank_table *ranks, const struct rank_waiting *waiting, struct sheet *sheet)
 {
     const struct rank_samples *samples = waiting->samples;
-    stack_frames frames = {0};
-    vec_each (frame, &samples->frames)
-        if (frame->own)
-            vec_push(&frames, *frame);
-    vec_sort(&frames, hottest_first);
+    stack_frames frames = samples_hottest(samples);
     canvas_printf(&sheet->page, sheet_heading(sheet, "Hottest frames"), ALIGN_RIGHT, ROLE_DIM, " of %d samples",
                   samples->count);
     canvas_printf(&sheet->page, sheet_row(sheet), ALIGN_LEFT, ROLE_DIM, "time %*s peers", BAR_WIDTH, "");
@@ -138,7 +128,7 @@ static void write_hottest(const rank_table *ranks, const struct rank_waiting *wa
         size_t count = 0;
         vec_each (other, ranks)
             if (other->waiting.samples && other->waiting.samples != samples && other->waiting.role == waiting->role) {
-                peers += samples_percent(other->waiting.samples, frame);
+                peers += samples_own_percent(other->waiting.samples, frame);
                 count++;
             }
         bool differs = false;

@@ -7,6 +7,7 @@
 #include "tui/views/change.h"
 #include "tui/views/layout.h"
 #include "tui/views/ranks_heat.h"
+#include "tui/views/ranks_time.h"
 #include "tui/views/roster.h"
 #include "tui/views/views.h"
 #include "tui/widgets/plot.h"
@@ -67,7 +68,7 @@ static const struct table_column columns[COLUMNS] = {
     [MEMORY] = {"memory", 9, 10, .optional = 3, .numeric = true, .format = units_bytes},
     [FOR] = {"for", 6, 7, .optional = 8, .numeric = true, .format = units_duration},
     [PID] = {"pid", 7, .optional = 9, .numeric = true},
-    [WHERE] = {"where", 18, 44, .optional = 1},
+    [WHERE] = {"where", 28, 44, .optional = 1},
 };
 
 /* The columns from DIT to BLOCKS are the reports' own. */
@@ -176,6 +177,8 @@ static void drawing_open(struct drawing *drawing, struct ranks *ranks, const str
     /* Ranks that wait for one another have the same timings, so those are the first to give way. */
     if (drawing->roster.has_waiting || drawing->roster.has_stacks) {
         drawing->columns[SKEW].optional = drawing->columns[PHASE].optional = 5;
+        drawing->columns[PROMPT].optional = drawing->columns[BLOCK].optional = 3;
+        drawing->columns[VAE].optional = 4;
         drawing->columns[SKEW].most = drawing->columns[SKEW].width;
     }
     unsigned long revision = data->revision * RUN_MAX_PASSES + (unsigned long)ranks->figures.pass +
@@ -306,7 +309,9 @@ static void draw_page(struct ranks *ranks, const struct view_data *data, const s
         roster_draw_strip(roster, selected, canvas, layout.strip);
         table_draw(&ranks->table, &drawing->source, canvas, layout.table);
         draw_groups(roster, selected, canvas, layout.groups);
-        if (!rect_empty(layout.heat))
+        if (roster->has_waiting)
+            ranks_time_draw(roster, selected, canvas, layout.heat);
+        else if (!rect_empty(layout.heat))
             ranks_heat_draw(roster, &ranks->window, selected, canvas, layout.heat);
         if (!rect_empty(layout.plot))
             draw_plot(ranks, data, roster, selected, canvas, layout.plot);

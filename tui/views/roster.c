@@ -221,14 +221,14 @@ void roster_draw_strip(const struct roster *roster, int chosen, struct canvas *c
     int cell = LAYOUT_RANK_CELL + (roster->count > 10), across = (area.width + 1) / cell;
     if (rect_empty(area) || !roster->count)
         return;
-    if (roster_strip_cells(roster) == 1 || (area.height == 1 && roster->count > area.width / 3)) {
+    if (roster_strip_cells(roster) == 1 || area.height == 1) {
         draw_legend(roster, canvas, rect_row(area, area.height - 1));
         return;
     }
     if (roster->count > across * (area.height - 1)) {
         struct rect line = rect_row(area, 0);
         draw_marks(roster, chosen, canvas, &line);
-        draw_legend(roster, canvas, area.height > 1 ? rect_row(area, 1) : line);
+        draw_legend(roster, canvas, rect_row(area, 1));
         return;
     }
     int rows = (roster->count + across - 1) / across;

@@ -292,6 +292,7 @@ static void rewrite(cJSON *script, const struct survey *survey, char descriptor,
         note_change(changes, mem_printf("line-buffer %zu grep%s after tee, so that blocks reach the log at once",
                                         list.count, list.count > 1 ? "s" : ""));
     note_change(changes, mem_strdup("add a prelude that has every rank but 0 write its block lines to the log"));
+    note_change(changes, mem_strdup("sample each rank's stack, unless RFTOP_SAMPLING is off"));
     if (survey->paths.count)
         note_change(changes, mem_strdup("keep the prelude's hook first where the script sets PYTHONPATH"));
     vec_each (offset, &survey->paths)

@@ -1,6 +1,7 @@
 /* Rewrites a Job so that its log is live and comes from every rank: the greps that read a pass from `tee` become
- * line-buffered, and a prelude makes ranks other than 0 write their block lines to the container's log. What the Job
- * itself writes and computes stays the same. These work on the Job's JSON tree, and do no I/O. */
+ * line-buffered, and a prelude makes ranks other than 0 write their block lines to the container's log, and samples
+ * every rank's stack (rank_hook.py.in). What the Job itself writes and computes stays the same. These work on the Job's
+ * JSON tree, and do no I/O. */
 #ifndef RFTOP_ACTION_INSTRUMENT_INSTRUMENT_H
 #define RFTOP_ACTION_INSTRUMENT_INSTRUMENT_H
 

@@ -1,6 +1,7 @@
 """One rank of a pipeline under the real torchrun: real collectives (gloo), measured times, sleeps for the model.
 
 STANDIN_PROMPTS  prompts per pass (default 4)
+STANDIN_LAYER    seconds of a rank's own work in a layer (default 0.03)
 STANDIN_SLOW     a rank whose own work takes half as long again
 STANDIN_FAULT    raise, kill or wedge: strikes one rank in the second prompt
 STANDIN_RANK     that rank (default: the last but one)
@@ -19,7 +20,7 @@ import torch.distributed as dist
 env = os.environ.get
 RANK, WORLD = int(env("RANK", "0")), int(env("WORLD_SIZE", "1"))
 STRUCK = int(env("STANDIN_RANK", max(WORLD - 2, 0)))
-LAYERS = 8
+LAYERS, LAYER_SECONDS = 8, float(env("STANDIN_LAYER", "0.03"))
 
 
 def rank_zero_only(record: logging.LogRecord) -> bool:
@@ -69,7 +70,7 @@ def main() -> None:
         for block in range(7):
             if (prompt, block, RANK) == (1, 3, STRUCK):
                 strike(env("STANDIN_FAULT", ""))
-            dit, vae, frames = stage(LAYERS, 0.03), stage(2, 0.03), 12 if block else 9
+            dit, vae, frames = stage(LAYERS, LAYER_SECONDS), stage(2, 0.03), 12 if block else 9
             say("  block %2d: DiT %7.1f ms  VAE %6.1f ms  %2d frames  %5.2f fps", block, dit, vae, frames,
                 frames * 1000 / (dit + vae))
     dist.destroy_process_group()
