@@ -93,7 +93,7 @@ def test_a_relaunch_asks_again_if_a_pod_has_started_meanwhile(rftop, cluster, sc
 
 def test_a_replaced_pod_is_an_event_and_its_log_outlives_it(rftop, cluster):
     cluster.create(indexed_job('i=$JOB_COMPLETION_INDEX\n'
-                               'if [ $i = 1 ] && mkdir /var/mdl/tried; then echo "first of 1"; gate fail; exit 3; fi\n'
+                               'if [ $i = 1 ] && mkdir /var/mdl/tried 2>&-; then echo "first of 1"; gate fail; exit 3; fi\n'
                                'echo "pod $i"; gate end', backoffLimit=2))
     process = follow(rftop, f"job/{local.JOB}")
     wait_for(lambda: sorted(recorded_logs(rftop)) == [["first of 1"], ["pod 0"]], "both pods", local.PATIENCE)

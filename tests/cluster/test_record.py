@@ -184,7 +184,7 @@ def test_stop_saves_the_logs_the_stacks_and_the_last_words(rftop, cluster, scree
     assert cluster.get("job", local.JOB)
 
 
-def test_the_stop_key_asks_again_if_a_pod_has_started_meanwhile(rftop, cluster, screen):
+def test_the_stop_key_asks_again_if_a_pod_has_started_meanwhile(rftop, cluster, screen, recorder):
     job = local.script_job("echo started; gate never")
     job["spec"]["suspend"] = True
     cluster.create(job)
@@ -200,3 +200,6 @@ def test_the_stop_key_asks_again_if_a_pod_has_started_meanwhile(rftop, cluster, 
     view.keys("Right", "Enter")
     view.wait(f"Stopped job/{local.JOB}", seconds=local.PATIENCE)
     assert not cluster.get("job", local.JOB) and recorded_logs(rftop) == [["started"]]
+    recorder.wait_notices(1)
+    assert [(notice["event"], notice["text"]) for notice in recorder.notices()] == [
+        ("ended", f"job/{local.JOB}: rftop stop deleted the Job")]

@@ -4,6 +4,7 @@ import re
 from support import gensysfs
 from support.cluster import JOB, PATIENCE, container_of, script_job
 from support.program import wait_for
+from support.recorder import Recorder
 
 MIB, GIB = 1 << 20, 1 << 30
 LEAK = """
@@ -31,9 +32,12 @@ def test_a_leak_is_warned_of_well_before_the_kill_and_explained_after_it(cluster
     job = script_job('gate start; echo "=== [2/3] CLEAN RUN ==="; exec python3 /var/mdl/leak.py')
     container_of(job)["resources"] = {"limits": {"memory": "220Mi"}}
     cluster.create(job)
+    listener = Recorder(rftop)
     follower = attach(rftop)
     cluster.open_gate("start")
     assert follower.wait(2 * PATIENCE) == 1
+    assert [(notice["event"], notice["warning"]) for notice in listener.notices()] == [
+        ("running-out", "memory-growing"), ("failed", None)]
     warning = r"warning +memory reaches its 220Mi limit in about \d+s"
     _, after = re.split(warning, follower.output(), maxsplit=1)
     blocks = [len(re.findall(r"^\S+ block ", text, re.M)) for text in (after, follower.output())]

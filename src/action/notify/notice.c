@@ -7,7 +7,7 @@
 #include "report/words.h"
 #include "session/job_facts.h"
 
-const char *const run_event_names[] = {"ended", "failed", "hung", "running-out", NULL};
+const char *const run_event_names[] = {"ended", "failed", "hung", "running-out", "device-error", NULL};
 
 static void add_safe(cJSON *object, const char *name, const char *text)
 {

@@ -20,12 +20,16 @@
 enum { MOST_COMMANDS = 4, MOST_ERROR_TEXT = 300 };
 
 static const char *const config_keys[] = {"command", "events", NULL};
-static const char *const shortages[] = {"memory-growing", "disk-growing"};
+static const struct {
+    const char *code;
+    enum run_event event;
+} alert_events[] = {
+    {"memory-growing", RUN_RUNNING_OUT}, {"disk-growing", RUN_RUNNING_OUT}, {"device-error", RUN_DEVICE_ERROR}};
 
 /* What this rftop knows of one run. */
 struct watched_run {
     nanos checked_at, failed_at; /* on the steady clock; 0 before that */
-    unsigned told;               /* a bit for each event, and then for each shortage */
+    unsigned told;               /* a bit for each event, and then for each of alert_events */
     bool over;
 };
 
@@ -171,15 +175,27 @@ static void tell(struct notifier *notifier, const struct session *session, struc
 
 /* ---- Events ---- */
 
-/* A hung run that is then stopped is the same event as its hang. */
-static void check_ended(struct notifier *notifier, const struct session *session, struct watched_run *run)
+/* A hung run that is then stopped is the same event as its hang. One that was only stopped, by the user's own rftop,
+ * is no failure to be woken for. */
+static struct run_notice ending_notice(const struct session *session, const struct recording *recording)
 {
     struct diagnosis diagnosis;
-    enum run_event event = !run_diagnose(session->run, &diagnosis) ? RUN_ENDED
-                           : diagnosis.kind == FAILURE_HUNG        ? RUN_HUNG
-                                                                   : RUN_FAILED;
+    if (!run_diagnose(session->run, &diagnosis))
+        return (struct run_notice){RUN_ENDED};
+    if (diagnosis.kind == FAILURE_KILLED && recording && recording->stop.how)
+        return (struct run_notice){RUN_ENDED, .detail = recording->stop.reason};
+    return (struct run_notice){diagnosis.kind == FAILURE_HUNG ? RUN_HUNG : RUN_FAILED};
+}
+
+/* One that had failed before it was stopped has failed, even if by being killed. */
+static void check_ended(struct notifier *notifier, const struct session *session, struct watched_run *run)
+{
+    const char *id = session->identity.recording;
+    struct recording *recording = id ? recording_open(id, &(struct error){0}) : NULL;
+    struct run_notice notice = ending_notice(session, run->failed_at ? NULL : recording);
     run->over = true;
-    tell(notifier, session, run, event, (struct run_notice){event});
+    tell(notifier, session, run, notice.event, notice);
+    recording_close(recording);
 }
 
 static void check_live(struct notifier *notifier, const struct session *session, struct watched_run *run)
@@ -198,10 +214,10 @@ static void check_live(struct notifier *notifier, const struct session *session,
         tell(notifier, session, run, RUN_HUNG, (struct run_notice){RUN_HUNG, .detail = silence->text});
     resource_alerts alerts = run_resource_alerts(session->run);
     vec_each (alert, &alerts)
-        for (unsigned at = 0; at < COUNT_OF(shortages); at++)
-            if (text_equal(alert->code, shortages[at]))
-                tell(notifier, session, run, RUN_RUNNING_OUT + at,
-                     (struct run_notice){RUN_RUNNING_OUT, alert->code, alert->text});
+        for (unsigned at = 0; at < COUNT_OF(alert_events); at++)
+            if (text_equal(alert->code, alert_events[at].code))
+                tell(notifier, session, run, RUN_EVENTS + at,
+                     (struct run_notice){alert_events[at].event, alert->code, alert->text});
     vec_free(&alerts);
 }
 
