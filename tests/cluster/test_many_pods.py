@@ -36,7 +36,8 @@ def test_a_failed_job_is_failed_whichever_pod_or_container_ended_well(rftop, clu
         assert judged(late[name]) == ("failed", kind), name
     assert [run["outcome"] for run in rftop.json("runs")["runs"]] == ["failed"] * 3
     assert late["one-pod-fails"]["failure"]["pod_name"].startswith("one-pod-fails-0-")
-    assert [(pod["index"], pod["outcome"]) for pod in late["one-pod-fails"]["pods"]] == [(0, "failed"), (1, "succeeded")]
+    pods = late["one-pod-fails"]["pods"]
+    assert [(pod["index"], pod["outcome"]) for pod in pods] == [(0, "failed"), (1, "succeeded")]
     text = rftop.run("report", "job/init-fails").stdout
     assert "fatal: Remote branch fuse not found" in text and "128" in text and "image" not in text
 
@@ -93,7 +94,8 @@ def test_a_relaunch_asks_again_if_a_pod_has_started_meanwhile(rftop, cluster, sc
 
 def test_a_replaced_pod_is_an_event_and_its_log_outlives_it(rftop, cluster):
     cluster.create(indexed_job('i=$JOB_COMPLETION_INDEX\n'
-                               'if [ $i = 1 ] && mkdir /var/mdl/tried 2>&-; then echo "first of 1"; gate fail; exit 3; fi\n'
+                               'if [ $i = 1 ] && mkdir /var/mdl/tried 2>&-; then\n'
+                               '  echo "first of 1"; gate fail; exit 3\nfi\n'
                                'echo "pod $i"; gate end', backoffLimit=2))
     process = follow(rftop, f"job/{local.JOB}")
     wait_for(lambda: sorted(recorded_logs(rftop)) == [["first of 1"], ["pod 0"]], "both pods", local.PATIENCE)
