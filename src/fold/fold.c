@@ -238,8 +238,10 @@ static void note_costly_rule(struct fold *fold)
     free(text);
 }
 
-const struct keywords *fold_keywords(const struct fold *fold)
+const struct keywords *fold_keywords(const struct fold *fold, size_t stream)
 {
+    if (fold->streams.items[stream]->identity.role != STREAM_LOG)
+        return NULL;
     return fold->rules->keywords;
 }
 

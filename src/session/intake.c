@@ -266,17 +266,19 @@ static void take_some(struct intake *intake)
 /* One stream at a time may have the second thread: the one that is furthest behind. */
 static void offer_read_ahead(struct intake *intake)
 {
-    struct line_reader *furthest = NULL;
+    struct lane *furthest = NULL;
     uint64_t most = READ_AHEAD_FROM;
     vec_each (lane, &intake->lanes) {
         uint64_t behind = stream_size(lane->stream) - line_reader_offset(&lane->line_reader);
         if (lane->line_reader.keywords)
             return;
-        furthest = behind > most && lane->state != LANE_HELD ? &lane->line_reader : furthest;
-        most = furthest == &lane->line_reader ? behind : most;
+        if (behind > most && lane->state != LANE_HELD && fold_keywords(intake->fold, lane->number)) {
+            furthest = lane;
+            most = behind;
+        }
     }
     if (furthest)
-        furthest->keywords = fold_keywords(intake->fold);
+        furthest->line_reader.keywords = fold_keywords(intake->fold, furthest->number);
 }
 
 bool intake_take(struct intake *intake, nanos duration)

@@ -9,6 +9,7 @@
 #define WIDE_PANEL 40 /* has room for bars */
 #define VALUE_WIDTH 10
 #define BAR_WIDTH 12
+#define STALE_SHARE 0.05
 #define LONGEST_HOLD (2 * MINUTE) /* samples further apart than this, and than their neighbours, leave a gap */
 
 static const unsigned styles[RESOURCES] = {
@@ -110,7 +111,9 @@ static void draw_row(const struct resource_band *band, const char *name, double 
     if (wide && whole > 0)
         bar_draw(canvas, rect_take_right(&line, BAR_WIDTH), styles[band->resource], value / whole);
     rect_take_right(&line, wide);
-    canvas_text(canvas, line, ALIGN_LEFT, ROLE_DIM, name);
+    const char *aside = band->resource == RESOURCE_MEMORY ? strstr(name, " (") : NULL;
+    bool fits = canvas_measure(canvas, name) <= line.width;
+    canvas_printf(canvas, line, ALIGN_LEFT, ROLE_DIM, "%.*s", aside && !fits ? (int)(aside - name) : -1, name);
 }
 
 static bool has_cell(const struct resource_band *band, const struct share *share)
@@ -183,6 +186,10 @@ void resource_band_draw(const struct resource_band *band, const struct time_axis
     }
     if (panel.height && band->resource != RESOURCE_ERRORS)
         draw_row(band, "peak", curve_peak(&band->curve), 0, canvas, rect_take_top(&panel, 1));
+    /* Older breakdowns are thinned, so the nearest may be of another state of things. */
+    if (breakdown && panel.height && fabs(breakdown->total - sample->value) > STALE_SHARE * sample->value)
+        canvas_printf(canvas, rect_take_top(&panel, 1), ALIGN_LEFT, ROLE_DIM, " %s earlier:",
+                      units_duration(round((double)(sample->time - breakdown->time) / (double)SECOND)).text);
     if (breakdown && panel.height)
         draw_shares(band, breakdown, canvas, panel);
     if (band->resource == RESOURCE_ERRORS && curve_peak(&band->curve) == 0) {

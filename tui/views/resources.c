@@ -11,6 +11,7 @@
 #define SHORTEST_AXIS (30 * SECOND)
 #define TICK_SPACING 14
 #define LEAST_CHART 10
+#define LEAST_SET_APART 7 /* rows of a band that can spare two for rules */
 
 /* In the order shown, with each one's share of the rows that are left when all have one. */
 static const struct {
@@ -216,7 +217,13 @@ static void draw(void *context, const struct view_data *data, struct canvas *can
     bool ruled = share_rows(&shown, inside.height, heights);
     memset(state->areas, 0, sizeof state->areas);
     for (int at = MAX_OF(shown.selected + 1 - inside.height, 0); at < shown.count && inside.height; at++) {
-        struct rect row = state->areas[shown.bands[at].resource] = rect_take_top(&inside, heights[at]);
+        struct rect row = rect_take_top(&inside, heights[at]);
+        bool set_apart = !ruled && heights[at] >= LEAST_SET_APART;
+        if (set_apart && at)
+            draw_rule(canvas, rect_take_top(&row, 1), divider.x);
+        if (set_apart && inside.height)
+            draw_rule(canvas, rect_take_bottom(&row, 1), divider.x);
+        state->areas[shown.bands[at].resource] = row;
         resource_band_draw(&shown.bands[at], &shown.axis, canvas,
                            (struct rect){panel.x + 1, row.y, panel.width - 2, row.height},
                            (struct rect){charts.x, row.y, charts.width, row.height});

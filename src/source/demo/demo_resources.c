@@ -19,6 +19,7 @@ struct pod {
     double results, profile, cache;
     bool profiling;
     int samples;
+    double device_memory;
 };
 
 static double around(struct pod *pod, double value, double share)
@@ -114,6 +115,9 @@ static void add_devices(struct pod *pod, cJSON *record)
         add_row(power, (double[]){round(around(pod, 18 + 0.7 * work, 0.04)), device}, 2, NULL);
     }
     json_add_number(record, "device_memory", total);
+    if (total == pod->device_memory)
+        cJSON_DeleteItemFromObject(record, "cores");
+    pod->device_memory = total;
     if (pod->samples == 1)
         add_row(cJSON_AddArrayToObject(record, "counters"), (double[]){0, 0}, 2, "mem_ecc_uncorrected");
 }
