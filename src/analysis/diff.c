@@ -33,11 +33,13 @@ static const struct pass *pass_or_null(const struct run *run, int index)
 static void compare_figures(struct diff *diff, const struct run *base, const struct run *new)
 {
     static const struct pass none;
-    struct pass_stats a = pass_stats(diff->base_pass == NO_PASS ? &none : pass_or_null(base, diff->base_pass));
-    struct pass_stats b = pass_stats(diff->new_pass == NO_PASS ? &none : pass_or_null(new, diff->new_pass));
+    const struct pass *before = diff->base_pass == NO_PASS ? &none : pass_or_null(base, diff->base_pass);
+    const struct pass *after = diff->new_pass == NO_PASS ? &none : pass_or_null(new, diff->new_pass);
+    struct pass_stats a = pass_stats(before), b = pass_stats(after);
     struct mfu a_mfu = run_mfu(base, NAN), b_mfu = run_mfu(new, NAN);
     const struct diff_row rows[] = {
         {"fps", "median fps", 2, +1, diff->fps.base, diff->fps.new},
+        {"block_1_fps", "block 1 fps", 2, +1, pass_block_1_fps(before), pass_block_1_fps(after)},
         {"p5_fps", "p5 fps", 2, +1, a.p5_fps, b.p5_fps},
         {"p95_fps", "p95 fps", 2, +1, a.p95_fps, b.p95_fps},
         {"dit_fps", "DiT-only fps", 2, +1, a.median_dit_fps, b.median_dit_fps},

@@ -7,8 +7,7 @@
 #include "analysis/training.h"
 #include "base/redact.h"
 #include "base/units.h"
-#include "cli/command.h"
-#include "s3/bucket.h"
+#include "cli/pulling.h"
 #include "source/open.h"
 
 #define LOG_PROGRESS_EVERY (5 * SECOND) /* when standard error is not a terminal */
@@ -152,26 +151,6 @@ static void drive(struct driver *driver, const struct invocation *invocation, co
     print_result(pull);
 }
 
-static bool read_options(const struct invocation *invocation, struct pull_options *options, struct error *error)
-{
-    const char *s3 = option_value(invocation, "s3", NULL), *mount = option_value(invocation, "mount", NULL);
-    const char *via = option_value(invocation, "via", s3 && mount ? "auto" : s3 ? "s3" : mount ? "mount" : NULL);
-    struct s3_bucket bucket = {0};
-    bool ok = pull_options_load(options, &invocation->settings, error) && (!s3 || s3_bucket_parse(&bucket, s3, error));
-    s3_bucket_free(&bucket);
-    for (enum pull_via route = PULL_AUTO; pull_via_names[route]; route++)
-        if (text_equal(via, pull_via_names[route]))
-            options->via = route;
-    options->s3 = s3 ? s3 : options->s3;
-    options->mount = mount ? mount : options->mount;
-    options->mount_path = option_value(invocation, "mount-path", options->mount_path);
-    options->image = option_value(invocation, "image", options->image);
-    options->job = option_value(invocation, "job", NULL);
-    options->all = option_given(invocation, "all");
-    option_values(invocation, "only", &options->only);
-    return ok;
-}
-
 /* `which` is a step, "best" or "last". NULL, with the reason, if the log names no such file. */
 static char *checkpoint_path(const struct run *run, const char *which, struct error *error)
 {
@@ -221,7 +200,10 @@ static enum status run(struct invocation *invocation, struct error *error)
     struct session *session = NULL;
     char *directory = NULL;
     invocation->settings.no_tap = true; /* the log alone names the directory */
-    if (read_options(invocation, &options, error) &&
+    bool valid = pulling_read_options(invocation, &options, error);
+    options.all = option_given(invocation, "all");
+    option_values(invocation, "only", &options.only);
+    if (valid &&
         (session = session_load(invocation->loop, &invocation->settings, invocation->arguments.items[0], error)) &&
         choose_checkpoint(session->run, option_value(invocation, "checkpoint", NULL), &options, &directory, error)) {
         struct driver driver = {.watched = isatty(STDERR_FILENO), .logged_at = clock_steady()};
@@ -248,12 +230,7 @@ static const struct option_spec options[] = {
     {"run", 0, "NAME", NULL, "a run directory's name or path, or latest, in place of the one that the log names"},
     {"list", 0, NULL, NULL, "list the files with their sizes, and pull nothing"},
     {"list-runs", 0, NULL, NULL, "list the volume's run directories, newest first"},
-    {"via", 0, "ROUTE", "auto mount s3 pod", "the route: mount, s3 or pod (default: the first that is open)"},
-    {"mount", 0, "DIR", NULL, "where the volume's root is on this machine"},
-    {"s3", 0, "URL", NULL, "where the volume's root is in S3: s3://BUCKET/PREFIX"},
-    {"mount-path", 0, "PATH", NULL, "where the Job mounts the volume, if the source does not say (/var/mdl)"},
-    {"job", 0, "NAME", NULL, "the Job whose volume to use, for a saved log"},
-    {"image", 0, "IMAGE", NULL, "the helper pod's image (busybox:stable)"},
+    PULLING_ROUTE_OPTIONS,
     {0},
 };
 

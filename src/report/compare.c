@@ -3,13 +3,14 @@
 
 #include <math.h>
 
-#include "analysis/sample.h"
 #include "report/diff_tables.h"
+#include "report/highlight_table.h"
 #include "report/sections.h"
+#include "session/job_facts.h"
 
 #define MOST_NEFFS 15
 #define MOST_METRICS 25
-#define MOST_PHASES 30
+#define MOST_HIGHLIGHTS 30
 
 static void write_changes(struct page *page, struct change_rows changes)
 {
@@ -31,26 +32,10 @@ static bool judged_by_metric(const struct objective *objective)
     return *objective->name && !objective_is_of_blocks(objective) && !text_equal(objective->name, "time to train");
 }
 
-static struct words objective_words(const struct diff *diff)
-{
-    const struct objective *base = &diff->base_objective, *new = &diff->new_objective;
-    double gain = objective_gain_percent(base, new);
-    if (!objective_comparable(base, new))
-        return words_printf("Not the same measure: %s against %s", *base->name ? base->name : "none",
-                            *new->name ? new->name : "none");
-    return words_printf("%s: %s to %s%s%s, %s%s", new->name, objective_text(base).text, objective_text(new).text,
-                        *new->unit ? " " : "", new->unit, units_change(percent_change(base->value, new->value)).text,
-                        diff->objective.verdict == VERDICT_WITHIN_NOISE ? ", within noise"
-                        : !(fabs(gain) > 0)                             ? ""
-                                            : words_printf(", %s%s", gain > 0 ? "better" : "worse",
-                                                           diff->objective.verdict ? "" : " (noise unknown)")
-                                                  .text);
-}
-
 static struct words fps_words(const struct diff *diff)
 {
     if (judged_by_metric(&diff->new_objective) || judged_by_metric(&diff->base_objective))
-        return objective_words(diff);
+        return words_objective_change(diff);
     if (isnan(diff->fps.base) && isnan(diff->fps.new))
         return other_words(diff);
     if (isnan(diff->fps.base) || isnan(diff->fps.new))
@@ -59,23 +44,32 @@ static struct words fps_words(const struct diff *diff)
                         diff->different_measure ? "not the same measure" : words_verdict(&diff->fps).text);
 }
 
+static void write_highlights(struct page *page, const highlight_list *list)
+{
+    page_table_head(page, highlight_source(list), MOST_HIGHLIGHTS, "more row");
+}
+
 void compare_write_figures(struct page *page, const struct findings *compared)
 {
+    struct highlights highlights = highlights_of(compared->diff, compared->baseline->run, compared->run);
     page_note(page, "%s", fps_words(compared->diff).text);
     if (compared->diff->fps.basis)
         page_note(page, "%s", words_basis(&compared->diff->fps).text);
-    write_changes(page, (struct change_rows){&compared->diff->figures, NULL, ""});
+    write_highlights(page, &highlights.figures);
+    highlights_free(&highlights);
 }
 
 static void write_side(struct page *page, const char *label, const struct findings *findings)
 {
     const struct run_info *info = &findings->run->info;
+    const char *directory = run_directory_name(findings->run, identity_job_facts(findings->identity));
     page_fact(
-        page, label, "%s, %s%s%s%s", words_name(findings->identity->name, SIZE_MAX).text,
+        page, label, "%s, %s%s%s%s%s", words_name(findings->identity->name, SIZE_MAX).text,
         outcome_names[findings->summary.outcome],
         findings->summary.failed ? words_printf(" (%s)", words_failure(&findings->summary.diagnosis).text).text : "",
         info->branch || info->commit ? words_printf(", %s", words_revision(findings->run).text).text : "",
-        findings->stats.prompts ? words_printf(", %s", words_count(findings->stats.prompts, "prompt").text).text : "");
+        findings->stats.prompts ? words_printf(", %s", words_count(findings->stats.prompts, "prompt").text).text : "",
+        directory ? words_printf(", run dir %s", words_name(directory, SIZE_MAX).text).text : "");
 }
 
 static void write_setup(struct page *page, const struct diff *diff)
@@ -89,16 +83,18 @@ static void write_setup(struct page *page, const struct diff *diff)
         page_note(page, "%s", words_unseen(&diff->setup_unseen, diff->env_compared).text);
 }
 
-static void write_phases(struct page *page, const struct diff *diff, const struct run *base, const struct run *new)
+static void write_phases(struct page *page, const struct diff *diff, const struct highlights *highlights,
+                         const struct run *base, const struct run *new)
 {
-    struct change_rows changes = {&diff->phases, NULL, "phase", "s"};
     if (!base->first_time != !new->first_time) {
         page_heading(page, "Phases are not compared: the %s log has no timestamps", base->first_time ? "new" : "base");
         return;
     }
     if (diff->phases.count)
         page_heading(page, "Phases%s", diff->phases_inferred ? ", inferred from their blocks' own times" : "");
-    page_table_head(page, change_source(&changes), MOST_PHASES, "more phase");
+    write_highlights(page, &highlights->phases);
+    if (highlights->quiet_phases)
+        page_note(page, "%s", highlight_quiet_phases(highlights).text);
 }
 
 static void write_neffs(struct page *page, const struct diff *diff)
@@ -126,17 +122,19 @@ static void write_metrics(struct page *page, const struct run *base, const struc
 void compare_write_diff(struct page *page, const struct findings *base, const struct findings *compared)
 {
     const struct diff *diff = compared->diff;
+    struct highlights highlights = highlights_of(diff, base->run, compared->run);
     page_title(page, "%s", fps_words(diff).text);
     write_side(page, "Base", base);
     write_side(page, "New", compared);
     if (diff->fps.basis)
         page_fact(page, "Noise", "%s", words_basis(&diff->fps).text);
-    write_changes(page, (struct change_rows){&diff->figures, NULL, ""});
+    write_highlights(page, &highlights.figures);
     warnings_write(page, &diff->warnings, NULL);
     warnings_write(page, &base->warnings, "the base run");
     warnings_write(page, &compared->warnings, "the new run");
     write_setup(page, diff);
-    write_phases(page, diff, base->run, compared->run);
+    write_phases(page, diff, &highlights, base->run, compared->run);
+    highlights_free(&highlights);
     if (diff->neffs_compared)
         write_neffs(page, diff);
     else if (base->neffs.rows.count || compared->neffs.rows.count)

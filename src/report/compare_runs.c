@@ -15,6 +15,8 @@ enum {
     RANKS,
     PASS,
     STEADY,
+    RESULT,
+    RESULT_CHANGE,
     FPS,
     CHANGE,
     VERDICT,
@@ -37,6 +39,8 @@ static const struct table_column columns[COLUMNS] = {
     [RANKS] = {.numeric = true, .key = "ranks"},
     [PASS] = {.key = "pass"},
     [STEADY] = {.key = "steady_blocks"},
+    [RESULT] = {"result", .numeric = true, .key = "objective_value"},
+    [RESULT_CHANGE] = {"change", .numeric = true, .format = units_change},
     [FPS] = {"fps", .numeric = true, .decimals = 2, .key = "median_fps"},
     [CHANGE] = {"change", .numeric = true, .format = units_change, .key = "change_percent"},
     [VERDICT] = {.key = "verdict"},
@@ -72,6 +76,8 @@ static void fixed_cell(const struct findings *run, int column, struct table_cell
     const double numbers[COLUMNS] = {
         [RANKS] = summary->ranks ? (double)summary->ranks : NAN,
         [STEADY] = (double)summary->steady_blocks,
+        [RESULT] = summary->objective.value,
+        [RESULT_CHANGE] = run->diff ? run->diff->objective.change_percent : NAN,
         [FPS] = summary_fps(summary),
         [CHANGE] = run->diff ? run->diff->fps.change_percent : NAN,
         [BLOCK_1] = column == BLOCK_1 && run->pass ? pass_block_1_fps(run->pass) : NAN,
@@ -89,6 +95,11 @@ static void fixed_cell(const struct findings *run, int column, struct table_cell
                           words_name(run->identity->name, cell->output == TABLE_TEXT ? LONGEST_NAME : SIZE_MAX).text);
     else if (column == DIRECTORY && directory)
         table_cell_printf(cell, "%s", words_name(directory, SIZE_MAX).text);
+    else if (column == RESULT && isfinite(cell->number))
+        table_cell_printf(cell, "%s %s", objective_text(&summary->objective).text,
+                          *summary->objective.unit ? summary->objective.unit : summary->objective.name);
+    else if (column == RESULT_CHANGE && run->diff && run->diff->objective.verdict == VERDICT_WITHIN_NOISE)
+        table_cell_printf(cell, "~%s", units_change(cell->number).text);
     else if (column == PASS && run->pass)
         table_cell_printf(cell, "%s", pass_label(run->pass).text);
     else if (column == CHANGE && run->diff && run->diff->fps.verdict == VERDICT_WITHIN_NOISE)
@@ -108,11 +119,19 @@ static void read_cell(const void *context, size_t row, int column, struct table_
 static struct table_source describe(struct comparison_table *table, const struct findings *runs, size_t count)
 {
     *table = (struct comparison_table){runs};
-    for (size_t at = 0; at < count; at++)
+    bool any_fps = false, any_other = false;
+    for (size_t at = 0; at < count; at++) {
         vec_push(&table->setups, &runs[at].summary.setup);
+        any_fps = any_fps || isfinite(summary_fps(&runs[at].summary));
+        any_other = any_other || (isfinite(runs[at].summary.objective.value) && isnan(summary_fps(&runs[at].summary)));
+    }
     table->differing = setup_columns_of(table->setups.items, count, columns, COLUMNS);
     for (int at = 0; at < COLUMNS; at++) {
-        vec_push(&table->columns, columns[at]);
+        struct table_column column = columns[at];
+        /* Training runs have their own objective in place of the figures of blocks. */
+        if (at == RESULT || at == RESULT_CHANGE ? !any_other : at >= FPS && at <= MFU && any_other && !any_fps)
+            column.except |= TABLE_PAGE;
+        vec_push(&table->columns, column);
         for (size_t key = 0; at == SOURCE && key < table->differing.columns.count; key++)
             vec_push(&table->columns, table->differing.columns.items[key]);
     }
@@ -123,7 +142,7 @@ static struct table_source describe(struct comparison_table *table, const struct
                                  table,
                                  .csv_order = "source,outcome,branch,commit,ranks,pass,steady_blocks,median_fps,"
                                               "change_percent,verdict,median_dit_ms,median_vae_ms,mfu_steady_percent,"
-                                              "latent_fps,failure,noise,block_1_fps,run_directory"};
+                                              "latent_fps,failure,noise,block_1_fps,run_directory,objective_value"};
 }
 
 static void free_table(struct comparison_table *table)

@@ -20,17 +20,13 @@ static void change_cell(const void *context, size_t at, int column, struct table
         cell->number = row->change_percent;
     } else {
         cell->number = column == CHANGE_BASE ? row->base : row->new;
-        table_cell_printf(cell, "%s",
-                          (row->bytes                       ? units_bytes(cell->number)
-                           : text_equal(changes->unit, "s") ? units_duration(cell->number)
-                                                            : units_number(cell->number, row->decimals))
-                              .text);
+        table_cell_printf(cell, "%s", units_number(cell->number, row->decimals).text);
     }
 }
 
 struct table_source change_source(struct change_rows *changes)
 {
-    const char *unit = text_equal(changes->unit, "s") ? NULL : changes->unit;
+    const char *unit = changes->unit;
     const struct table_column columns[CHANGE_COLUMNS] = {
         [CHANGE_GROUP] = {.key = "group", .except = TABLE_JSON},
         [CHANGE_NAME] = {changes->title, .key = "name", .except = TABLE_JSON},

@@ -8,11 +8,11 @@
 
 enum { CHANGE_GROUP, CHANGE_NAME, CHANGE_BASE, CHANGE_NEW, CHANGE_PERCENT, CHANGE_COLUMNS };
 
-/* Figures, phases or classes side by side. The caller sets the first four members. */
+/* Figures, phases or classes side by side, all of them. The caller sets the first four members. */
 struct change_rows {
     const diff_rows *rows;
     const char *group;        /* in CSV */
-    const char *title, *unit; /* of the names, and of the values or NULL; "s" shows durations */
+    const char *title, *unit; /* of the names, and of the values or NULL */
     struct table_column columns[CHANGE_COLUMNS];
 };
 struct table_source change_source(struct change_rows *changes);

@@ -51,7 +51,10 @@ static void result_cell(const struct objective *objective, bool with_unit, struc
     cell->number = objective->value;
     if (isfinite(objective->value))
         table_cell_printf(cell, "%s%s%s%s", objective->partial ? PARTIAL_MARK : "", objective_text(objective).text,
-                          with_unit ? " " : "", with_unit ? objective->unit : "");
+                          with_unit ? " " : "",
+                          !with_unit         ? ""
+                          : *objective->unit ? objective->unit
+                                             : objective->name);
 }
 
 static void summary_cell(const struct summary *summary, enum run_column column, struct table_cell *cell)
@@ -72,6 +75,8 @@ static void summary_cell(const struct summary *summary, enum run_column column, 
         cell->text = failure_kind_names[summary->diagnosis.kind];
     else if (column == RUN_FAILURE && summary->silence == SILENCE_HUNG && !(cell->output & TABLE_DATA))
         cell->text = "likely hung";
+    else if (column == RUN_FAILURE && summary->gate_failed && !(cell->output & TABLE_DATA))
+        cell->text = "wrong output";
     else if (column == RUN_SILENCE && summary->silence != SILENCE_NORMAL)
         cell->text = silence_verdict_names[summary->silence];
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/sample.h"
 #include "base/redact.h"
 #include "base/units.h"
 
@@ -62,6 +63,22 @@ struct words words_verdict(const struct judged_change *change)
     return words_printf("%s, %s (95%% interval %s to %s)", units_change(change->change_percent).text,
                         change->verdict == VERDICT_WITHIN_NOISE ? "within noise" : verdict_names[change->verdict],
                         units_change(change->low_percent).text, units_change(change->high_percent).text);
+}
+
+struct words words_objective_change(const struct diff *diff)
+{
+    const struct objective *base = &diff->base_objective, *new = &diff->new_objective;
+    double gain = objective_gain_percent(base, new);
+    if (!objective_comparable(base, new))
+        return words_printf("Not the same measure: %s against %s", *base->name ? base->name : "none",
+                            *new->name ? new->name : "none");
+    return words_printf("%s: %s to %s%s%s, %s%s", new->name, objective_text(base).text, objective_text(new).text,
+                        *new->unit ? " " : "", new->unit, units_change(percent_change(base->value, new->value)).text,
+                        diff->objective.verdict == VERDICT_WITHIN_NOISE ? ", within noise"
+                        : !(fabs(gain) > 0)                             ? ""
+                                            : words_printf(", %s%s", gain > 0 ? "better" : "worse",
+                                                           diff->objective.verdict ? "" : " (noise unknown)")
+                                                  .text);
 }
 
 struct words words_noise(const struct judged_change *change)

@@ -22,6 +22,8 @@ struct words words_failure(const struct diagnosis *diagnosis);
 struct words words_unseen(const strings *unseen, bool have_manifests);
 /* "+1.4%, within noise (95% interval -0.3% to +3.1%)" */
 struct words words_verdict(const struct judged_change *change);
+/* The same for an objective that is no fps: "loss: 0.31 to 0.28, -9.7%, better (noise unknown)" */
+struct words words_objective_change(const struct diff *diff);
 /* "noise between prompts", or "noise between whole runs (1.2%, from 5 repeats)" */
 struct words words_noise(const struct judged_change *change);
 /* A sentence or two on which noise a verdict rests on, and what that leaves out. */

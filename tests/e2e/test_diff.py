@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support import exactlog as log, genformats
+from support import exactlog as log, genformats, genlog
 
 approx = pytest.approx
 LATENT = genformats.Launch().lines
@@ -120,3 +120,17 @@ def test_metrics_are_ranked_by_percent_change(rftop):
     out = rftop.run("diff", *logs).stdout
     assert re.search(r"TransferToServerTime .*\+900.0%\n +ExecuteTime", out) and "xla-transfer-bound" in out
     assert re.search(r"xla-transfer-bound.*TransferToServerTime +40 +20", rftop.run("report", logs[1]).stdout, re.S)
+
+
+def test_people_are_shown_what_is_beyond_noise_and_programs_everything(rftop):
+    base = rftop.write("base.log", genlog.job(prompts=8).text())
+    new = rftop.write("new.log", genlog.job(seed=2, prompts=8, slower=0.96).text())
+    figures = rftop.json("diff", base, new)["figures"]
+    by_index = rftop.json("report", new)["headline"]["by_index"]
+    assert figures["block_1_fps"]["new"] == next(row["median_fps"] for row in by_index if row["index"] == 1)
+    for form in "text", "markdown":
+        out = " ".join(rftop.run("diff", "-o", form, base, new).stdout.replace("|", " ").split())
+        for label, verdict in ("median fps", "better"), ("block 1 fps", "better"), ("VAE ms", "within noise"):
+            assert re.search(rf"{label} \S+ \S+ \S+% {verdict}", out)
+        assert "p5 fps" not in out and "p5_fps" in figures and "Each phase moved by under" in out
+        assert out.count(f"run dir {genlog.RUN_DIR.rsplit('/', 1)[1]}") == 2

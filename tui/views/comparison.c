@@ -59,6 +59,11 @@ bool comparison_draw_verdict(const struct comparison *comparison, struct canvas 
         [VERDICT_WITHIN_NOISE] = {"= within noise", ROLE_TEXT},
     };
     const struct judged_change *fps = &comparison->diff->fps;
+    const struct objective *objective = &comparison->diff->new_objective;
+    if (!objective_is_of_blocks(objective) && isfinite(comparison->diff->objective.change_percent)) {
+        canvas_add(canvas, &line, ROLE_VALUE, "%s", words_objective_change(comparison->diff).text);
+        return true;
+    }
     if (isnan(fps->base) && isnan(fps->new))
         return false;
     canvas_add(canvas, &line, verdicts[fps->verdict].style | STYLE_BOLD, "%s", verdicts[fps->verdict].words);
@@ -113,7 +118,7 @@ static void write_row(struct sheet *sheet, const struct highlight *highlight, do
         struct table_cell cell = {.output = TABLE_SCREEN};
         highlight_cell(highlight, column, &cell);
         if (column == HIGHLIGHT_CHANGE && highlight->verdict == VERDICT_WITHIN_NOISE && line.width < LEAST_BAR - 1)
-            table_cell_printf(&cell, "~%s", units_change(highlight->row.change_percent).text);
+            cell.text = "noise";
         canvas_text(&sheet->page, places[column], column ? ALIGN_RIGHT : ALIGN_LEFT, column_styles[column], cell.text);
     }
     if (line.width < LEAST_BAR - 1)

@@ -9,8 +9,7 @@
 #include "base/yaml.h"
 
 #define POD_SPEC "spec.template.spec"
-#define LINE_SAMPLE 24    /* bytes of a script's line by which it is found in the file */
-#define SHORTEST_SECRET 6 /* masking every "1" in a message would hide nothing and spoil it */
+#define LINE_SAMPLE 24 /* bytes of a script's line by which it is found in the file */
 
 const char *const manifest_container_lists[] = {POD_SPEC ".initContainers", POD_SPEC ".containers", NULL};
 
@@ -282,11 +281,6 @@ void manifest_set_env(cJSON *job, const cJSON *chosen, const char *name, const c
                 set_env(container, name, value);
 }
 
-static const char *secret_value(const cJSON *entry)
-{
-    return redact_is_secret_name(json_text_or(entry, "name", "")) ? json_text(entry, "value") : NULL;
-}
-
 void manifest_add_env_value(struct buf *out, const cJSON *entry)
 {
     const cJSON *from = json_at(entry, "valueFrom"), *value = json_at(entry, "value");
@@ -302,35 +296,4 @@ void manifest_add_env_value(struct buf *out, const cJSON *entry)
     text_add_safe(out, masked.data, masked.length);
     buf_free(&scratch);
     free(text);
-}
-
-static void mask_all(struct buf *text, const char *secret)
-{
-    struct buf masked = {0};
-    const char *rest = buf_text(text);
-    for (const char *found; (found = strstr(rest, secret)); rest = found + strlen(secret))
-        buf_printf(&masked, "%.*s" REDACT_MASK, (int)(found - rest), rest);
-    buf_add_text(&masked, rest);
-    buf_free(text);
-    *text = masked;
-}
-
-static char *mask_own_secrets(const cJSON *job, const char *text)
-{
-    const cJSON *container, *entry;
-    struct buf masked = {0};
-    buf_add_text(&masked, text);
-    for (const char *const *list = manifest_container_lists; *list; list++)
-        cJSON_ArrayForEach (container, json_at(job, *list))
-            cJSON_ArrayForEach (entry, json_at(container, "env"))
-                if (secret_value(entry) && strlen(secret_value(entry)) >= SHORTEST_SECRET)
-                    mask_all(&masked, secret_value(entry));
-    return buf_take(&masked);
-}
-
-void manifest_add_safe(struct buf *out, const cJSON *job, const char *text)
-{
-    char *masked = mask_own_secrets(job, text);
-    redact_add_safe(out, slice_of(masked));
-    free(masked);
 }

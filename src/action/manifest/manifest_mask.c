@@ -42,6 +42,15 @@ struct slice manifest_mask_values(const strings *secrets, struct slice text, str
     return text;
 }
 
+void manifest_add_safe(struct buf *out, const cJSON *job, const char *text)
+{
+    strings secrets = manifest_secrets(job);
+    struct buf scratch = {0};
+    redact_add_safe(out, manifest_mask_values(&secrets, slice_of(text), &scratch));
+    buf_free(&scratch);
+    strings_free(&secrets);
+}
+
 /* Whether a string is a secret by where it stands: a secret variable's value, a member of such a name, or the argument
  * after an option such as --api-key. */
 static bool stands_for_secret(const cJSON *parent, const cJSON *item, const cJSON *previous)

@@ -383,17 +383,27 @@ void catalog_sources(struct loop *loop, const struct settings *settings, nanos p
     struct catalog *catalog =
         catalog_open(loop, settings, CATALOG_NAMES_ONLY | (patience ? 0 : CATALOG_NO_CLUSTER), NULL, NULL);
     struct timer deadline = {0};
+    struct map tags = {0};
     timer_start(&deadline, loop, patience, do_nothing, NULL);
     while (!catalog->listed && timer_waiting(&deadline))
         loop_turn(loop);
     timer_stop(&deadline);
     if (catalog->work->index.rows.count)
         strings_add(sources, "run/last");
+    if (catalog->work->index.rows.count > 1)
+        strings_add(sources, "run/prev");
     vec_each (entry, &catalog->entries) {
         if (entry->in_cluster)
             strings_add(sources, entry->source);
         if (entry->recording)
             vec_push(sources, mem_printf("run/%s", entry->recording));
+        for (const char *tag = entry->tags; tag && *tag; tag += *tag == ',') {
+            struct slice name = {tag, strcspn(tag, ",")};
+            if (map_insert(&tags, name, sources->count)->value == sources->count)
+                vec_push(sources, mem_printf("run/%.*s", (int)name.length, tag));
+            tag += name.length;
+        }
     }
+    map_free(&tags);
     catalog_close(catalog);
 }
