@@ -74,7 +74,7 @@ kinds:
     when: {tensor-percent: {at-least: 40}}
   - kind: gather or strided copy
     fix: GpSimd is probably building DMA descriptors, as for RoPE, indexing or interpolation. Make the addresses static.
-    when: {gpsimd-percent: {at-least: 45}}
+    when: {gpsimd-percent: {at-least: 45}, gpsimd-lead-percent: {at-least: -5}}
   - kind: elementwise or norm
     fix: Fuse it with the operation before or after it.
     when: {vector-percent: {at-least: 45}}

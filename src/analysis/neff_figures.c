@@ -25,6 +25,7 @@ ROW_FIGURE(vector, row->neff->vector)
 ROW_FIGURE(dma, row->neff->dma)
 ROW_FIGURE(busiest, row->neff->busiest)
 ROW_FIGURE(tensor_lead, row->neff->tensor - row->neff->busiest)
+ROW_FIGURE(gpsimd_lead, row->neff->gpsimd - row->neff->busiest)
 ROW_FIGURE(software_packets, row->neff->software_packets)
 ROW_FIGURE(idle, 100 - neff_summary_percent(row->summary, "total_active_time"))
 ROW_FIGURE(collectives, neff_summary_percent(row->summary, "cc_op_active_time"))
@@ -75,6 +76,7 @@ static const struct neff_figure figures[] = {
     {"dma-percent", "DMA busy", "%", dma},
     {"busiest-percent", "busiest engine", "%", busiest},
     {"tensor-lead-percent", "tensor less the busiest", "%", tensor_lead},
+    {"gpsimd-lead-percent", "GpSimd less the busiest", "%", gpsimd_lead},
     {"software-packet-percent", "software-built packets", "%", software_packets},
     {"packet-bytes", "size of a packet", " B", packet_bytes},
     {"spill-percent", "spills in SBUF traffic", "%", spills},

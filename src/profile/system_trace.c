@@ -20,7 +20,7 @@ struct execution {
     struct execution_id id;
     uint64_t model; /* 0 until an event names it */
     uint64_t begin, end;
-    bool ran;
+    bool ran, listed; /* the last: its place in the window is among the trace's `used` */
 };
 
 struct open_span {
@@ -41,6 +41,7 @@ struct system_trace {
     bool damaged;
     struct buf held;
     struct execution *window;
+    VEC(uint32_t) used; /* places in the window */
     VEC(struct open_span) open;
     VEC(struct neff_calls) models;
     struct map model_places;
@@ -93,6 +94,7 @@ static void free_trace(struct system_trace *trace)
 {
     buf_free(&trace->held);
     free(trace->window);
+    vec_free(&trace->used);
     vec_free(&trace->open);
     vec_free(&trace->models);
     map_free(&trace->model_places);
@@ -134,9 +136,11 @@ static void count(struct system_trace *trace, struct execution *execution)
 static struct execution *execution_of(struct system_trace *trace, struct execution_id id)
 {
     struct execution *execution = &trace->window[(id.number + id.core * CORE_STRIDE) % WINDOW];
-    if (execution->id.core != id.core || execution->id.number != id.number) {
+    if (!execution->listed)
+        vec_push(&trace->used, (uint32_t)(execution - trace->window));
+    if (!execution->listed || execution->id.core != id.core || execution->id.number != id.number) {
         count(trace, execution);
-        *execution = (struct execution){.id = id};
+        *execution = (struct execution){.id = id, .listed = true};
     }
     return execution;
 }
@@ -239,9 +243,8 @@ void system_trace_finish(struct system_trace *trace)
 {
     struct neff_profile *profile = trace->profile;
     bool cut = trace->damaged || trace->held.length || trace->events < trace->expected_events;
-    for (size_t at = 0; at < WINDOW; at++)
-        if (trace->window[at].ran)
-            count(trace, &trace->window[at]);
+    vec_each (place, &trace->used)
+        count(trace, &trace->window[*place]);
     trace->unplaced += trace->open.count;
     vec_each (calls, &trace->models) {
         char id[32];

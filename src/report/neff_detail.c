@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { HOT_LINES = 6, SHOWN_SHAPES = 8 };
+enum { LEAST_HOT_LINES = 3, HOT_LINES = 6, HOT_PERCENT = 5, SHOWN_SHAPES = 8 };
 
 static void say(const struct detail_writer *writer, enum detail_kind kind, const char *label, const char *format, ...)
     PRINTF_LIKE(4, 5);
@@ -33,6 +33,8 @@ static void write_time(const struct neff_findings *findings, const struct ranked
         return;
     say(writer, DETAIL_HEADING, NULL, "Time");
     say(writer, DETAIL_PAIR, "one execution", "%s", neff_time_text(neff->total_us).text);
+    if (row->profiled)
+        say(writer, DETAIL_PAIR, "class", "%s", ranked_neff_class(row));
     if (!isnan(row->waste_us))
         say(writer, DETAIL_PAIR, "waste in it", "%s", neff_time_text(row->waste_us).text);
     if (!isnan(row->calls))
@@ -96,7 +98,7 @@ static void write_engines(const struct ranked_neff *row, const struct detail_wri
 {
     if (!row->profiled)
         return;
-    say(writer, DETAIL_HEADING, NULL, "Engines, class %s", ranked_neff_class(row));
+    say(writer, DETAIL_HEADING, NULL, "Engines, in its %s", neff_time_text(row->neff->total_us).text);
     for (enum engine engine = 0; engine < ENGINES; engine++)
         say_bar(writer, engine_names[engine], neff_engine_percent(row->neff, engine), engine);
     say_bar(writer, "scalar", neff_summary_percent(row->summary, "scalar_engine_active_time"), ENGINES);
@@ -131,8 +133,10 @@ static void write_lines(const struct neff_findings *findings, const struct neff_
         say(writer, DETAIL_FINDING, NULL, "Its file was not read whole: %s.", graph->problem);
     for (size_t at = 0; at < MIN_OF(graph->lines.count, HOT_LINES); at++) {
         const struct source_line *line = &graph->lines.items[at];
+        if (at >= LEAST_HOT_LINES && 100.0 * line->instructions < HOT_PERCENT * graph->instructions)
+            break;
         struct source_text text = source_texts_line(findings->texts, line);
-        say(writer, DETAIL_PAIR, neff_words_place(line).text, "%s%6" PRIu32 " %3.0f%%",
+        say(writer, DETAIL_PAIR, neff_words_place(line).text, "%s%" PRIu32 " %3.0f%%",
             line->compilers_own ? "compiler's, " : "", line->instructions,
             100 * line->instructions / graph->instructions);
         if (*text.text)
@@ -142,11 +146,9 @@ static void write_lines(const struct neff_findings *findings, const struct neff_
     if (!isnan(graph->instructions))
         say(writer, DETAIL_NOTE, NULL, "Counts of instructions, not times: %.0f of its %.0f have a line.%s",
             graph->instructions_with_line, graph->instructions,
-            moved ? " The text is the checkout's as it is now, so lines may have moved." : "");
+            moved ? " The text is today's, and may have moved." : "");
     if (neff_graph_lack_of_lines(graph))
         say(writer, DETAIL_FINDING, NULL, "%s", neff_graph_lack_of_lines(graph));
-    else
-        say(writer, DETAIL_NOTE, NULL, "The hottest is in %s", neff_graph_hottest_line(graph)->file);
 }
 
 static bool same_tensor(const struct neff_tensor *a, const struct neff_tensor *b)
@@ -180,15 +182,17 @@ void neff_detail_write(const struct neff_findings *findings, const struct ranked
 {
     const struct neff_graph *graph = row->graph;
     write_lines(findings, graph, writer);
+    write_engines(row, writer);
     write_causes(findings, row, writer);
     write_time(findings, row, writer);
-    write_engines(row, writer);
     write_roofline(row, writer);
     if (!graph || !(graph->inputs.count || graph->outputs.count))
         return;
-    say(writer, DETAIL_HEADING, NULL, "Shapes");
+    say(writer, DETAIL_HEADING, NULL, "The graph");
     write_tensors(&graph->inputs, "input", writer);
     write_tensors(&graph->outputs, "output", writer);
+    if (neff_graph_hottest_line(graph))
+        say(writer, DETAIL_PAIR, "hottest in", "%s", neff_graph_hottest_line(graph)->file);
     if (graph->compiler)
         say(writer, DETAIL_PAIR, "compiler", "%s", graph->compiler);
 }

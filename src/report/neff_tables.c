@@ -217,7 +217,7 @@ static void family_text_cell(const struct neff_family *family, int column, struc
     enum engine engine = neff_family_dominant(family);
     const char *texts[FAMILY_COLUMNS] = {[FAMILY_CLASS] = ranked_neff_class(family->leader),
                                          [FAMILY_DOMINANT] = engine_names[engine],
-                                         [FAMILY_LEADER] = family->leader->neff->id,
+                                         
                                          [FAMILY_KIND] = family->kind.name,
                                          [FAMILY_CAUSE] = family->cause,
                                          [FAMILY_FIX] = family->fix,
@@ -227,6 +227,8 @@ static void family_text_cell(const struct neff_family *family, int column, struc
         table_cell_printf(cell, "%s?", family->kind.name);
     else if (column == FAMILY_DOMINANT && engine != ENGINES && cell->output & FOR_PEOPLE)
         table_cell_printf(cell, "%s %.0f%%", engine_names[engine], family->percents[engine]);
+    else if (column == FAMILY_LEADER)
+        table_cell_printf(cell, "%.*s", NEFF_SHORT_ID, family->leader->neff->id);
     else if (column == FAMILY_EACH)
         write_range(cell, family->least_us, family->most_us);
     else if (column == FAMILY_WHERE && family->line)

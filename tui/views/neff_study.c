@@ -6,6 +6,8 @@
 #include "tui/views/neffs_panel.h"
 #include "tui/widgets/bar.h"
 
+#define LEAST_LABEL 8
+
 void neff_study_free(struct neff_study *study)
 {
     fetch_close(study->fetch);
@@ -92,6 +94,17 @@ static void write_bar(struct sheet *sheet, const struct detail *detail)
     bar_draw(&sheet->page, line, engine_style(detail->engine), detail->fraction);
 }
 
+/* A long file name gives up its start, so that its line and count stay on one row. */
+static void write_pair(struct sheet *sheet, const struct detail *detail)
+{
+    int room = sheet->page.width - canvas_measure(&sheet->page, detail->text) - 1;
+    bool shorten = strchr(detail->label, ':') && room > LEAST_LABEL && canvas_measure(&sheet->page, detail->label) > room;
+    const char *end = shorten ? detail->label + strlen(detail->label) - (room - 1) : detail->label;
+    while ((*end & 0xC0) == 0x80)
+        end++;
+    sheet_pair(sheet, words_printf("%s%s", shorten ? "…" : "", end).text, ROLE_VALUE, "%s", detail->text);
+}
+
 static void write_detail(void *context, const struct detail *detail)
 {
     struct sheet *sheet = context;
@@ -100,7 +113,7 @@ static void write_detail(void *context, const struct detail *detail)
         sheet_heading(sheet, "%s", detail->text);
         break;
     case DETAIL_PAIR:
-        sheet_pair(sheet, detail->label, ROLE_VALUE, "%s", detail->text);
+        write_pair(sheet, detail);
         break;
     case DETAIL_BAR:
         write_bar(sheet, detail);

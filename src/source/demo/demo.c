@@ -1,6 +1,8 @@
 /* Plays the generated log into a session, as a pod's would arrive. */
 #include "source/demo/demo.h"
 
+#include "source/demo/demo_neffs.h"
+
 struct track {
     struct stream *stream;
     demo_lines lines;
@@ -49,6 +51,7 @@ static void play(void *context)
         timer_start(&source->timer, session->loop, log->lines.items[log->played].show_at - elapsed, play, source);
         return;
     }
+    demo_add_neff_profile(session);
     session->status.state = LINK_ENDED;
     session_end(session, NULL, NULL);
 }
