@@ -4,7 +4,7 @@
 set -eu
 layers='
 src/base
-src/model src/net
+src/model src/net src/video
 src/kube src/s3 src/parse
 src/fold src/profile/trace
 src/profile

@@ -56,6 +56,9 @@ static int spawn(struct child *child, const struct child_spec *spec, int in, int
     posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, err, STDERR_FILENO);
     posix_spawn_file_actions_adddup2(&actions, in, STDIN_FILENO);
+    for (int fd = 0; spec->descriptors && fd <= STDERR_FILENO; fd++)
+        if (spec->descriptors[fd] >= 0)
+            posix_spawn_file_actions_adddup2(&actions, spec->descriptors[fd], fd);
     sigfillset(&all);
     sigemptyset(&none);
     posix_spawnattr_init(&attributes);

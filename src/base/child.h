@@ -26,6 +26,8 @@ struct child_spec {
     child_callback *done;
     void *context;
     const char *input; /* its standard input; NULL for an empty one */
+    /* Or NULL. Three borrowed descriptors for its input, output and errors, with -1 for each that is to be as usual. */
+    const int *descriptors;
 };
 
 /* Fails, with STATUS_FAILED and errno set, if the program cannot be started. */

@@ -12,6 +12,7 @@ struct settings {
     const char *selector;  /* labels of the Jobs to attach to unasked, as in kubectl; NULL for all */
     const char *objective; /* the metric to judge runs by, perhaps with ":higher" or ":lower"; NULL for their own */
     const char *glyphs;    /* "auto", "braille", "blocks" or "ascii" */
+    const char *graphics;  /* how to draw a video's frames: one of graphics_names, or NULL */
     bool mouse, no_tap;
     bool tap_only_ranks; /* tap a Job only once its spec or log shows ranks: for one that the user did not name */
     bool read_only;      /* everywhere; settings_read_only also knows about single contexts */

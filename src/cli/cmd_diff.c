@@ -1,8 +1,10 @@
 #include <math.h>
 
 #include "analysis/summary.h"
+#include "cli/fetching.h"
 #include "cli/headless.h"
 #include "cli/sources.h"
+#include "cli/videos.h"
 #include "report/report.h"
 #include "source/baseline.h"
 #include "source/open.h"
@@ -44,7 +46,8 @@ static enum status run(struct invocation *invocation, struct error *error)
 {
     const struct settings *settings = &invocation->settings;
     double most = NAN;
-    if (!option_number(invocation, "max-drop", 0, 100, &most, error))
+    struct video_gates gates;
+    if (!option_number(invocation, "max-drop", 0, 100, &most, error) || !video_gates_read(invocation, &gates, error))
         return error->status;
     struct session *base = session_load(invocation->loop, settings, invocation->arguments.items[0], error);
     if (!base)
@@ -58,11 +61,20 @@ static enum status run(struct invocation *invocation, struct error *error)
     if (base && new) {
         struct report_subject before = report_subject_of(base), after = report_subject_of(new);
         struct repeats repeats = sources_repeats(invocation);
+        if (gates.any) {
+            videos_fetch(invocation, base);
+            videos_fetch(invocation, new);
+        }
+        struct video_survey *videos =
+            gates.any || !option_given(invocation, "no-videos") ? videos_measure(invocation, new, base) : NULL;
         before.repeats = &repeats;
+        before.videos = videos;
         report_write_diff(stdout, report_format_named(option_value(invocation, "output", NULL)), &before, &after,
                           settings);
         repeats_free(&repeats);
         status = isnan(most) || meets_max_drop(base, new, most) ? STATUS_OK : STATUS_FAILED;
+        status = video_gates_met(&gates, videos) ? status : STATUS_FAILED;
+        video_survey_free(videos);
     }
     session_close(new);
     session_close(base);
@@ -72,6 +84,9 @@ static enum status run(struct invocation *invocation, struct error *error)
 static const struct option_spec options[] = {
     {"output", 'o', "FORMAT", REPORT_FORMAT_CHOICES, "what to write; text unless given"},
     {"max-drop", 0, "PERCENT", NULL, "exit 1 if the objective lost more, or a run failed"},
+    VIDEO_GATE_OPTIONS,
+    {"no-videos", 0, NULL, NULL, "do not compare the runs' videos"},
+    FETCHING_OPTIONS,
     {0},
 };
 

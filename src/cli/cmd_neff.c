@@ -1,9 +1,8 @@
 #include <math.h>
 
-#include "action/pull/describe.h"
-#include "action/pull/fetch.h"
 #include "action/pull/fetch_neffs.h"
 #include "analysis/summary.h"
+#include "cli/fetching.h"
 #include "cli/headless.h"
 #include "report/neff_detail.h"
 #include "report/neff_json.h"
@@ -17,7 +16,6 @@ enum { LEAST_PREFIX = 4 };
 struct wanted {
     const strings *ids;
     uint64_t largest_trace, left_trace;
-    struct fetch *fetch;
 };
 
 static void choose(void *context, pull_files *files)
@@ -26,60 +24,16 @@ static void choose(void *context, pull_files *files)
     wanted->left_trace = fetch_choose_neffs(files, wanted->ids, wanted->largest_trace);
 }
 
-static void on_changed(void *context)
-{
-    (void)context;
-}
-
-static void on_signal(void *context)
-{
-    struct error error;
-    error_format(&error, STATUS_FAILED, "it was interrupted");
-    pull_stop(((struct wanted *)context)->fetch->pull, &error);
-}
-
-static bool load_route(const struct invocation *invocation, struct pull_options *options, struct error *error)
-{
-    if (!pull_options_load(options, &invocation->settings, error))
-        return false;
-    for (int via = 0; pull_via_names[via]; via++)
-        if (text_equal(option_value(invocation, "via", NULL), pull_via_names[via]))
-            options->via = (enum pull_via)via;
-    options->mount = option_value(invocation, "mount", options->mount);
-    options->s3 = option_value(invocation, "s3", options->s3);
-    options->job = option_value(invocation, "job", NULL);
-    return true;
-}
-
-/* What cannot be fetched is said, and the rest is still shown. */
 static void fetch_files(const struct invocation *invocation, struct session *session, const strings *ids)
 {
     struct wanted wanted = {ids, .largest_trace = option_given(invocation, "calls") ? UINT64_MAX : FETCH_SMALL_TRACE};
-    struct pull_options options;
-    struct error error = {0};
-    struct buf leftover = {0};
-    if (load_route(invocation, &options, &error))
-        wanted.fetch = fetch_start(session, &(struct fetch_spec){choose, on_changed, &wanted, &options}, &error);
-    if (wanted.fetch) {
-        cli_on_stop_signals(invocation->loop, on_signal, &wanted);
-        while (!wanted.fetch->ended)
-            loop_turn(invocation->loop);
-        cli_on_stop_signals(invocation->loop, NULL, NULL);
-        error = wanted.fetch->error;
-        if (pull_describe_leftover(wanted.fetch->pull, &leftover))
-            cli_say("%s", leftover.data);
-    }
-    if (error.status)
-        cli_say("the files of %s were not fetched: %s", session->identity.name, error.message);
+    fetching_wait(invocation, session, choose, &wanted);
     if (wanted.left_trace)
         cli_say("counting calls takes the system trace, of %s. Add --calls to fetch it.",
                 units_bytes((double)wanted.left_trace).text);
     session_add_kept_files(session);
     while (session_read_profile_files(session, SECOND))
         continue;
-    fetch_close(wanted.fetch);
-    pull_options_free(&options);
-    buf_free(&leftover);
 }
 
 /* Fetches what the row lacks. If the baseline has no NEFF of its id, its old self is looked for among the heaviest that
@@ -200,11 +154,7 @@ static enum status run(struct invocation *invocation, struct error *error)
 static const struct option_spec options[] = {
     {"output", 'o', "FORMAT", "text json markdown", "what to write; text unless given"},
     {"calls", 0, NULL, NULL, "fetch the system trace whatever its size, to count calls"},
-    {"no-fetch", 0, NULL, NULL, "use only the files that are at hand"},
-    {"via", 0, "ROUTE", "auto mount s3 pod", "the route to fetch by, as for pull"},
-    {"mount", 0, "DIR", NULL, "where the volume's root is on this machine"},
-    {"s3", 0, "URL", NULL, "where the volume's root is in S3: s3://BUCKET/PREFIX"},
-    {"job", 0, "NAME", NULL, "the Job whose volume to use, for a saved log"},
+    FETCHING_OPTIONS,
     {0},
 };
 

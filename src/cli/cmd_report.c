@@ -4,6 +4,7 @@
 #include "cli/headless.h"
 #include "cli/sources.h"
 #include "cli/sweeping.h"
+#include "cli/videos.h"
 #include "report/report.h"
 #include "source/baseline.h"
 #include "source/open.h"
@@ -72,7 +73,12 @@ static enum status report_each(struct invocation *invocation, char *const *sourc
             base = report_subject_of(baseline);
         struct repeats repeats = baseline || count > 1 ? sources_repeats(invocation) : (struct repeats){0};
         base.repeats = subjects[0].repeats = &repeats;
+        struct video_survey *videos = baseline && count == 1 && report_shows_videos(format)
+                                          ? videos_measure(invocation, sessions[0], baseline)
+                                          : NULL;
+        base.videos = videos;
         report_write(stdout, format, subjects, count, baseline ? &base : NULL, &invocation->settings);
+        video_survey_free(videos);
         repeats_free(&repeats);
         for (size_t at = 0; at < count && !isnan(least_fps); at++)
             if (!meets_min_fps(sessions[at], least_fps))

@@ -7,12 +7,14 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "video/graphics.h"
 
 #define LEAST_NUMBER 0.001
 #define MOST_NUMBER 1e6
 
-static const char *const keys[] = {"theme",      "glyphs",   "mouse", "tap",  "selector", "read-only", "peak-tflops",
-                                   "target-fps", "contexts", "check", "pull", "notify",   "causes",    NULL};
+static const char *const keys[] = {"theme",     "glyphs",      "mouse",      "tap",      "selector",
+                                   "read-only", "peak-tflops", "target-fps", "contexts", "check",
+                                   "pull",      "notify",      "causes",     "graphics", NULL};
 static const char *const context_keys[] = {"read-only", NULL};
 static const char *const glyph_kinds[] = {"auto", "braille", "blocks", "ascii", NULL};
 
@@ -63,9 +65,11 @@ static bool read_file(struct settings *settings, struct error *error)
     const char *path = settings->config_path = find_file();
     const cJSON *config = settings->config = access(path, F_OK) == 0 ? yaml_load(path, error) : cJSON_CreateObject();
     const cJSON *theme = json_at(config, "theme"), *glyphs = json_at(config, "glyphs");
+    const cJSON *graphics = json_at(config, "graphics");
     bool tap = true;
     if (!config || !yaml_check_keys(path, config, keys, error) ||
         (glyphs && yaml_choice(path, glyphs, glyph_kinds, error) < 0) ||
+        (graphics && yaml_choice(path, graphics, graphics_names, error) < 0) ||
         !read_switch(path, json_at(config, "mouse"), &settings->mouse, error) ||
         !read_switch(path, json_at(config, "tap"), &tap, error) ||
         !read_switch(path, json_at(config, "read-only"), &settings->read_only, error) ||
@@ -81,6 +85,7 @@ static bool read_file(struct settings *settings, struct error *error)
     settings->selector = json_text(selector, "");
     settings->theme = json_text(theme, "");
     settings->glyphs = json_text_or(glyphs, "", "auto");
+    settings->graphics = json_text(graphics, "");
     settings->no_tap = !tap;
     return true;
 }

@@ -33,6 +33,8 @@ test  program:zstd       zstd                 zstd              zstd
 test  program:zsh        zsh                  zsh               -
 test  program:fish       fish                 fish              fish
 test  program:busybox    busybox-static       busybox           -
+test  program:ffmpeg     ffmpeg               ffmpeg-free       ffmpeg
+test  program:chafa      chafa                chafa             chafa
 lint  program:clang      clang                clang             llvm
 lint  runtime:clang      libclang-rt-dev      compiler-rt       llvm
 lint  program:clang-format clang-format       clang-tools-extra llvm

@@ -123,6 +123,7 @@ void compare_write_diff(struct page *page, const struct findings *base, const st
 {
     const struct diff *diff = compared->diff;
     struct highlights highlights = highlights_of(diff, base->run, compared->run);
+    section_videos.page(page, compared);
     page_title(page, "%s", fps_words(diff).text);
     write_side(page, "Base", base);
     write_side(page, "New", compared);

@@ -3,6 +3,7 @@
 #include "report/compare.h"
 #include "report/diff_tables.h"
 #include "report/sections.h"
+#include "report/video_report.h"
 
 static void add_rows(cJSON *object, const diff_rows *rows)
 {
@@ -84,6 +85,8 @@ cJSON *json_of_diff(const struct findings *compared)
     json_add_number(object, "schema", REPORT_SCHEMA);
     add_side(object, "base", compared->baseline->run, compared->baseline->identity);
     add_side(object, "new", compared->run, compared->identity);
+    const struct video_survey *videos = compared->baseline->videos;
+    json_set(object, "videos", videos && !videos->error.status ? json_of_videos(videos) : cJSON_CreateNull());
     add_fps(object, diff);
     add_objective(object, diff);
     add_rows(cJSON_AddObjectToObject(object, "figures"), &diff->figures);

@@ -217,7 +217,7 @@ static void family_text_cell(const struct neff_family *family, int column, struc
     enum engine engine = neff_family_dominant(family);
     const char *texts[FAMILY_COLUMNS] = {[FAMILY_CLASS] = ranked_neff_class(family->leader),
                                          [FAMILY_DOMINANT] = engine_names[engine],
-                                         
+
                                          [FAMILY_KIND] = family->kind.name,
                                          [FAMILY_CAUSE] = family->cause,
                                          [FAMILY_FIX] = family->fix,

@@ -8,6 +8,7 @@
 #include "analysis/repeats.h"
 #include "base/git.h"
 #include "session/session.h"
+#include "video/survey.h"
 
 enum report_format {
     REPORT_TEXT,
@@ -23,11 +24,17 @@ extern const char *const report_format_names[], *const report_format_endings[];
 #define REPORT_FORMAT_CHOICES "text json markdown csv csv-neffs line trace"
 enum report_format report_format_named(const char *name); /* text if it is none of them */
 
+static inline bool report_shows_videos(enum report_format format)
+{
+    return format == REPORT_TEXT || format == REPORT_JSON || format == REPORT_MARKDOWN;
+}
+
 struct report_subject {
     const struct run *run; /* the session's, or a run_as_of copy of it */
     const struct session_identity *identity;
-    const struct checkout *checkout; /* what git has said of the run's commit; NULL to ask it and wait */
-    const struct repeats *repeats;   /* of a run that others are judged against: the ledger's, or NULL */
+    const struct checkout *checkout;   /* what git has said of the run's commit; NULL to ask it and wait */
+    const struct repeats *repeats;     /* of a run that others are judged against: the ledger's, or NULL */
+    const struct video_survey *videos; /* of a baseline: the other run's videos against its own, or NULL */
 };
 
 static inline struct report_subject report_subject_of(const struct session *session)

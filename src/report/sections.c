@@ -4,6 +4,7 @@
 static const struct section *const sections[] = {
     &section_failure,   /* the first cause */
     &section_shortage,  /* what ran out */
+    &section_videos,    /* how far they are from the baseline's */
     &section_outcome,   /* the objective, and how it ended */
     &section_errors,    /* those that it survived */
     &section_identity,  /* source, revision and set-up */

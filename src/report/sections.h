@@ -31,7 +31,7 @@ extern const struct section section_ranks;
 extern const struct section section_probe;
 extern const struct section section_shortage;
 extern const struct section section_resources;
-extern const struct section section_neffs;
+extern const struct section section_videos, section_neffs;
 extern const struct section section_quality;
 extern const struct section section_metrics;
 extern const struct section section_phases;

@@ -65,14 +65,23 @@ void session_close(struct session *session)
     free_run(session);
     rules_release(session->rules);
     struct session_identity *identity = &session->identity;
-    char *texts[] = {identity->name,          identity->context,
-                     identity->server,        identity->namespace,
-                     identity->job,           identity->pod,
-                     identity->container,     identity->recording,
-                     identity->directory,     identity->run_directory,
-                     identity->node,          identity->image_id,
-                     session->status.detail,  session->status.tap_note,
-                     session->status.warning, session->status.stacks_note};
+    char *texts[] = {identity->name,
+                     identity->context,
+                     identity->server,
+                     identity->namespace,
+                     identity->job,
+                     identity->pod,
+                     identity->container,
+                     identity->recording,
+                     identity->directory,
+                     identity->videos,
+                     identity->run_directory,
+                     identity->node,
+                     identity->image_id,
+                     session->status.detail,
+                     session->status.tap_note,
+                     session->status.warning,
+                     session->status.stacks_note};
     for (size_t at = 0; at < COUNT_OF(texts); at++)
         free(texts[at]);
     vec_free(&session->stack_takers);
@@ -113,8 +122,8 @@ static void tell(struct session *session, enum session_event event)
 static void check_recognized(struct session *session)
 {
     enum source_kind kind = session->identity.kind;
-    if (session->run->info.recognized || run_has_neffs(session->run) || session->error.status != STATUS_OK ||
-        (kind != SOURCE_FILE && kind != SOURCE_PIPE && kind != SOURCE_DIRECTORY))
+    if (session->run->info.recognized || run_has_neffs(session->run) || session->identity.videos ||
+        session->error.status != STATUS_OK || (kind != SOURCE_FILE && kind != SOURCE_PIPE && kind != SOURCE_DIRECTORY))
         return;
     const struct neff_profile *profile = session->run->neff_profile;
     if (profile && profile->problems.count)

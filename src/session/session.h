@@ -48,6 +48,7 @@ struct session_identity {
     char *node, *image_id; /* where the benchmark's container ran, and from which image */
     char *recording;       /* the ID that run/ID takes */
     char *directory;       /* a run directory on this machine */
+    char *videos;          /* that directory if it holds videos, or a video that was given as the source */
     char *run_directory;   /* its name, also once it has been imported */
     cJSON *manifest;       /* the Job as the server gave it; it may hold secrets */
 };

@@ -5,6 +5,7 @@
 #include "base/redact.h"
 #include "base/yaml.h"
 #include "tui/app/app_state.h"
+#include "video/graphics.h"
 
 #define FRAME_GAP (50 * MILLISECOND) /* between frames that no key asked for */
 #define LOADING_FRAME_GAP (200 * MILLISECOND)
@@ -171,6 +172,16 @@ static bool choose_looks(struct app *app, struct error *error)
     return app->theme >= 0;
 }
 
+static void on_pixels(void *context)
+{
+    host_redraw(&((struct app *)context)->host);
+}
+
+static void on_no_chafa(void *context)
+{
+    host_notice(&((struct app *)context)->host, NOTICE_INFO, GRAPHICS_NO_CHAFA);
+}
+
 static bool open_terminal(struct app *app, struct error *error)
 {
     const char *no_colour = getenv("NO_COLOR");
@@ -180,6 +191,9 @@ static bool open_terminal(struct app *app, struct error *error)
         .input = app_input,
         .repaint = on_repaint,
         .ended = on_ended,
+        .graphics = app->host.settings->graphics,
+        .redraw = on_pixels,
+        .no_chafa = on_no_chafa,
         .context = app,
     };
     app->terminal = terminal_open(app->host.loop, &options, error);

@@ -97,6 +97,7 @@ struct screen_state app_screen_state(struct app *app)
                  : session  ? session->probe
                             : NULL,
         .baseline = baseline->name ? baseline->session->run : NULL,
+        .baseline_session = baseline->name ? baseline->session : NULL,
         .baseline_name = baseline->name,
         .baseline_source = baseline->source,
         .baseline_job = baseline->name ? identity_job_facts(&baseline->session->identity) : (struct job_facts){0},

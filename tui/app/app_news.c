@@ -43,6 +43,14 @@ static void offer_neffs(struct app *app, const struct screen_state *screen)
                     tab->entry->key);
 }
 
+/* A source with nothing but videos opens on them. */
+static void offer_frames(struct app *app, const struct session *session)
+{
+    struct tab *tab = view_set_find(&app->current->views, frames_view.name);
+    if (tab && session->identity.videos && !session->run->now && !run_has_neffs(session->run))
+        view_set_choose(&app->current->views, tab);
+}
+
 /* Returns whether it has just begun to hold. */
 static bool begins(bool *held, bool holds)
 {
@@ -63,6 +71,8 @@ void app_tell_news(struct app *app, const struct screen_state *screen)
     const struct run *run = session->run;
     enum link_state state = session->status.state;
     bool fresh = begins(&news->failure, (screen->made ? run_outcome(run) : screen->summary->outcome) == OUTCOME_FAILED);
+    if (!news->end && run_is_over(run))
+        offer_frames(app, session);
     fresh |= begins(&news->end, run_is_over(run));
     app->bell |= fresh && was_watched(news);
     /* A hang is over when output comes again, not when the evidence wavers or the link is cut. */

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "action/pull/fetch_videos.h"
 #include "base/file.h"
 #include "report/report.h"
 #include "tui/app/app_state.h"
@@ -32,6 +33,7 @@ struct export_dialog {
     struct field path;
     bool edited, warned; /* the name is the user's; the user knows that the file exists */
     struct error error;
+    struct video_survey *videos; /* the file is written once they have been compared */
 };
 
 /* Only characters that are plain in a file's name are kept of the source's. */
@@ -84,7 +86,7 @@ static void draw(struct dialog *dialog, struct canvas *canvas, struct rect area)
 }
 
 /* The caller frees the result, which is NULL if there is no memory for it. */
-static char *render(struct app *app, enum report_format format, size_t *length)
+static char *render(struct app *app, enum report_format format, const struct video_survey *videos, size_t *length)
 {
     char *text = NULL;
     FILE *out = open_memstream(&text, length);
@@ -94,6 +96,7 @@ static char *render(struct app *app, enum report_format format, size_t *length)
     struct report_subject subject = {screen.data.run, &screen.data.session->identity, &app->checkout}, baseline = {0};
     if (screen.data.baseline)
         baseline = report_subject_of(app->baseline.session);
+    baseline.videos = videos;
     report_write(out, format, &subject, 1, baseline.run ? &baseline : NULL, app->host.settings);
     screen_state_close(&screen);
     bool failed = ferror(out);
@@ -124,7 +127,7 @@ static bool write_file(struct export_dialog *export, const char *path, struct er
 {
     enum report_format format = choices[export->choice].format;
     size_t length;
-    char *text = render(export->app, format, &length);
+    char *text = render(export->app, format, export->videos, &length);
     if (!text)
         return error_set(error, STATUS_FAILED, "Cannot make the report: %s.", strerror(errno));
     bool written = file_write(path, text, length, 0666, error);
@@ -136,8 +139,40 @@ static bool write_file(struct export_dialog *export, const char *path, struct er
     return written;
 }
 
+static void save(struct export_dialog *export);
+
+static void on_video_measured(void *context)
+{
+    struct export_dialog *export = context;
+    struct dialog_host *host = &export->app->host;
+    if (!video_survey_busy(export->videos))
+        save(export);
+    host_redraw(host);
+}
+
+/* Returns whether the report has to wait for that. */
+static bool compare_videos(struct export_dialog *export)
+{
+    struct app *app = export->app;
+    if (!export->videos && app->current->session && app->baseline.name &&
+        report_shows_videos(choices[export->choice].format)) {
+        char *place = session_video_place(app->current->session),
+             *base_place = session_video_place(app->baseline.session);
+        if (place && base_place)
+            export->videos = video_survey_start(app->host.loop, place, base_place, on_video_measured, export);
+        free(place);
+        free(base_place);
+    }
+    return export->videos && video_survey_busy(export->videos);
+}
+
 static void save(struct export_dialog *export)
 {
+    export->error = (struct error){0};
+    if (compare_videos(export)) {
+        error_format(&export->error, STATUS_OK, "Comparing the two runs' videos first.");
+        return;
+    }
     char *path = file_expand_home(buf_text(&export->path.text));
     if (may_write(export, path, &export->error) && write_file(export, path, &export->error))
         host_close_dialog(&export->app->host, &export->dialog);
@@ -147,6 +182,8 @@ static void save(struct export_dialog *export)
 static void key(struct dialog *dialog, int pressed)
 {
     struct export_dialog *export = (struct export_dialog *)dialog;
+    if (export->videos && video_survey_busy(export->videos) && pressed != PRESS_ESCAPE)
+        return;
     export->error = (struct error){0};
     export->warned &= pressed == PRESS_ENTER;
     if (pressed == PRESS_ESCAPE)
@@ -162,6 +199,7 @@ static void key(struct dialog *dialog, int pressed)
 static void closed(struct dialog *dialog)
 {
     struct export_dialog *export = (struct export_dialog *)dialog;
+    video_survey_free(export->videos);
     field_free(&export->path);
     free(export->stem);
     free(export);

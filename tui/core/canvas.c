@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "tui/core/glyph.h"
+#include "video/graphics.h"
 
 #define MESSAGE_WIDTH 64
 
@@ -11,6 +12,7 @@ static const struct cell blank = {' ', ROLE_TEXT};
 void canvas_reset(struct canvas *canvas, int width, int height, enum glyphs glyphs)
 {
     size_t count = (size_t)MAX_OF(width, 0) * (size_t)MAX_OF(height, 0);
+    vec_free(&canvas->images);
     *canvas = (struct canvas){MAX_OF(width, 0), MAX_OF(height, 0), glyphs,
                               mem_resize(canvas->cells, count + 1, sizeof *canvas->cells)};
     for (size_t i = 0; i < count; i++)
@@ -20,6 +22,7 @@ void canvas_reset(struct canvas *canvas, int width, int height, enum glyphs glyp
 void canvas_free(struct canvas *canvas)
 {
     free(canvas->cells);
+    vec_free(&canvas->images);
     *canvas = (struct canvas){0};
 }
 
@@ -236,4 +239,23 @@ void canvas_progress(struct canvas *canvas, struct rect area, unsigned style, do
     int filled = fraction > 0 ? (int)(fmin(fraction, 1) * row.width) : 0;
     canvas_fill(canvas, rect_take_left(&row, filled), style, L'█');
     canvas_fill(canvas, row, ROLE_BORDER, L'░');
+}
+
+void canvas_image(struct canvas *canvas, struct rect area, const struct image *image)
+{
+    if (rect_empty(area))
+        return;
+    int halves = canvas->glyphs == GLYPHS_ASCII ? 1 : 2;
+    struct image small =
+        image_resample(image->pixels, 3, image->width, image->height, area.width, halves * area.height);
+    for (int y = 0; y < area.height; y++)
+        for (int x = 0; x < area.width; x++) {
+            const uint8_t *upper = small.pixels + 3L * (halves * y * area.width + x),
+                          *lower = upper + 3L * (halves - 1) * area.width;
+            unsigned colours = (unsigned)graphics_palette_colour(upper) << STYLE_UPPER_SHIFT |
+                               (unsigned)graphics_palette_colour(lower) << STYLE_LOWER_SHIFT;
+            canvas_put(canvas, area.x + x, area.y + y, STYLE_BLOCKS | colours, (uint32_t)graphics_shade(upper));
+        }
+    image_free(&small);
+    vec_push(&canvas->images, (struct placed_image){area, image});
 }

@@ -4,6 +4,7 @@
 #define RFTOP_TUI_CORE_CANVAS_H
 
 #include "base/text.h"
+#include "base/vec.h"
 #include "tui/core/rect.h"
 #include "tui/core/theme.h"
 
@@ -11,6 +12,15 @@ enum glyphs { GLYPHS_BRAILLE, GLYPHS_BLOCKS, GLYPHS_ASCII };
 
 /* A style is a role, with any of these or-ed in. STYLE_SELECTED shows the cell as part of the chosen row. */
 enum { STYLE_ROLE = 0xff, STYLE_BOLD = 0x100, STYLE_UNDERLINE = 0x200, STYLE_SELECTED = 0x400 };
+/* A cell of an image has two colours of the 256, for its upper and lower halves, and a character that is as bright for
+ * where there are not that many. STYLE_COVERED is a blank under real pixels. */
+enum { STYLE_BLOCKS = 0x800, STYLE_COVERED = 0x1000, STYLE_UPPER_SHIFT = 16, STYLE_LOWER_SHIFT = 24 };
+
+struct image;
+struct placed_image {
+    struct rect area;
+    const struct image *image; /* borrowed */
+};
 
 struct cell {
     uint32_t character; /* 0 in the right half of a wide character */
@@ -21,6 +31,7 @@ struct canvas {
     int width, height;
     enum glyphs glyphs;
     struct cell *cells; /* owned; row by row */
+    VEC(struct placed_image) images;
 };
 
 /* Sets the size and blanks every cell. A zeroed canvas is ready for this. */
@@ -56,5 +67,7 @@ int canvas_wrap(struct canvas *canvas, struct rect area, unsigned style, const c
 void canvas_message(struct canvas *canvas, struct rect area, const char *heading, const char *explanation);
 /* A progress bar across the area's first row. */
 void canvas_progress(struct canvas *canvas, struct rect area, unsigned style, double fraction);
+/* Stretches it over the area. It must last until the canvas has been shown. */
+void canvas_image(struct canvas *canvas, struct rect area, const struct image *image);
 
 #endif

@@ -46,7 +46,9 @@ static size_t decode_sequence(struct slice bytes, bool final, struct input *inpu
         return at;
     if (last == '[') /* the Linux console's function keys have one byte more */
         return at + 1 < bytes.length ? at + 2 : final ? at + 1 : 0;
-    if (bytes.data[2] == '<')
+    if (bytes.data[2] == '?' && last == 'c')
+        input->sixel = memmem(bytes.data, at + 1, ";4;", 3) || memmem(bytes.data, at + 1, ";4c", 3);
+    else if (bytes.data[2] == '<')
         *input = mouse_report(numbers, last);
     else
         for (size_t i = 0; i < COUNT_OF(sequences); i++)

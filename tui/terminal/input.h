@@ -9,6 +9,7 @@ struct input {
     int key; /* see keys.h; 0 for a click, or for a sequence that means nothing here */
     bool click;
     int x, y;
+    bool sixel; /* it is the terminal's list of what it can do, and that has sixel graphics */
 };
 
 /* Returns how many bytes the first input takes, or 0 if it may be unfinished. With `final`, no more are coming. */

@@ -12,12 +12,15 @@
 struct order {
     struct look looks[ROLE_COUNT];
     char title[128];
+    char *overlay; /* owned; NULL if it is as before */
+    const char *query;
     bool paint, afresh, bell, retitle, leave, stop;
 };
 
 struct painter {
     pthread_t thread;
     struct canvas canvas; /* the thread's own */
+    char *overlay;        /* likewise */
 
     pthread_mutex_t lock; /* over the rest */
     pthread_cond_t changed;
@@ -42,6 +45,12 @@ static struct order take_order(struct painter *painter)
     struct order order = *waiting;
     if (order.paint)
         copy_canvas(&painter->canvas, &painter->next);
+    waiting->overlay = NULL;
+    waiting->query = NULL;
+    if (order.overlay) {
+        free(painter->overlay);
+        painter->overlay = order.overlay;
+    }
     waiting->paint = waiting->afresh = waiting->bell = waiting->retitle = waiting->leave = false;
     pthread_mutex_unlock(&painter->lock);
     return order;
@@ -58,8 +67,11 @@ static void *work(void *context)
             pthread_cond_broadcast(&painter->changed);
             pthread_mutex_unlock(&painter->lock);
         }
-        if (order.paint)
-            screen_paint(&painter->canvas, order.looks, order.afresh);
+        bool wiped = order.paint && screen_paint(&painter->canvas, order.looks, order.afresh);
+        if (order.paint && painter->overlay && (wiped || order.overlay))
+            screen_send(painter->overlay);
+        if (order.paint && order.query)
+            screen_send(order.query);
         if (order.paint && (order.retitle || order.afresh))
             screen_title(order.title);
         if (order.bell)
@@ -74,6 +86,8 @@ static void painter_free(struct painter *painter)
     pthread_cond_destroy(&painter->changed);
     canvas_free(&painter->canvas);
     canvas_free(&painter->next);
+    free(painter->overlay);
+    free(painter->order.overlay);
     free(painter);
 }
 
@@ -108,6 +122,9 @@ void painter_show(struct painter *painter, const struct picture *picture)
     memcpy(order->looks, picture->looks, sizeof order->looks);
     order->retitle |= strcmp(title, order->title) != 0;
     memcpy(order->title, title, sizeof title);
+    if (picture->overlay)
+        mem_replace(&order->overlay, picture->overlay);
+    order->query = picture->query ? picture->query : order->query;
     order->paint = true;
     order->afresh |= picture->afresh;
     order->bell |= picture->bell;

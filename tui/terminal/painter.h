@@ -8,10 +8,13 @@
 struct painter;
 
 struct picture {
-    const struct canvas *canvas;
+    struct canvas *canvas;
     const struct look *looks; /* one for each role */
     const char *title;
     bool afresh, bell;
+    /* The terminal sets these two. */
+    const char *overlay; /* bytes that draw pixels over the canvas; NULL if they are as before */
+    const char *query;   /* constant bytes to send once, or NULL */
 };
 
 /* The screen must be open. NULL if no thread can be had. */

@@ -112,7 +112,6 @@ bool screen_open(int fd, bool colour, bool mouse, struct screen_traits *traits, 
     traits->depth = start_colours(colour);
     describe_leaving(traits);
     typeahead(-1);
-    idlok(stdscr, TRUE);
     leaveok(stdscr, TRUE);
     return true;
 }
@@ -130,7 +129,7 @@ void screen_close(void)
     memset(&screen, 0, sizeof screen);
 }
 
-static void send(const char *bytes)
+void screen_send(const char *bytes)
 {
     file_write_all(fileno(screen.file), bytes, strlen(bytes));
 }
@@ -183,8 +182,22 @@ static void set_looks(const struct look *looks)
     }
 }
 
+/* Returns false where the terminal has too few colours, or too few pairs of them. */
+static bool put_blocks(int x, int y, unsigned style)
+{
+    int upper = (int)(style >> STYLE_UPPER_SHIFT & 0xff), lower = (int)(style >> STYLE_LOWER_SHIFT);
+    int pair = screen.colour && COLORS == 256 && COLOR_PAIRS >= INT16_MAX ? alloc_pair(upper, lower) : -1;
+    wchar_t text[] = {upper == lower ? L' ' : L'▀', 0};
+    cchar_t wide;
+    if (pair >= 0 && setcchar(&wide, text, A_NORMAL, 0, &pair) == OK)
+        mvadd_wch(y, x, &wide);
+    return pair >= 0;
+}
+
 static void put_cell(int x, int y, struct cell cell)
 {
+    if (cell.style & STYLE_BLOCKS && put_blocks(x, y, cell.style))
+        return;
     struct ink ink = screen.inks[(cell.style & STYLE_SELECTED) != 0][(cell.style & STYLE_ROLE) % ROLE_COUNT];
     ink.attributes |= (cell.style & STYLE_BOLD ? A_BOLD : 0) | (cell.style & STYLE_UNDERLINE ? A_UNDERLINE : 0);
     if (ink.pale_if_bold)
@@ -200,17 +213,18 @@ static void enter(void)
     erase();
     refresh();
     curs_set(0);
-    send(screen.titles ? TITLE_SAVE : "");
-    send(screen.mouse ? MOUSE_ON : "");
+    screen_send(screen.titles ? TITLE_SAVE : "");
+    screen_send(screen.mouse ? MOUSE_ON : "");
     screen.entered = true;
 }
 
-void screen_paint(const struct canvas *canvas, const struct look *looks, bool afresh)
+bool screen_paint(const struct canvas *canvas, const struct look *looks, bool afresh)
 {
     struct canvas *painted = &screen.painted;
     size_t row_bytes = (size_t)canvas->width * sizeof *canvas->cells;
     afresh |= !screen.entered || canvas->width != painted->width || canvas->height != painted->height ||
               memcmp(looks, screen.looks, sizeof screen.looks) != 0;
+    bool covered = false, wiped = false;
     if (!screen.entered)
         enter();
     if (afresh) {
@@ -222,24 +236,31 @@ void screen_paint(const struct canvas *canvas, const struct look *looks, bool af
     }
     for (int y = 0; y < canvas->height; y++) {
         size_t start = (size_t)y * (size_t)canvas->width;
+        unsigned styles = 0;
+        for (int x = 0; x < canvas->width; x++)
+            styles |= canvas->cells[start + (size_t)x].style;
+        covered |= (styles & STYLE_COVERED) != 0;
         if (!afresh && memcmp(&canvas->cells[start], &painted->cells[start], row_bytes) == 0)
             continue;
+        wiped |= (styles & STYLE_COVERED) != 0;
         for (int x = 0; x < canvas->width; x++)
             put_cell(x, y, canvas_at(canvas, x, y));
         memcpy(&painted->cells[start], &canvas->cells[start], row_bytes);
     }
+    idlok(stdscr, !covered); /* scrolling would take the pixels along */
     refresh();
+    return wiped;
 }
 
 void screen_bell(void)
 {
-    send("\a");
+    screen_send("\a");
 }
 
 void screen_title(const char *title)
 {
     char *bytes = mem_printf("\033]2;%s\033\\", title);
-    send(screen.titles ? bytes : "");
+    screen_send(screen.titles ? bytes : "");
     free(bytes);
 }
 
@@ -247,8 +268,8 @@ void screen_leave(void)
 {
     if (isendwin())
         return;
-    send(screen.entered && screen.mouse ? MOUSE_OFF : "");
-    send(screen.entered && screen.titles ? TITLE_RESTORE : "");
+    screen_send(screen.entered && screen.mouse ? MOUSE_OFF : "");
+    screen_send(screen.entered && screen.titles ? TITLE_RESTORE : "");
     endwin();
     screen.entered = false;
 }

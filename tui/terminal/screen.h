@@ -20,8 +20,11 @@ bool screen_open(int fd, bool colour, bool mouse, struct screen_traits *traits, 
 void screen_keep_modes(void);
 void screen_close(void);
 
-/* Enters the screen first, if need be. With `afresh`, trusts nothing that is on it. */
-void screen_paint(const struct canvas *canvas, const struct look *looks, bool afresh);
+/* Enters the screen first, if need be. With `afresh`, trusts nothing that is on it.
+ * Returns whether it may have wiped pixels off cells that are STYLE_COVERED. */
+bool screen_paint(const struct canvas *canvas, const struct look *looks, bool afresh);
+/* Bytes that curses need not know of, since they leave the cursor and the colours as they were. */
+void screen_send(const char *bytes);
 void screen_bell(void);
 /* The title must be printable ASCII. */
 void screen_title(const char *title);

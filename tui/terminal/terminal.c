@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "tui/terminal/pixels.h"
 #include "tui/terminal/rescue.h"
 
 #define ESCAPE_WAIT (30 * MILLISECOND) /* for the rest of a sequence, before Esc is taken as the key */
@@ -22,6 +23,7 @@ struct terminal {
     struct termios modes; /* as they were found */
     bool taken;           /* the modes are ours, and keys are being read */
     struct buf typed;
+    struct pixels pixels;
     struct timer escape, background;
 };
 
@@ -56,6 +58,10 @@ static void deliver(struct terminal *terminal, bool final)
     struct input input;
     for (size_t used; (used = input_decode((struct slice){typed->data, typed->length}, final, &input));) {
         buf_drop_front(typed, used);
+        if (input.sixel) {
+            terminal->pixels.has_sixel = true;
+            terminal->options.redraw(terminal->options.context);
+        }
         if (input.key || input.click)
             terminal->options.input(terminal->options.context, &input);
     }
@@ -186,6 +192,7 @@ static void terminal_free(struct terminal *terminal)
     if (terminal->keyboard >= 0)
         close(terminal->keyboard);
     buf_free(&terminal->typed);
+    pixels_free(&terminal->pixels);
     free(terminal);
 }
 
@@ -216,6 +223,8 @@ struct terminal *terminal_open(struct loop *loop, const struct terminal_options 
 {
     struct terminal *terminal = mem_alloc(sizeof *terminal);
     *terminal = (struct terminal){.loop = loop, .options = *options, .keyboard = open_keyboard()};
+    terminal->pixels = (struct pixels){loop, options->colour ? options->graphics : "blocks", options->redraw,
+                                       options->no_chafa, options->context};
     if (start(terminal, error))
         return terminal;
     terminal_free(terminal);
@@ -249,6 +258,15 @@ struct rect terminal_area(const struct terminal *terminal)
 
 void terminal_show(struct terminal *terminal, const struct picture *picture)
 {
-    if (terminal->taken)
-        painter_show(terminal->painter, picture);
+    struct picture covered = *picture;
+    struct winsize size = {0};
+    bool asked = terminal->pixels.asked;
+    if (!terminal->taken)
+        return;
+    ioctl(terminal->painting, TIOCGWINSZ, &size);
+    enum overlay_change change = pixels_cover(&terminal->pixels, covered.canvas, &size);
+    covered.overlay = change == OVERLAY_SAME ? NULL : buf_text(&terminal->pixels.overlay);
+    covered.afresh |= change == OVERLAY_SHRUNK;
+    covered.query = terminal->pixels.asked && !asked ? GRAPHICS_QUERY : NULL;
+    painter_show(terminal->painter, &covered);
 }

@@ -15,6 +15,9 @@ struct terminal_options {
     /* It is gone, or a signal asks the program to end. `signal_number` is 0 for the first. */
     void (*ended)(void *context, int signal_number);
     void *context;
+    const char *graphics;    /* one of graphics_names, or NULL */
+    loop_callback *redraw;   /* there are pixels to show */
+    loop_callback *no_chafa; /* there could have been */
 };
 
 struct terminal;

@@ -98,7 +98,8 @@ static void write_bar(struct sheet *sheet, const struct detail *detail)
 static void write_pair(struct sheet *sheet, const struct detail *detail)
 {
     int room = sheet->page.width - canvas_measure(&sheet->page, detail->text) - 1;
-    bool shorten = strchr(detail->label, ':') && room > LEAST_LABEL && canvas_measure(&sheet->page, detail->label) > room;
+    bool shorten =
+        strchr(detail->label, ':') && room > LEAST_LABEL && canvas_measure(&sheet->page, detail->label) > room;
     const char *end = shorten ? detail->label + strlen(detail->label) - (room - 1) : detail->label;
     while ((*end & 0xC0) == 0x80)
         end++;

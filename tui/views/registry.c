@@ -20,6 +20,8 @@ const struct registered_view view_registry[] = {
     {'8', &metrics_view, .when_absent = "No metrics have been recognized in this run."},
     {'9', &trace_view, .when_absent = "Trace needs a run directory that holds a Chrome trace."},
     {'u', &resources_view, .when_absent = "Resources needs the tap's samples, and this run has none."},
+    {'F', &frames_view, .when_absent = "Frames needs videos, or a log that names its run directory."},
+    {0, &neff_page_view, VIEW_PUSHED, .example = "00000000000001"},
     {0, &resource_shares_view, VIEW_PUSHED, .example = "0 0 0"},
     {0, &rank_page_view, VIEW_PUSHED, .example = "1"},
     {0, &stacks_view, VIEW_PUSHED},

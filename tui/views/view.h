@@ -34,11 +34,12 @@ struct view_data {
     /* The wall clock while a live source's present is shown, else the run's newest stamp; 0 if there is none. Frames
      * come once a second when live and idle, so whatever ticks must be small. */
     nanos time;
-    bool live;                     /* the present of a source that may still grow */
-    unsigned long revision;        /* differs whenever `run` or `baseline` does: a key for whatever a view caches */
-    const char *baseline_source;   /* the SOURCE chosen as the baseline, also while it loads; or NULL */
-    bool entered;                  /* the view was reached from another, which Esc goes back to */
-    const struct repeats *repeats; /* the ledger's, as when the baseline was loaded; or NULL */
+    bool live;                   /* the present of a source that may still grow */
+    unsigned long revision;      /* differs whenever `run` or `baseline` does: a key for whatever a view caches */
+    const char *baseline_source; /* the SOURCE chosen as the baseline, also while it loads; or NULL */
+    const struct session *baseline_session; /* of `baseline`, or NULL */
+    bool entered;                           /* the view was reached from another, which Esc goes back to */
+    const struct repeats *repeats;          /* the ledger's, as when the baseline was loaded; or NULL */
 };
 
 /* For a view with work of its own on the loop. It outlives the view's state. */

@@ -5,6 +5,7 @@
 #include "tui/views/view.h"
 
 extern const struct view live_view, ranks_view, neffs_view, compare_view, errors_view, trace_view;
+extern const struct view frames_view;
 /* Pushed with a NEFF's id. */
 extern const struct view neff_page_view;
 /* The same view twice: the first tab of a log that has nothing else, and a later tab beside a benchmark's. */

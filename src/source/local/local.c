@@ -10,6 +10,7 @@
 #include "profile/summary_reader.h"
 #include "session/profile_files.h"
 #include "source/local/local_kinds.h"
+#include "video/video_files.h"
 
 static bool refuse(const char *path, struct error *error)
 {
@@ -92,6 +93,12 @@ bool source_open_local(struct session *session, const char *path, struct error *
     if (is_directory) {
         close(fd);
         return source_open_directory(session, path, error);
+    }
+    if (!is_pipe && video_container(path)) {
+        close(fd);
+        mem_replace(&session->identity.videos, path);
+        source_finish(session, NULL);
+        return true;
     }
     ssize_t length = is_pipe ? 0 : pread(fd, head, sizeof head, 0);
     if (is_pipe)

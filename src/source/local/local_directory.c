@@ -9,6 +9,7 @@
 #include "source/local/local.h"
 #include "source/local/local_kinds.h"
 #include "source/local/run_files.h"
+#include "video/video_files.h"
 
 /* Returns -1 for anything but a readable plain file. */
 static int open_plain(const char *directory, const char *name)
@@ -49,6 +50,8 @@ bool source_open_directory(struct session *session, const char *path, struct err
     bool listed = offer(files, path, error);
     size_t added = listed ? run_files_finish(files) : 0;
     int tarball = listed && !added ? open_plain(path, "rf_results.tar.gz") : -1;
+    mem_replace(&session->identity.videos, video_files_exist(path) ? path : NULL);
+    added += listed && session->identity.videos;
     if (listed && tarball < 0) {
         /* With nothing else in it, it may be the directory of summaries itself, under any name. */
         added += neff_loader_add_directory(session_profile_loader(session), path, !added);
