@@ -28,7 +28,7 @@ static bool travels(const char *path)
     }
     return *path && depth <= DEEPEST && strlen(path) < LONGEST_PATH && !text_ends(path, "/") &&
            !text_starts(path, RECORDING_SUMMARY) && !text_starts(path, RECORDING_MARKS "/") &&
-           !text_ends(path, RECORDING_LOCK);
+           !text_equal(file_base_name(path), RECORDING_LOCK);
 }
 
 static void list_below(const char *directory, const char *prefix, int depth, strings *paths)

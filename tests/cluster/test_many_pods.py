@@ -47,6 +47,8 @@ def test_a_failed_job_is_failed_whichever_pod_or_container_ended_well(rftop, clu
         for env in ({}, watcher):
             replayed = rftop.json("report", f"run/{name}", env=env)
             assert judged(replayed) == judged(report) and replayed["failure"]["message"] == report["failure"]["message"]
+        rftop.run("export", f"run/{name}", "sent.rftop", env=watcher)
+        assert {**rftop.json("report", "sent.rftop"), "source": None} == {**replayed, "source": None}
     logs = recorded_logs(rftop)
     assert ["exporter up"] in logs and ["worker done"] in logs
 

@@ -24,7 +24,8 @@ def results(rftop, source):
 
 def run_directory(rftop, name, factor=1):
     rftop.write(f"{name}/frames/a.mp4", "not text")
-    return rftop.write(f"{name}/clean.txt", exactlog.text([*exactlog.prompts(factor=factor), *exactlog.summary()])).parent
+    lines = [*exactlog.prompts(factor=factor), *exactlog.summary()]
+    return rftop.write(f"{name}/clean.txt", exactlog.text(lines)).parent
 
 
 def colleague(rftop):

@@ -24,7 +24,7 @@ struct trace_loader {
     struct decoder decoder;
     enum stage stage;
     struct scan scan;
-    struct ledger ledger;
+    struct accounts accounts;
     struct sorter *marks, *spans;
     struct pairing pairing;
     struct self_time sums;
@@ -61,7 +61,7 @@ struct trace_loader *trace_loader_open(const char *path, struct error *error)
     loader->trace = mem_alloc(sizeof *loader->trace);
     loader->marks = sorter_new();
     loader->pairing.spans = loader->spans = sorter_new();
-    loader->pairing.ledger = loader->sums.ledger = &loader->ledger;
+    loader->pairing.accounts = loader->sums.accounts = &loader->accounts;
     if (open_input(loader, path, error))
         return loader;
     trace_loader_close(loader);
@@ -74,7 +74,7 @@ void trace_loader_close(struct trace_loader *loader)
         return;
     unpacker_free(loader->input);
     buf_free(&loader->scan.window);
-    ledger_free(&loader->ledger);
+    accounts_free(&loader->accounts);
     sorter_free(loader->marks);
     sorter_free(loader->spans);
     pairing_free(&loader->pairing);
@@ -84,7 +84,7 @@ void trace_loader_close(struct trace_loader *loader)
     free(loader);
 }
 
-/* Warnings are made before the ledger's strings pass to the trace. */
+/* Warnings are made before the accounts' strings pass to the trace. */
 PRINTF_LIKE(3, 4) static void warn(struct trace_loader *loader, const char *code, const char *format, ...)
 {
     va_list arguments;
@@ -92,20 +92,20 @@ PRINTF_LIKE(3, 4) static void warn(struct trace_loader *loader, const char *code
     char *message = mem_vprintf(format, arguments);
     va_end(arguments);
     vec_push(&loader->trace->warnings,
-             (struct trace_warning){code, map_insert(&loader->ledger.texts, slice_of(message), 0)->key});
+             (struct trace_warning){code, map_insert(&loader->accounts.texts, slice_of(message), 0)->key});
     free(message);
 }
 
 static void add_mark(struct trace_loader *loader, struct span *mark, bool ends)
 {
-    struct ledger_track *track = &loader->ledger.tracks.items[mark->track];
+    struct accounts_track *track = &loader->accounts.tracks.items[mark->track];
     track->unordered |= track->marked && mark->start < track->last_mark;
     track->marked = true;
     track->last_mark = mark->start;
     if (ends)
         mark->order |= PAIRING_END;
     else
-        loader->ledger.rows.items[mark->row].begun = true;
+        loader->accounts.rows.items[mark->row].begun = true;
     sorter_add(loader->marks, mark);
     loader->work += 1U + ends;
 }
@@ -115,10 +115,10 @@ static void take_event(void *context, const struct scan_event *event)
     struct trace_loader *loader = context;
     if (!event->ph.length)
         return;
-    struct span span = {.order = 2 * loader->trace->events++, .row = LEDGER_NONE};
+    struct span span = {.order = 2 * loader->trace->events++, .row = ACCOUNTS_NONE};
     int phase = event->ph.length == 3 ? event->ph.data[1] : 0;
     if (phase == 'M')
-        ledger_describe(&loader->ledger, event);
+        accounts_describe(&loader->accounts, event);
     /* torch.profiler puts the recording itself on the timeline, as a span in a process of this name. */
     if ((phase != 'X' && phase != 'B' && phase != 'E') || (event->pid.length == 7 && slice_is(event->pid, "\"Spans\"")))
         return;
@@ -127,11 +127,11 @@ static void take_event(void *context, const struct scan_event *event)
         loader->bad_events++;
         return;
     }
-    span.track = ledger_track(&loader->ledger, event);
-    if (span.track == LEDGER_NONE)
+    span.track = accounts_track(&loader->accounts, event);
+    if (span.track == ACCOUNTS_NONE)
         return;
     if (phase != 'E' || event->name.length > 2)
-        span.row = ledger_row(&loader->ledger, span.track, event->name);
+        span.row = accounts_row(&loader->accounts, span.track, event->name);
     if (phase == 'X') {
         sorter_add(loader->spans, &span);
         loader->work++;
@@ -197,16 +197,16 @@ static void finish(struct trace_loader *loader)
     if (loader->scan.oversized)
         warn(loader, "limit", "Events left out for being over %zu MiB: %" PRIu64 ".", SCAN_MAX_EVENT >> 20,
              loader->scan.oversized);
-    if (loader->ledger.names_cut)
+    if (loader->accounts.names_cut)
         warn(loader, "limit", "Names cut at %d bytes, and summed together if they differ only after that: %zu.",
-             LEDGER_LONGEST_NAME, loader->ledger.names_cut);
-    if (loader->ledger.crowded)
+             ACCOUNTS_LONGEST_NAME, loader->accounts.names_cut);
+    if (loader->accounts.crowded)
         warn(loader, "limit",
              "The trace is past a limit on names, threads or nesting (see rftop-trace(1)). Further names are summed as "
              "%s; further threads and levels are left out.",
              TRACE_OTHER_NAME);
     loader->trace->span_us = sums->spans ? (double)((uint64_t)sums->last - (uint64_t)sums->first) / 1000 : NAN;
-    totals_fill(loader->trace, &loader->ledger);
+    totals_fill(loader->trace, &loader->accounts);
     loader->stage = STAGE_DONE;
 }
 

@@ -4,7 +4,7 @@
 
 #include "base/mem.h"
 
-/* Braces for an array. Row is one more, so that LEDGER_NONE is beside the others and not four billion from them. */
+/* Braces for an array. Row is one more, so that ACCOUNTS_NONE is beside the others and not four billion from them. */
 #define MEMBERS_OF(span)                                                                                  \
     {                                                                                                     \
         (uint64_t)(span)->start, (uint64_t)(span)->length, (span)->track, (span)->row + 1U, (span)->order \

@@ -12,7 +12,7 @@ static void begin(struct pairing *pairing, const struct span *mark)
     if (!pairing->open.count)
         vec_push(&pairing->open, (struct pairing_open){0});
     if (!pairing->unused && pairing->open.count > MAX_OPEN) {
-        pairing->ledger->crowded = true;
+        pairing->accounts->crowded = true;
         pairing->unclosed++;
         return;
     }
@@ -21,7 +21,7 @@ static void begin(struct pairing *pairing, const struct span *mark)
         vec_push(&pairing->open, (struct pairing_open){0});
     }
     struct pairing_open *open = pairing->open.items;
-    struct ledger_row *row = &pairing->ledger->rows.items[mark->row];
+    struct accounts_row *row = &pairing->accounts->rows.items[mark->row];
     uint32_t item = pairing->unused, outer = open[0].outer;
     pairing->unused = open[item].outer;
     open[item] = (struct pairing_open){mark->start, mark->order, mark->row, outer, 0, row->innermost};
@@ -34,7 +34,7 @@ static struct pairing_open take(struct pairing *pairing, uint32_t item)
     struct pairing_open *open = pairing->open.items, taken = open[item];
     open[taken.outer].inner = taken.inner;
     open[taken.inner].outer = taken.outer;
-    pairing->ledger->rows.items[taken.row].innermost = taken.same_name;
+    pairing->accounts->rows.items[taken.row].innermost = taken.same_name;
     open[item].outer = pairing->unused;
     pairing->unused = item;
     return taken;
@@ -43,13 +43,13 @@ static struct pairing_open take(struct pairing *pairing, uint32_t item)
 /* An E need not have a name, and some writers give it one of its own. */
 static bool names_its_span(const struct pairing *pairing, const struct span *mark)
 {
-    return mark->row != LEDGER_NONE && pairing->ledger->rows.items[mark->row].begun;
+    return mark->row != ACCOUNTS_NONE && pairing->accounts->rows.items[mark->row].begun;
 }
 
 static bool end(struct pairing *pairing, const struct span *mark)
 {
     uint32_t item =
-        names_its_span(pairing, mark) ? pairing->ledger->rows.items[mark->row].innermost : innermost(pairing);
+        names_its_span(pairing, mark) ? pairing->accounts->rows.items[mark->row].innermost : innermost(pairing);
     if (!item)
         return false;
     struct pairing_open open = take(pairing, item);
@@ -63,7 +63,7 @@ static void settle_instant(struct pairing *pairing)
 {
     struct span *marks = pairing->instant.items;
     size_t count = pairing->instant.count, kept = 0, left = 0;
-    bool unordered = count && pairing->ledger->tracks.items[marks->track].unordered;
+    bool unordered = count && pairing->accounts->tracks.items[marks->track].unordered;
     for (size_t at = 0; at < count; at++)
         if (!(marks[at].order & PAIRING_END && names_its_span(pairing, &marks[at]) && end(pairing, &marks[at])))
             marks[kept++] = marks[at];

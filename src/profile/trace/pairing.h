@@ -4,7 +4,7 @@
 #ifndef RFTOP_PROFILE_TRACE_PAIRING_H
 #define RFTOP_PROFILE_TRACE_PAIRING_H
 
-#include "profile/trace/ledger.h"
+#include "profile/trace/accounts.h"
 #include "profile/trace/sorter.h"
 
 /* A mark is a span of no length. Its `order` is twice its place in the file, plus this for an E. */
@@ -18,7 +18,7 @@ struct pairing_open {
 };
 
 struct pairing {
-    struct ledger *ledger;
+    struct accounts *accounts;
     struct sorter *spans; /* where the results go */
     uint64_t paired, unclosed, unmatched;
     VEC(struct span) instant;      /* the marks of one track and time */

@@ -6,7 +6,7 @@ static void advance(struct self_time *sums, int64_t until)
 {
     for (const struct open_span *top; (top = vec_last(&sums->open)); sums->open.count--) {
         int64_t reached = MIN_OF(top->end, until);
-        sums->ledger->rows.items[top->row].self_ns += (double)(reached - sums->now);
+        sums->accounts->rows.items[top->row].self_ns += (double)(reached - sums->now);
         sums->now = reached;
         if (top->end > until)
             break;
@@ -21,7 +21,7 @@ void self_time_finish(struct self_time *sums)
 
 void self_time_add(struct self_time *sums, const struct span *span)
 {
-    struct ledger_row *row = &sums->ledger->rows.items[span->row];
+    struct accounts_row *row = &sums->accounts->rows.items[span->row];
     int64_t end = span->start + span->length;
     row->count++;
     row->total_ns += (double)span->length;
@@ -39,5 +39,5 @@ void self_time_add(struct self_time *sums, const struct span *span)
     if (sums->open.count < MAX_DEPTH)
         vec_push(&sums->open, (struct open_span){end, span->row});
     else
-        sums->ledger->crowded = true;
+        sums->accounts->crowded = true;
 }

@@ -1,10 +1,10 @@
-/* Sums sorted spans into a ledger. Each instant is the self time of the span that began last among those open, which
+/* Sums sorted spans into accounts. Each instant is the self time of the span that began last among those open, which
  * for nested spans is the usual "duration less children", and still makes sense for spans that overlap.
- * A zeroed one, given its ledger, is ready. */
+ * A zeroed one, given its accounts, is ready. */
 #ifndef RFTOP_PROFILE_TRACE_SELF_TIME_H
 #define RFTOP_PROFILE_TRACE_SELF_TIME_H
 
-#include "profile/trace/ledger.h"
+#include "profile/trace/accounts.h"
 #include "profile/trace/sorter.h"
 
 struct open_span {
@@ -13,7 +13,7 @@ struct open_span {
 };
 
 struct self_time {
-    struct ledger *ledger;
+    struct accounts *accounts;
     uint64_t spans;
     int64_t first, last; /* the earliest start and the latest end, once there are spans */
     uint32_t track;
