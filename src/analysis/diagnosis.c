@@ -84,7 +84,7 @@ static bool pod_failed(const struct run *run)
     const struct run_info *info = &run->info;
     const struct ending *ending = &info->ending;
     bool stopped = text_equal(ending->reason, "Evicted") || text_equal(ending->reason, "DeadlineExceeded");
-    if (!ending->known)
+    if (!ending->known || text_equal(ending->reason, ENDING_EARLY))
         return false;
     /* A script may catch SIGTERM and exit with 0. But a pod may also be deleted just after it has finished. */
     bool unfinished = info->job_script || (run->passes.count && !reached_summaries(run));
@@ -111,6 +111,8 @@ enum outcome container_outcome(const struct run *run)
         return OUTCOME_FAILED;
     if (!info->closed)
         return OUTCOME_RUNNING;
+    if (!info->done && text_equal(info->ending.reason, ENDING_EARLY))
+        return OUTCOME_INCOMPLETE;
     if (info->done || (info->ending.known && info->ending.exit_code == 0))
         return OUTCOME_SUCCEEDED;
     return !info->job_script && reached_summaries(run) ? OUTCOME_SUCCEEDED : OUTCOME_INCOMPLETE;

@@ -7,6 +7,8 @@
 
 enum outcome { OUTCOME_RUNNING, OUTCOME_SUCCEEDED, OUTCOME_FAILED, OUTCOME_INCOMPLETE };
 extern const char *const outcome_names[];
+/* The reason of an ending that a sweep planned. Such a run is incomplete, and has not failed. */
+#define ENDING_EARLY "EndedEarly"
 
 /* A run is failed from its first crash on, even while later passes go on: run.info.closed says whether it is over. */
 enum outcome run_outcome(const struct run *run);

@@ -56,7 +56,7 @@ struct samples samples_of(const struct run *run, const struct summary *summary)
 {
     struct samples samples = {0};
     const struct metric *metric = metrics_find(run, NULL, summary->objective.name);
-    if (summary->pass != NO_PASS && isfinite(summary_fps(summary)))
+    if (summary->pass != NO_PASS && objective_is_of_blocks(&summary->objective))
         sample_pass(&samples, &run->passes.items[summary->pass]);
     else if (metric)
         sample_metric(&samples, metric);

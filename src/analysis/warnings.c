@@ -7,6 +7,7 @@
 #include "analysis/mfu.h"
 #include "analysis/resources.h"
 #include "analysis/results.h"
+#include "analysis/provenance.h"
 #include "analysis/stats.h"
 #include "analysis/training.h"
 #include "model/neff_profile.h"
@@ -184,13 +185,13 @@ static void check_notes(warning_list *list, const struct run *run)
     }
 }
 
-static void check_provenance(warning_list *list, const struct run_info *info, const char *head)
+static void check_provenance(warning_list *list, const struct run_info *info, const struct warning_context *context)
 {
-    /* A tag or a commit is checked out as "HEAD", which is no mistake. */
-    if (info->branch && info->requested_branch && strcmp(info->branch, info->requested_branch) != 0 &&
-        strcmp(info->branch, "HEAD") != 0)
-        warnings_add(list, "wrong-branch", NO_PASS, "The Job asked for branch %s but ran %s.", info->requested_branch,
-                     info->branch);
+    const char *head = context->local_head;
+    char *wrong_branch = provenance_wrong_branch(info, context->job);
+    if (wrong_branch)
+        warnings_add(list, "wrong-branch", NO_PASS, "%s", wrong_branch);
+    free(wrong_branch);
     if (head && info->commit && !text_starts(head, info->commit))
         warnings_add(list, "commit-mismatch", NO_PASS,
                      "The run is of commit %.7s, but the local checkout is at %.7s. If it was meant to have your "
@@ -239,7 +240,7 @@ warning_list run_warnings(const struct run *run, const struct warning_context *c
     training_add_warnings(&list, run);
     check_notes(&list, run);
     check_resources(&list, run);
-    check_provenance(&list, &run->info, context->local_head);
+    check_provenance(&list, &run->info, context);
     metrics_findings findings = metrics_xla_findings(run);
     vec_each (finding, &findings)
         warnings_add(&list, finding->code, NO_PASS, "%s", finding->message);

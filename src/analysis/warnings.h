@@ -2,6 +2,7 @@
 #ifndef RFTOP_ANALYSIS_WARNINGS_H
 #define RFTOP_ANALYSIS_WARNINGS_H
 
+#include "base/json.h"
 #include "model/run.h"
 
 struct warning {
@@ -18,6 +19,7 @@ struct warning_context {
     /* The commit that the local checkout is at; NULL unless that is a checkout of the run's own repository.
      * checkout_head_if_related gives it. */
     const char *local_head;
+    const cJSON *job; /* or NULL */
 };
 
 /* A code that many passes earn is listed for the headline pass and the first few others. Linear in the run's blocks. */

@@ -52,6 +52,10 @@ void rules_release(struct rules *rules)
     size_t at = 0;
     while (all_compiled.items[at].rules->keywords != rules->keywords)
         at++;
+    /* A built-in pattern is compiled when it is first tried, and is then the holder's own. */
+    for (size_t rule = 0; rule < rules->all.count; rule++)
+        if (rules->all.items[rule].regex != all_compiled.items[at].rules->all.items[rule].regex)
+            regex_free(rules->all.items[rule].regex);
     vec_free(&rules->all);
     buf_free(&rules->masked);
     free(rules);

@@ -69,7 +69,9 @@ static void write_outcome(struct page *page, const struct findings *findings)
     if (findings->summary.silence != SILENCE_NORMAL &&
         findings->summary.diagnosis.message != findings->summary.silence_text)
         page_fact(page, "Silence", "%s", findings->summary.silence_text);
-    if (!findings->summary.failed && run->info.ending.deleted)
+    if (text_equal(run->info.ending.reason, ENDING_EARLY) && run->info.ending.message)
+        page_fact(page, "Pod", "ended early by %s", run->info.ending.message);
+    else if (!findings->summary.failed && run->info.ending.deleted)
         page_fact(page, "Pod", "deleted");
 }
 

@@ -9,7 +9,7 @@ const char *const standing_names[] = {NULL, "best", "within-noise", "worse", NUL
 
 bool sweep_point_counts(const struct sweep_point *point)
 {
-    return point->result == RESULT_FINISHED && !point->figure.objective.partial && point->figure.objective.value > 0;
+    return point->result == RESULT_FINISHED && !point->figure.objective.partial && isfinite(point->figure.objective.value);
 }
 
 /* That of the first point that counts, or else of the first with any figure. */
@@ -25,12 +25,12 @@ static struct objective objective_of(const struct sweep_record *record)
     return objective;
 }
 
-/* `squares` gets the sum of the squared deviations of the logarithms. */
+/* `squares` gets the sum of the squared deviations of the logarithms, which a figure below 0 makes NAN. */
 static struct measured measure(const struct sweep_record *record, size_t combination, double *squares)
 {
     struct objective objective = objective_of(record);
     struct measured measured = {NAN, {0, SIZE_MAX}};
-    double mean = 0;
+    double mean = 0, sum = 0;
     vec_each (point, &record->points) {
         const struct figure *figure = &point->figure;
         if (point->combination != combination || !sweep_point_counts(point) ||
@@ -39,7 +39,8 @@ static struct measured measure(const struct sweep_record *record, size_t combina
         double step = log(figure->objective.value) - mean;
         mean += step / (double)++measured.runs;
         *squares += step * (log(figure->objective.value) - mean);
-        measured.value = measured.runs == 1 ? figure->objective.value : exp(mean);
+        sum += figure->objective.value;
+        measured.value = sum / (double)measured.runs;
         measured.noise.variance += figure->noise.variance;
         measured.noise.prompts = MIN_OF(measured.noise.prompts, figure->noise.prompts);
     }
@@ -51,9 +52,10 @@ struct run_noise sweep_run_noise(const struct sweep_record *record)
 {
     struct repeat_spread spread = {0};
     for (size_t combination = 0; combination < sweep_combinations(record); combination++) {
-        size_t runs = measure(record, combination, &spread.squares).runs;
-        spread.runs += runs > 1 ? runs : 0;
-        spread.setups += runs > 1;
+        double squares = 0;
+        size_t runs = measure(record, combination, &squares).runs;
+        if (runs > 1 && isfinite(squares))
+            spread = (struct repeat_spread){spread.squares + squares, spread.runs + runs, spread.setups + 1};
     }
     return repeat_spread_noise(spread);
 }
@@ -64,7 +66,7 @@ static struct estimate estimate(struct measured measured, struct run_noise repea
     double margin = NAN;
     if (measured.noise.prompts >= 2)
         margin = student_limit(NOISE_FALSE_ALARMS, measured.noise.prompts - 1) * sqrt(measured.noise.variance);
-    if (run_noise_known(repeats))
+    if (run_noise_known(repeats) && measured.value > 0)
         margin = fmax(margin, student_limit(NOISE_FALSE_ALARMS, repeats.runs - repeats.setups) *
                                   sqrt(repeats.variance / (double)measured.runs));
     return (struct estimate){measured.value, measured.value * exp(-margin), measured.value * exp(margin)};

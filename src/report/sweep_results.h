@@ -19,7 +19,7 @@ struct estimate {
 };
 
 struct combination_result {
-    struct estimate estimate; /* the geometric mean of the runs that count; failing those, the figure of `latest` */
+    struct estimate estimate; /* the mean of the runs that count; failing those, the figure of `latest` */
     size_t runs, counted;
     const struct sweep_point *latest; /* that has begun; else the first */
     enum standing standing;

@@ -375,6 +375,7 @@ def test_a_variant_starts_beside_the_old_job_and_another_branch_is_said_at_once(
     process = rftop.start("relaunch", f"job/{JOB}", "--name", "other", "--branch", "fuse", "--set", "cpu=10m", "--yes")
     wait_for(lambda: "The Job asked for branch fuse but ran main." in process.output(), process.output, PATIENCE)
     assert identity(cluster) == old
+    assert "wrong-branch" in [each["code"] for each in rftop.json("report", "job/other")["warnings"]]
     assert container_of(cluster.get("job", "other"))["resources"]["requests"] == {"cpu": "10m"}
 
 

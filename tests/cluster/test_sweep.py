@@ -97,6 +97,7 @@ def test_a_bad_point_is_stopped_early_and_no_good_one(cluster, rftop):
     assert abs(bad["value"] - 9.6) < 0.1 and re.match(r"(19|20)\.\d% worse than early-1", bad["reason"])
     assert names(cluster, "jobs") == names(cluster, "pods") == ["bystander"]
     saved = rftop.json("report", bad["source"])
+    assert "ended early by sweep/early" in rftop.run("report", bad["source"]).stdout
     assert saved["failure"] is None and saved["objective"]["value"] == bad["value"]
     again = rftop.run("sweep", "--name", "again", "--repeat", 4, "--until", "clean", "--dry-run", "job.yaml").stdout
     assert "hours), at " in again and "as in 2 earlier runs" in again

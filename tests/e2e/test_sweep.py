@@ -124,3 +124,11 @@ def test_a_damaged_record_is_named(rftop, damage):
     path.write_text(damage(path.read_text()))
     assert "sweep.json" in rftop.run("report", "sweep/s", status=2).stderr
     assert "sweep.json" in rftop.run("sweep", "--resume", "s", status=2).stderr
+
+
+def test_an_objective_may_be_lower_is_better_and_below_zero(rftop):
+    path = write_record(rftop, {"LR": ["a", "b"]}, [(0, "finished", -1.5), (1, "finished", -2.5)])
+    path.write_text(path.read_text().replace("higher", "lower").replace('"prompts": 16', '"prompts": 0'))
+    report = rftop.json("report", "sweep/s")
+    assert report["best"] == {"LR": "b"} and report["combinations"][0]["standing"] is None
+    assert "cannot be told" in rftop.run("report", "sweep/s").stdout

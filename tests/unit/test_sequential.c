@@ -121,6 +121,21 @@ TEST(samples_leave_out_the_first_prompt_and_the_unfinished_one)
     run_free(run);
 }
 
+TEST(another_objective_is_sampled_from_its_metric)
+{
+    struct run *run = run_new();
+    struct metric *metric = vec_add(&run->metrics);
+    struct summary summary = {.objective = {"seconds a step", "s", BETTER_LOWER}, .pass = NO_PASS};
+    *metric = (struct metric){.rank = NO_RANK, .name = "seconds a step", .unit = "s", .group = "training"};
+    for (int step = 0; step < 35; step++)
+        vec_push(&metric->points, (struct point){.value = step, .step = step});
+    struct samples samples = samples_of(run, &summary);
+    assert_int_equal(samples.count, 2);
+    assert_near(samples.values[0], 14.5, 0);
+    assert_near(samples.values[1], 24.5, 0);
+    run_free(run);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -128,6 +143,7 @@ int main(void)
         cmocka_unit_test(a_run_that_is_20_percent_worse_is_stopped_soon),
         cmocka_unit_test(lower_may_be_better_and_other_passes_are_not_compared),
         cmocka_unit_test(samples_leave_out_the_first_prompt_and_the_unfinished_one),
+        cmocka_unit_test(another_objective_is_sampled_from_its_metric),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

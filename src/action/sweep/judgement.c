@@ -110,7 +110,7 @@ void point_judge_running(const struct sweep_record *record, struct sweep_point *
         /* Its pod is about to end, and has all its artifacts. */
     } else if (past && !conclude_if_failed(point, &summary)) {
         point_conclude(point, RESULT_FINISHED, "ended once phase %s was over", record->until);
-        point->figure.objective.partial &= summary.pass != NO_PASS && !run->passes.items[summary.pass].info.ended;
+        point->figure.objective.partial &= objective_is_of_blocks(&summary.objective) && summary.pass != NO_PASS && !run->passes.items[summary.pass].info.ended;
     } else if (!past && !summary.failed && isfinite(record->stop_below)) {
         judge_against_others(record, point);
     }

@@ -127,11 +127,12 @@ static void remove_job(struct runner *runner, const cJSON *job)
 {
     struct sweep *sweep = runner->sweep;
     char *reason = mem_printf("sweep/%s: %s", sweep->record.name, runner->point->reason);
+    bool as_planned = runner->point->result == RESULT_FINISHED || runner->point->result == RESULT_STOPPED;
     runner->removal =
         job_removal_start(&(struct removal_request){.kube = sweep->work->kube,
                                                     .settings = &sweep->work->settings,
                                                     .job = job,
-                                                    .how = "stopped",
+                                                    .how = as_planned ? RECORDING_ENDED_EARLY : "stopped",
                                                     .reason = reason,
                                                     .noun = "Job",
                                                     .timeout = (nanos)(sweep->record.removal_seconds * (double)SECOND),

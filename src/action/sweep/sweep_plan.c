@@ -86,6 +86,7 @@ static void look_at_history(struct sweep *sweep)
     record->server = mem_strdup(kube_server(work->kube));
     record->namespace = mem_strdup(kube_namespace(work->kube));
     record->container = mem_strdup(json_text(launch->container, "name"));
+    record->objective = mem_strdup(work->settings.objective);
     record->origin = sweep_safe("%s", launch->manifest.origin);
     record->baseline = baseline ? sweep_safe("%s", baseline) : NULL;
     sweep_settle(sweep);

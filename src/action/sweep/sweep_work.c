@@ -67,4 +67,5 @@ void sweep_settle(struct sweep *sweep)
     settings->context = sweep->record.context;
     settings->namespace = sweep->record.namespace;
     settings->container = sweep->record.container;
+    settings->objective = sweep->record.objective;
 }

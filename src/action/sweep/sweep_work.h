@@ -45,7 +45,7 @@ void sweep_tell(struct sweep *sweep);
 NEVER_NULL char *sweep_safe(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Where a point's manifest is kept until its Job exists, for the caller to free. */
 NEVER_NULL char *sweep_manifest_path(const struct sweep *sweep, const struct sweep_point *point);
-/* From now on sessions are opened where the record says. */
+/* From now on sessions are opened where, and judged as, the record says. */
 void sweep_settle(struct sweep *sweep);
 
 #endif
