@@ -21,7 +21,8 @@ struct findings findings_of(const struct report_subject *subject, const struct r
     findings.stats = pass_stats(findings.pass ? findings.pass : &none);
     findings.mfu = run_mfu(run, settings->peak_tflops);
     findings.neffs = run_neff_ranking(run);
-    findings.warnings = run_warnings(run, &(struct warning_context){settings->peak_tflops, head, subject->identity->manifest});
+    findings.warnings =
+        run_warnings(run, &(struct warning_context){settings->peak_tflops, head, subject->identity->manifest});
     if (baseline)
         findings.diff =
             diff_runs((struct diff_side){baseline->run, identity_job_facts(baseline->identity), baseline->repeats},

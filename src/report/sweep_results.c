@@ -9,7 +9,8 @@ const char *const standing_names[] = {NULL, "best", "within-noise", "worse", NUL
 
 bool sweep_point_counts(const struct sweep_point *point)
 {
-    return point->result == RESULT_FINISHED && !point->figure.objective.partial && isfinite(point->figure.objective.value);
+    return point->result == RESULT_FINISHED && !point->figure.objective.partial &&
+           isfinite(point->figure.objective.value);
 }
 
 /* That of the first point that counts, or else of the first with any figure. */

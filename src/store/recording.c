@@ -97,7 +97,9 @@ void recording_explain_ending(const struct recording *recording, struct ending *
         return;
     if (!ending->known)
         *ending = (struct ending){.known = true, .deleted = true, .exit_code = -1, .time = stop->time};
-    ending->reason = text_equal(stop->how, "replaced") ? "Replaced" : text_equal(stop->how, RECORDING_ENDED_EARLY) ? ENDING_EARLY : "Stopped";
+    ending->reason = text_equal(stop->how, "replaced")              ? "Replaced"
+                     : text_equal(stop->how, RECORDING_ENDED_EARLY) ? ENDING_EARLY
+                                                                    : "Stopped";
     ending->message = stop->reason;
 }
 

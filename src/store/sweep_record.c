@@ -22,11 +22,17 @@ struct text_member {
     {                                      \
 #name, offsetof(struct type, name) \
     }
-static const struct text_member record_texts[] = {MEMBER(sweep_record, name),      MEMBER(sweep_record, id),
-                                                  MEMBER(sweep_record, origin),    MEMBER(sweep_record, context),
-                                                  MEMBER(sweep_record, server),    MEMBER(sweep_record, namespace),
-                                                  MEMBER(sweep_record, container), MEMBER(sweep_record, until),
-                                                  MEMBER(sweep_record, baseline), MEMBER(sweep_record, objective),  {0}};
+static const struct text_member record_texts[] = {MEMBER(sweep_record, name),
+                                                  MEMBER(sweep_record, id),
+                                                  MEMBER(sweep_record, origin),
+                                                  MEMBER(sweep_record, context),
+                                                  MEMBER(sweep_record, server),
+                                                  MEMBER(sweep_record, namespace),
+                                                  MEMBER(sweep_record, container),
+                                                  MEMBER(sweep_record, until),
+                                                  MEMBER(sweep_record, baseline),
+                                                  MEMBER(sweep_record, objective),
+                                                  {0}};
 static const struct text_member point_texts[] = {MEMBER(sweep_point, job),          MEMBER(sweep_point, uid),
                                                  MEMBER(sweep_point, recording),    MEMBER(sweep_point, reason),
                                                  MEMBER(sweep_point, failure_kind), {0}};

@@ -59,9 +59,9 @@ struct sweep_record {
     char *name, *id, *origin;
     char *context, *server, *namespace, *container;
     char *until, *baseline, *objective; /* or NULL */
-    double stop_below;      /* in percent; NAN for never */
-    double start_seconds;   /* that a point's pod may take to start */
-    double removal_seconds; /* that its pods may take to go; 0 for the usual */
+    double stop_below;                  /* in percent; NAN for never */
+    double start_seconds;               /* that a point's pod may take to start */
+    double removal_seconds;             /* that its pods may take to go; 0 for the usual */
     int parallel;
     struct figure baseline_figure;
     VEC(struct sweep_key) keys;

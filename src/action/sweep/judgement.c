@@ -65,8 +65,10 @@ static bool conclude_if_failed(struct sweep_point *point, const struct summary *
         mem_replace(&point->failure_kind, failure_kind_names[summary->diagnosis.kind]);
     } else if (summary->gate_failed) {
         point_conclude(point, RESULT_FAILED, "its accuracy gate failed");
+    } else if (summary->diverged) {
+        point_conclude(point, RESULT_FAILED, "a curve turned non-finite, and stayed so");
     }
-    return summary->failed || summary->gate_failed;
+    return summary->failed || summary->gate_failed || summary->diverged;
 }
 
 static void stop_if_worse(const struct sweep_record *record, struct sweep_point *point, const struct figure *reference,
@@ -110,7 +112,8 @@ void point_judge_running(const struct sweep_record *record, struct sweep_point *
         /* Its pod is about to end, and has all its artifacts. */
     } else if (past && !conclude_if_failed(point, &summary)) {
         point_conclude(point, RESULT_FINISHED, "ended once phase %s was over", record->until);
-        point->figure.objective.partial &= objective_is_of_blocks(&summary.objective) && summary.pass != NO_PASS && !run->passes.items[summary.pass].info.ended;
+        point->figure.objective.partial &= objective_is_of_blocks(&summary.objective) && summary.pass != NO_PASS &&
+                                           !run->passes.items[summary.pass].info.ended;
     } else if (!past && !summary.failed && isfinite(record->stop_below)) {
         judge_against_others(record, point);
     }
@@ -126,5 +129,16 @@ void point_judge_ended(struct sweep_point *point, const struct run *run)
     else if (!point->result)
         point_conclude(point, RESULT_INCOMPLETE, "the run is %s, and its log ends in phase %s",
                        outcome_names[summary.outcome], *summary.phase ? summary.phase : "setup");
+    summary_free(&summary);
+}
+
+void point_judge_kept_alive(struct sweep_point *point, const struct run *run)
+{
+    struct summary summary = summary_of(run, (struct job_facts){0});
+    take_figure(point, run, &summary);
+    if (!conclude_if_failed(point, &summary)) {
+        point_conclude(point, RESULT_FINISHED, "its work was done, and its pod only kept alive");
+        point->figure.objective.partial = false;
+    }
     summary_free(&summary);
 }

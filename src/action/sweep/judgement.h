@@ -14,5 +14,7 @@ void point_conclude_hung(struct sweep_point *point, const struct run *run, const
 /* Updates its figure, and gives it a result if --until or --stop-below ends it now. */
 void point_judge_running(const struct sweep_record *record, struct sweep_point *point, const struct run *run);
 void point_judge_ended(struct sweep_point *point, const struct run *run);
+/* For a script that sleeps when its work is done, and would hold the sweep up for ever. */
+void point_judge_kept_alive(struct sweep_point *point, const struct run *run);
 
 #endif

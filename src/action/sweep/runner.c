@@ -163,6 +163,8 @@ static void judge_by_clock(struct runner *runner)
     const char *detail = status->detail ? status->detail : "the cluster gives no reason";
     if (lasted(&runner->hung_since, silence.verdict == SILENCE_HUNG) > SWEEP_HUNG_GRACE) {
         point_conclude_hung(runner->point, session->run, silence.text);
+    } else if (silence.verdict == SILENCE_FINISHED) {
+        point_judge_kept_alive(runner->point, session->run);
     } else if ((double)waited / (double)SECOND > runner->sweep->record.start_seconds) {
         point_conclude(runner->point, RESULT_FAILED, "it did not start within %s: %s",
                        units_duration(runner->sweep->record.start_seconds).text, detail);

@@ -128,7 +128,8 @@ static void describe_stops(struct sweep *sweep)
         add_line(sweep, PLAN_FACT, "A point is stopped early once it is surely %g%% worse than the best so far%s.",
                  record->stop_below, also.text);
     add_line(sweep, PLAN_FACT,
-             "A point that hangs, or has not started within %s, is ended. To end a point, rftop saves its logs and "
+             "A point that hangs, idles after its work, or has not started within %s, is ended. To end a point, rftop "
+             "saves its logs and "
              "deletes its Job; it deletes nothing else.",
              units_duration(record->start_seconds).text);
 }
