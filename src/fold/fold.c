@@ -216,7 +216,9 @@ static void take_line(void *context, struct line *line)
         fold_place_lines(fold, fold->stored_in);
     bool is_row = table && fold_table_row(fold, line->text);
     bool guessing = !fold->known_benchmark && !stream->traceback.lines;
-    if (is_row || !(rules_match(fold->rules, line, fold->finds, take_event, fold) ||
+    /* Chatter says only that the log is a Neuron program's, and that the line is no part of a traceback. */
+    bool with_chatter = !fold->known_benchmark || stream->traceback.lines || fold->observer;
+    if (is_row || !(rules_match(fold->rules, line, fold->finds, with_chatter, take_event, fold) ||
                     (guessing && rules_match_general(fold->rules, line, take_event, fold)))) {
         if (fold->observer)
             fold->observer(fold->observer_context, line, is_row ? table : NULL);
@@ -238,11 +240,9 @@ static void note_costly_rule(struct fold *fold)
     free(text);
 }
 
-const struct keywords *fold_keywords(const struct fold *fold, size_t stream)
+const struct rules *fold_rules_of_log(const struct fold *fold, size_t stream)
 {
-    if (fold->streams.items[stream]->identity.role != STREAM_LOG)
-        return NULL;
-    return fold->rules->keywords;
+    return fold->streams.items[stream]->identity.role == STREAM_LOG ? fold->rules : NULL;
 }
 
 /* What take_line does with a line that no rule wants must be either ruled out here, or made good by the next line. */

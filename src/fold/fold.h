@@ -46,11 +46,11 @@ bool fold_stream_ready(struct fold *fold, size_t stream);
 void fold_line(struct fold *fold, size_t stream, struct slice stored, bool plain);
 /* The same, with `finds` as for keywords_scan. */
 void fold_scanned_line(struct fold *fold, size_t stream, struct slice stored, bool plain, struct keyword_finds *finds);
-/* Counts lines that hold no keyword, if nothing more would come of taking them in; else returns false. The stream's
+/* Counts lines that no rule wants, if nothing more would come of taking them in; else returns false. The stream's
  * next line has that time, which is no earlier than theirs, and must be taken in at once. */
 bool fold_skip_lines(struct fold *fold, size_t stream, uint32_t count, nanos next_time);
-/* What its rules look for in a line of that stream; NULL if none of its lines can be skipped. */
-const struct keywords *fold_keywords(const struct fold *fold, size_t stream);
+/* For reading the stream ahead; NULL unless it is a log. */
+const struct rules *fold_rules_of_log(const struct fold *fold, size_t stream);
 /* Says that the line just taken in was cut at LINE_MAX_BYTES. */
 void fold_line_was_cut(struct fold *fold);
 

@@ -48,16 +48,31 @@ static bool try_candidates(struct rules *rules, struct line *line, const uint64_
     return matched;
 }
 
-bool rules_match(struct rules *rules, struct line *line, struct keyword_finds *finds, event_handler *handler,
-                 void *context)
+static bool find_candidates(const struct rules *rules, struct slice text, struct keyword_finds *finds,
+                            bool with_chatter, uint64_t *candidates)
 {
-    uint64_t candidates[RULES_MAX / 64];
     size_t words = (rules->all.count + 63) / 64;
-    for (size_t word = 0; word < words; word++)
-        candidates[word] = rules->always[word];
-    if (!keywords_scan(rules->keywords, line->text, finds, candidates) && !rules->any_always)
+    uint64_t telling = 0;
+    if (!keywords_scan(rules->keywords, text, finds, candidates) && !rules->any_always)
         return false;
-    return try_candidates(rules, line, candidates, handler, context);
+    for (size_t word = 0; word < words; word++) {
+        telling |= candidates[word] & rules->telling[word];
+        candidates[word] |= rules->always[word];
+    }
+    return telling || with_chatter || rules->any_always;
+}
+
+bool rules_want(const struct rules *rules, struct slice text, struct keyword_finds *finds)
+{
+    return find_candidates(rules, text, finds, false, (uint64_t[RULES_MAX / 64]){0});
+}
+
+bool rules_match(struct rules *rules, struct line *line, struct keyword_finds *finds, bool with_chatter,
+                 event_handler *handler, void *context)
+{
+    uint64_t candidates[RULES_MAX / 64] = {0};
+    return find_candidates(rules, line->text, finds, with_chatter, candidates) &&
+           try_candidates(rules, line, candidates, handler, context);
 }
 
 bool rules_match_general(struct rules *rules, struct line *line, event_handler *handler, void *context)

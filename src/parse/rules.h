@@ -15,7 +15,8 @@ struct rules {
     VEC(cJSON *) files;
     strings paths;
     struct keywords *keywords, *general_keywords;
-    uint64_t always[RULES_MAX / 64]; /* rules with no keyword */
+    uint64_t always[RULES_MAX / 64];  /* rules with no keyword */
+    uint64_t telling[RULES_MAX / 64]; /* rules whose keyword may lead to more than chatter */
     bool any_always;
     struct buf masked;
     const struct rule *switched_off; /* the newest rule to become too costly, until the caller clears this */
@@ -29,12 +30,16 @@ bool rule_compile(struct rule *rule, struct error *error);
 
 typedef void event_handler(void *context, const struct event *event);
 /* Calls the handler for the rule that matches, and returns whether one did. No pattern sees a secret: a line that
- * may match is masked first. `finds` is as for keywords_scan. */
-bool rules_match(struct rules *rules, struct line *line, struct keyword_finds *finds, event_handler *handler,
-                 void *context);
+ * may match is masked first. `finds` is as for keywords_scan. A line that could only be chatter is tried only
+ * `with_chatter`. */
+bool rules_match(struct rules *rules, struct line *line, struct keyword_finds *finds, bool with_chatter,
+                 event_handler *handler, void *context);
 
-/* The same for the `general` rules, which guess at any program's lines. They are for a line that no other rule has
- * taken, in a log that no known benchmark has written, so that they can neither change its figures nor slow it. */
+/* Whether rules_match would try a pattern without `with_chatter`. Any thread may ask. */
+bool rules_want(const struct rules *rules, struct slice text, struct keyword_finds *finds);
+
+/* Like rules_match, for the `general` rules, which guess at any program's lines. They are for a line that no other rule
+ * has taken, in a log that no known benchmark has written, so that they can neither change its figures nor slow it. */
 bool rules_match_general(struct rules *rules, struct line *line, event_handler *handler, void *context);
 
 /* What the formats say of a run directory's file with this name ({kind, side}), or NULL. */

@@ -218,6 +218,8 @@ static bool read_rule(struct rules *rules, const char *path, const cJSON *file, 
         rules->always[number / 64] |= (uint64_t)1 << number % 64;
         rules->any_always |= !is_guard;
     }
+    if (rule->event != EVENT_chatter)
+        rules->telling[number / 64] |= (uint64_t)1 << number % 64;
     return true;
 }
 

@@ -270,15 +270,15 @@ static void offer_read_ahead(struct intake *intake)
     uint64_t most = READ_AHEAD_FROM;
     vec_each (lane, &intake->lanes) {
         uint64_t behind = stream_size(lane->stream) - line_reader_offset(&lane->line_reader);
-        if (lane->line_reader.keywords)
+        if (lane->line_reader.rules)
             return;
-        if (behind > most && lane->state != LANE_HELD && fold_keywords(intake->fold, lane->number)) {
+        if (behind > most && lane->state != LANE_HELD && fold_rules_of_log(intake->fold, lane->number)) {
             furthest = lane;
             most = behind;
         }
     }
     if (furthest)
-        furthest->line_reader.keywords = fold_keywords(intake->fold, furthest->number);
+        furthest->line_reader.rules = fold_rules_of_log(intake->fold, furthest->number);
 }
 
 bool intake_take(struct intake *intake, nanos duration)

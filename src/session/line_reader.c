@@ -19,12 +19,12 @@ static bool take_chunk(struct line_reader *line_reader)
     uint64_t offset = line_reader_offset(line_reader), end;
     if (!line_reader->ahead && !line_reader->skipping) {
         int fd = stream_file_at(line_reader->stream, offset, &end);
-        line_reader->ahead = fd < 0 ? NULL : read_ahead_start(fd, offset, end, line_reader->keywords);
+        line_reader->ahead = fd < 0 ? NULL : read_ahead_start(fd, offset, end, line_reader->rules);
     }
     if (!line_reader->ahead || !read_ahead_next(line_reader->ahead, &line_reader->window)) {
         read_ahead_stop(line_reader->ahead);
         line_reader->ahead = NULL;
-        line_reader->keywords = NULL;
+        line_reader->rules = NULL;
         return false;
     }
     line_reader->window_offset = offset;
@@ -35,7 +35,7 @@ static bool take_chunk(struct line_reader *line_reader)
 static bool refill(struct line_reader *line_reader)
 {
     struct buf *window = &line_reader->window.text;
-    if (line_reader->keywords && take_chunk(line_reader))
+    if (line_reader->rules && take_chunk(line_reader))
         return true;
     if (line_reader_starved(line_reader))
         return false;

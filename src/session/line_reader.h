@@ -24,8 +24,8 @@ struct line_reader {
     size_t searched; /* how much from there is known to hold no newline */
     size_t next;     /* where the line after the one just peeked at starts */
     bool skipping, next_skipping;
-    /* Set by the holder to let a second thread read ahead and look for these; cleared when that has ended. */
-    const struct keywords *keywords;
+    /* Set by the holder to let a second thread read ahead with these; cleared when that has ended. */
+    const struct rules *rules;
     struct read_ahead *ahead;
     size_t chatter_passed;
 };

@@ -4,15 +4,13 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "parse/rules.h"
-
 enum { CHUNK_BYTES = 128 << 10, CHUNKS = 8, MOST_CHATTER_LINES = 64 };
 _Static_assert(CHUNK_BYTES <= LINE_MAX_BYTES, "a line in a chunk is never one that is cut");
 
 struct read_ahead {
     int fd;
     uint64_t from, to;
-    const struct keywords *keywords;
+    const struct rules *rules;
     pthread_t thread;
     struct chunk ring[CHUNKS];
 
@@ -22,11 +20,10 @@ struct read_ahead {
     bool ended, stopping;
 };
 
-static void find_chatter(const struct keywords *keywords, struct chunk *chunk)
+static void find_chatter(const struct rules *rules, struct chunk *chunk)
 {
     struct unwrapper unwrapper = {0};
     struct chatter open = {0};
-    uint64_t ignored[RULES_MAX / 64] = {0};
     const char *text = chunk->text.data;
     for (size_t at = 0, length; at < chunk->text.length; at += length + 1) {
         struct line line;
@@ -38,7 +35,7 @@ static void find_chatter(const struct keywords *keywords, struct chunk *chunk)
             continue;
         open.next_time = line.time;
         open.end = (uint32_t)at;
-        bool wanted = keywords_scan(keywords, line.text, &chunk->finds, ignored);
+        bool wanted = rules_want(rules, line.text, &chunk->finds);
         if (wanted || open.lines == MOST_CHATTER_LINES) {
             if (open.lines)
                 vec_push(&chunk->chatter, open);
@@ -66,9 +63,9 @@ static bool fill(struct read_ahead *ahead, struct chunk *chunk, size_t lead)
     ahead->from += lines.length;
     chunk->plain = unwrap_is_plain(lines);
     chunk->chatter.count = 0;
-    keywords_find(ahead->keywords, lead > 0 ? lines : (struct slice){0}, &chunk->finds);
+    keywords_find(ahead->rules->keywords, lead > 0 ? lines : (struct slice){0}, &chunk->finds);
     if (lead > 1 && chunk->plain)
-        find_chatter(ahead->keywords, chunk);
+        find_chatter(ahead->rules, chunk);
     return true;
 }
 
@@ -94,11 +91,11 @@ static void *read_chunks(void *context)
     return NULL;
 }
 
-struct read_ahead *read_ahead_start(int fd, uint64_t from, uint64_t to, const struct keywords *keywords)
+struct read_ahead *read_ahead_start(int fd, uint64_t from, uint64_t to, const struct rules *rules)
 {
     struct read_ahead *ahead = mem_alloc(sizeof *ahead);
     *ahead = (struct read_ahead){
-        fd, from, to, keywords, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+        fd, from, to, rules, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
     sigset_t all, before; /* signals are for the loop's thread */
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);

@@ -1,13 +1,12 @@
 /* A second thread that reads a long stretch of a file ahead of the fold, in chunks of whole lines. In each it finds the
- * rules' keywords, and the lines that have none, which the fold then need only count. It shares nothing but the file
- * and the keywords, which it only reads, and it ends with the stretch. */
+ * rules' keywords, and the lines that no rule wants, which the fold then need only count. It shares nothing but the
+ * file and the rules, which it only reads, and it ends with the stretch. */
 #ifndef RFTOP_SESSION_READ_AHEAD_H
 #define RFTOP_SESSION_READ_AHEAD_H
 
-#include "base/clock.h"
-#include "base/keywords.h"
+#include "parse/rules.h"
 
-/* Lines with no keyword. Their stamps do not go back, up to and including that of the line after them. */
+/* Lines that no rule wants. Their stamps do not go back, up to and including that of the line after them. */
 struct chatter {
     uint32_t start, end, lines;
     nanos next_time;
@@ -22,8 +21,8 @@ struct chunk {
 
 struct read_ahead;
 
-/* Borrows the descriptor and the keywords. `from` is the start of a line. NULL if no thread can be had. */
-struct read_ahead *read_ahead_start(int fd, uint64_t from, uint64_t to, const struct keywords *keywords);
+/* Borrows the descriptor and the rules. `from` is the start of a line. NULL if no thread can be had. */
+struct read_ahead *read_ahead_start(int fd, uint64_t from, uint64_t to, const struct rules *rules);
 /* Exchanges the caller's chunk, whose memory will be used again, for the next one. False, with the caller's left as it
  * was, at the end of the stretch, and at whatever is not whole lines: a very long line, or a file cut short. */
 bool read_ahead_next(struct read_ahead *ahead, struct chunk *chunk);
