@@ -138,6 +138,33 @@ def test_lines_that_cannot_be_written_are_saved_later(rftop, api):
     wait_for(lambda: recorded(rftop) == lines, "the recording to catch up")
 
 
+def test_lines_that_a_full_disk_never_took_are_counted_at_the_end(rftop, api):
+    api.write("first")
+    process = follow(rftop, JOB)
+    wait_printed(process, "first")
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (8192, 8192))
+    api.write(*numbered(1, 500))
+    api.finish()
+    assert len(printed(process)) == 501
+    dropped = 501 - len(recorded(rftop))
+    assert dropped > 0 and f"the last {dropped} lines of bench-7rmn6 could not be saved" in process.errors()
+
+
+def test_a_job_that_ended_unseen_and_was_cleaned_up_has_an_unknown_ending(rftop, api):
+    api.write("first")
+    process = follow(rftop, JOB)
+    wait_printed(process, "first")
+    with api.change():
+        api.objects.update(jobs=[], pods=[])
+        api.intercept = lambda request: request.resource == "log" and not request.reply(404, {"kind": "Status"})
+        api.end_watches(json.dumps({"type": "ERROR", "object": {"kind": "Status", "code": 410}}).encode() + b"\n")
+        api.end_streams()
+    printed(process, 1)
+    report = rftop.json("report", "run/last")
+    assert (report["outcome"], report["failure"]) == ("incomplete", None)
+    assert json.loads((recordings(rftop)[0] / "job-status.json").read_text())["status"] == "vanished"
+
+
 def test_with_nowhere_to_record_it_still_follows(rftop, api):
     rftop.write("state", "a file in the way")
     lines = api.write(*numbered(1, 100))

@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "action/launch/stop.h"
+#include "tui/dialogs/launch.h"
 
 #define TASK_NAME "stop"
 #define MOST_WIDTH 90
@@ -146,19 +147,10 @@ static void on_closed(struct dialog *dialog)
         destroy(stopping);
 }
 
-static char *source_of(const struct session_identity *identity)
-{
-    if (identity->kind == SOURCE_RECORDING && identity->recording)
-        return mem_printf("run/%s", identity->recording);
-    if (identity->kind == SOURCE_POD)
-        return identity->job ? mem_printf("job/%s", identity->job) : mem_strdup(identity->name);
-    return NULL;
-}
-
 void stop_dialog_open(struct dialog_host *host)
 {
     const struct session *session = host_session(host);
-    char *source = session ? source_of(&session->identity) : NULL;
+    char *source = session ? launch_dialog_source(&session->identity) : NULL;
     if (host_find_task(host, TASK_NAME) || !source) {
         host_notice(host, NOTICE_INFO, source ? "A stop is already under way." : "There is no Job here to stop.");
         free(source);
