@@ -3,7 +3,9 @@
 #include <math.h>
 
 #include "analysis/stats.h"
+#include "analysis/training.h"
 
+#define SLOWEST_USUAL_STEP 5 /* times the median; a slower one compiled, or saved a checkpoint */
 #define SMOOTHING_SHARE 20 /* a metric's moving mean is over this share of its points */
 
 static struct course make_room(size_t most, const char *counted)
@@ -33,7 +35,8 @@ static struct course course_of_pass(const struct pass *pass)
     return course;
 }
 
-static struct course course_of_metric(const struct metric *metric)
+/* Values above `most` are left out. */
+static struct course course_of_metric(const struct metric *metric, double most)
 {
     const struct point *points = metric->points.items;
     size_t count = metric->points.count, stride = stride_for(count), window = count / stride / SMOOTHING_SHARE + 1;
@@ -41,7 +44,7 @@ static struct course course_of_metric(const struct metric *metric)
     struct course course = make_room(count / stride + 1, stepped ? "step" : "sample");
     double sum = 0;
     for (size_t at = 0; at < count; at += stride) {
-        if (!isfinite(points[at].value))
+        if (!isfinite(points[at].value) || points[at].value > most)
             continue;
         sum += points[at].value - (course.count >= window ? course.values[course.count - window] : 0);
         course.values[course.count] = points[at].value;
@@ -55,10 +58,15 @@ static struct course course_of_metric(const struct metric *metric)
 
 struct course course_of(const struct run *run, int pass, const struct objective *objective)
 {
+    if (pass != NO_PASS && objective_is_of_blocks(objective))
+        return course_of_pass(&run->passes.items[pass]);
+    const struct metric *times = training_step_times(run);
+    if (times && times->points.count && text_equal(times->name, objective->name))
+        return course_of_metric(times, objective->value * SLOWEST_USUAL_STEP);
     vec_each (metric, &run->metrics)
-        if (pass == NO_PASS && metric->points.count && text_equal(metric->name, objective->name))
-            return course_of_metric(metric);
-    return pass == NO_PASS ? (struct course){0} : course_of_pass(&run->passes.items[pass]);
+        if (metric->points.count > 1 && text_equal(metric->name, objective->name))
+            return course_of_metric(metric, INFINITY);
+    return (struct course){0};
 }
 
 void course_free(struct course *course)

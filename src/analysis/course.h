@@ -17,7 +17,7 @@ struct course {
     double first, last;
 };
 
-/* `pass` is the headline pass, or NO_PASS for the metric that has the objective's name. */
+/* `pass` is the headline pass, or NO_PASS. An objective that is not its fps is a metric of the same name. */
 struct course course_of(const struct run *run, int pass, const struct objective *objective);
 void course_free(struct course *course);
 

@@ -8,12 +8,26 @@
 
 #define UNSET "(unset)"
 
+/* Runs' set-ups are mostly laid out alike, so a variable is first sought at the `place` where the last run had it. */
+static const char *value_near(const struct catalog_entry *entry, const char *key, size_t *place)
+{
+    const struct setup_entry *entries = entry->summary->setup.entries.items;
+    size_t count = entry->summary->setup.entries.count;
+    if (*place < count && entries[*place].origin == SETUP_ENV && text_equal(entries[*place].key, key))
+        return entries[*place].value;
+    const char *value = catalog_entry_value(entry, key);
+    for (*place = 0; *place < count && entries[*place].value != value;)
+        ++*place;
+    return value;
+}
+
 /* Folds a key into each row's identity, and returns how many different ones there then are. */
 static size_t count_kinds(const catalog_rows *rows, const char *key, uint64_t *identities)
 {
     struct map seen = {0};
+    size_t place = SIZE_MAX;
     for (size_t at = 0; at < rows->count; at++) {
-        const char *value = catalog_entry_value(rows->items[at], key);
+        const char *value = value_near(rows->items[at], key, &place);
         identities[at] = identities[at] * 31 + (value ? map_hash(slice_of(value)) : 0);
         map_insert(&seen, (struct slice){(char *)&identities[at], sizeof *identities}, 0);
     }
@@ -45,7 +59,7 @@ static void add_varying_keys(const catalog_rows *rows, strings *keys)
             kinds[set] = count_kinds(sets[set], *key, identities[set]);
     }
     vec_each (key, &differing) {
-        if (text_equal(*key, "node"))
+        if (text_equal(*key, "node") || (kinds[0] == rows->count && kinds[1] >= judged.count)) /* all are apart */
             continue;
         size_t set = !setup_is_unset(&(struct setup){.has_manifest = true}, *key), before = kinds[set];
         for (size_t each = 0; each < 2; each++)

@@ -104,11 +104,30 @@ static bool apply_edit(const char *id, const struct notes_edit *edit, struct err
     return saved;
 }
 
+/* Oldest first. Few have any, and the monitor asks at each start, so the rest cost one short call each. */
+static void list_with_notes(strings *ids)
+{
+    char *path = recording_directory("");
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    strings names = {0};
+    file_list(path, &names, &(struct error){0});
+    vec_each (name, &names) {
+        char *notes = mem_printf("%s/" RECORDING_NOTES, *name);
+        if (faccessat(folder, notes, F_OK, 0) == 0)
+            strings_add(ids, *name);
+        free(notes);
+    }
+    if (folder >= 0)
+        close(folder);
+    strings_free(&names);
+    free(path);
+}
+
 static bool take_tag_from_others(const char *id, char *tag, struct error *error)
 {
     strings ids = {0};
     bool taken = true;
-    recording_list(&ids);
+    list_with_notes(&ids);
     vec_each (other, &ids)
         if (taken && !text_equal(*other, id) && recording_has_tag(*other, tag))
             taken = apply_edit(*other, &(struct notes_edit){.remove = {&tag, 1}}, error);
@@ -138,7 +157,7 @@ char *recording_baseline(void)
 {
     strings ids = {0};
     char *found = NULL;
-    recording_list(&ids);
+    list_with_notes(&ids);
     for (size_t at = ids.count; !found && at-- > 0;)
         if (recording_has_tag(ids.items[at], TAG_BASELINE))
             found = mem_strdup(ids.items[at]);

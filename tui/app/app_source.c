@@ -101,17 +101,24 @@ static char *short_name(const struct session_identity *identity)
     return buf_take(&name);
 }
 
+/* From what is in the index now: no log is read for it. */
+static struct repeats known_repeats(struct app *app)
+{
+    const struct catalog *open = runs_catalog_if_open(view_set_find(&app->views, runs_view.name)->state);
+    unsigned flags = CATALOG_WATCH | CATALOG_NAMES_ONLY | CATALOG_NO_CLUSTER;
+    struct catalog *own = open ? NULL : catalog_open(app->host.loop, app->host.settings, flags, NULL, NULL);
+    struct repeats repeats = catalog_repeats(open ? open : own);
+    catalog_close(own);
+    return repeats;
+}
+
 static void on_baseline(struct app *app, struct session *session)
 {
     struct baseline *baseline = &app->baseline;
     if (!session->finished || !baseline->source || baseline->name)
         return;
     if (session->error.status == STATUS_OK) {
-        struct catalog *known =
-            catalog_open(app->host.loop, app->host.settings, CATALOG_NAMES_ONLY | CATALOG_NO_CLUSTER, NULL, NULL);
-        repeats_free(&baseline->repeats);
-        baseline->repeats = catalog_repeats(known);
-        catalog_close(known);
+        baseline->repeats = known_repeats(app);
         free(baseline->name);
         baseline->name = short_name(&session->identity);
     } else {

@@ -7,6 +7,7 @@
 #include "tui/widgets/table.h"
 
 #define WIDEST_TITLE 30
+#define MOST_RUNS_FOR_GUESSING 1000 /* which two keys vary: so many runs always differ in more */
 #define TICK_GAP 16
 
 /* Differs when the rows do, or what is known of them. */
@@ -259,7 +260,7 @@ static void make_grid(struct board_panel *panel, const struct panel_subject *sub
     if (count < 2) {
         error_format(&panel->grid_error, STATUS_USAGE, "It takes two keys that differ, and these runs have %s.",
                      count ? "one" : "none");
-    } else if (subject->first_key % count || !run_grid_of(&panel->grid, rows, NULL, NULL, &(struct error){0})) {
+    } else if (subject->first_key % count || rows->count > MOST_RUNS_FOR_GUESSING || !run_grid_of(&panel->grid, rows, NULL, NULL, &(struct error){0})) {
         run_grid_free(&panel->grid);
         panel->grid = (struct run_grid){0};
         run_grid_of(&panel->grid, rows, differing.keys.items[subject->first_key % count],

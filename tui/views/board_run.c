@@ -252,6 +252,8 @@ static struct run_state live_state(const struct board_run *run)
         return self_evident(trouble("!", "at risk", ROLE_WARN, run->live->summary.alert.text));
     if (silence.verdict == SILENCE_COMPILING)
         return trouble("◐", "compiling", ROLE_ACCENT, after(silence.text, "compiling, "));
+    if (silence.verdict == SILENCE_FINISHED)
+        return self_evident(trouble("■", "idle", ROLE_WARN, silence.text));
     if (silence.verdict == SILENCE_UNCLEAR)
         return self_evident(trouble("?", "quiet", ROLE_WARN, silence.text));
     return status->warning ? self_evident(trouble("!", "running", ROLE_WARN, status->warning))

@@ -50,6 +50,11 @@ const struct catalog *runs_catalog(void *state)
     return board_catalog(&((struct runs *)state)->board);
 }
 
+const struct catalog *runs_catalog_if_open(void *state)
+{
+    return ((struct runs *)state)->board.catalog;
+}
+
 static void set_shown(void *state, bool shown)
 {
     struct runs *runs = state;

@@ -10,6 +10,8 @@ extern const struct view runs_view;
 
 /* The view's own catalog, opened if need be. */
 const struct catalog *runs_catalog(void *state);
+/* NULL until then. */
+const struct catalog *runs_catalog_if_open(void *state);
 /* As if the user had typed it. */
 void runs_filter(void *state, const char *filter);
 

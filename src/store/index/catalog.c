@@ -9,6 +9,9 @@
 #include "store/index/recording_index.h"
 
 #define SCAN_EVERY (5 * SECOND)
+#define CHECK_ALL_EVERY (30 * SECOND) /* between them, only the newest slice is checked */
+#define SLICE 1000 /* recordings */
+#define SLICE_GAP (50 * MILLISECOND)
 #define READING_GAP (200 * MILLISECOND) /* between announcements while logs are read: each one costs every row */
 
 struct listing {
@@ -27,7 +30,8 @@ struct catalog_work {
     struct recording_index index;
     strings texts; /* of the entries, where they are not the index's */
     struct timer announcement, scan;
-    nanos announce_after;
+    nanos announce_after, check_all_after;
+    size_t checked; /* how many of the newest recordings, in the round that is under way */
     loop_callback *changed;
     void *context;
 };
@@ -252,10 +256,15 @@ static void scan(void *context)
 {
     struct catalog *catalog = context;
     struct catalog_work *work = catalog->work;
-    if (recording_index_scan(&work->index))
+    if (recording_index_scan(&work->index, work->checked, work->flags & CATALOG_WATCH ? SLICE : SIZE_MAX))
         announce_soon(catalog);
-    if ((work->flags & CATALOG_WATCH) && !work->paused)
-        timer_start(&work->scan, work->loop, SCAN_EVERY, scan, catalog);
+    if (!(work->flags & CATALOG_WATCH) || work->paused)
+        return;
+    bool due = work->checked || clock_steady() >= work->check_all_after;
+    work->checked = due && work->checked + SLICE < work->index.rows.count ? work->checked + SLICE : 0;
+    if (due)
+        work->check_all_after = clock_steady() + CHECK_ALL_EVERY;
+    timer_start(&work->scan, work->loop, work->checked ? SLICE_GAP : SCAN_EVERY, scan, catalog);
 }
 
 static void on_listed(void *context, const cJSON *objects, const cJSON *gone)
@@ -335,13 +344,15 @@ void catalog_pause(struct catalog *catalog, bool paused)
     if (paused) {
         timer_stop(&work->scan);
     } else {
-        timer_start(&work->scan, work->loop, 0, scan, catalog);
+        catalog_look_again(catalog);
         announce_soon(catalog);
     }
 }
 
 void catalog_look_again(struct catalog *catalog)
 {
+    catalog->work->checked = 0;
+    catalog->work->check_all_after = 0;
     if (!catalog->work->paused)
         timer_start(&catalog->work->scan, catalog->work->loop, 0, scan, catalog);
 }

@@ -1,6 +1,7 @@
 #include "store/index/recording_index.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -40,20 +41,26 @@ static char *file_path(const struct recording_index *index)
     return file_state_path(index->settings->formats.count ? "index-with-formats" : "index");
 }
 
+/* Mapped, since copying it would take a third of the time of the board's first frame. It is only ever replaced whole. */
 static void load_file(struct recording_index *index)
 {
     char *path = file_path(index);
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    off_t size = fd >= 0 ? lseek(fd, 0, SEEK_END) : 0;
     uint32_t sum;
-    if (file_read(path, RECORDING_INDEX_MAX_BYTES, &index->file, &(struct error){0}) &&
-        index->file.length > sizeof sum) {
-        struct slice rest = {index->file.data + sizeof sum, index->file.length - sizeof sum};
-        memcpy(&sum, index->file.data, sizeof sum);
+    void *bytes = size > (off_t)sizeof sum && (uint64_t)size <= RECORDING_INDEX_MAX_BYTES
+                      ? mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, fd, 0)
+                      : MAP_FAILED;
+    if (bytes != MAP_FAILED) {
+        index->file = (struct slice){bytes, (size_t)size};
+        struct slice rest = slice_after(index->file, sizeof sum);
+        memcpy(&sum, bytes, sizeof sum);
         bool sound = sum == checksum(index->key, rest);
         for (struct index_row *row; sound && (row = index_row_unpack(&rest));)
             vec_push(&index->rows, row);
     }
-    if (!index->rows.count)
-        buf_free(&index->file);
+    if (fd >= 0)
+        close(fd);
     free(path);
 }
 
@@ -287,8 +294,6 @@ static void read_next(void *context)
             index->reading = NULL;
         }
     }
-    if (!index->reading)
-        save_file(index);
     index->changed(index->context);
 }
 
@@ -310,7 +315,7 @@ static void retire(struct recording_index *index, struct index_row *row)
     vec_push(&index->replaced, row);
 }
 
-bool recording_index_scan(struct recording_index *index)
+bool recording_index_scan(struct recording_index *index, size_t skipped, size_t checked)
 {
     if (!index->opened)
         open_index(index);
@@ -323,13 +328,16 @@ bool recording_index_scan(struct recording_index *index)
     index->unread_below = 0;
     file_list(path, &ids, &(struct error){0});
     vec_each (id, &ids) {
-        struct row_stamp stamp;
-        if (!read_stamp(folder, *id, &stamp))
-            continue;
         while (at < old.count && compare_id(*id, &old.items[at]) > 0)
             retire(index, old.items[at++]);
-        struct index_row *known = at < old.count && compare_id(*id, &old.items[at]) == 0 ? old.items[at++] : NULL;
-        struct index_row *row = known && is_unchanged(index, known, stamp) ? known : read_row(index, *id, stamp, known);
+        struct index_row *known = at < old.count && compare_id(*id, &old.items[at]) == 0 ? old.items[at] : NULL;
+        size_t newer = ids.count - 1 - (size_t)(id - ids.items);
+        bool trusted = known && known->whole && is_lasting(known) && (newer < skipped || newer - skipped >= checked);
+        struct row_stamp stamp;
+        if (!trusted && !read_stamp(folder, *id, &stamp))
+            continue;
+        at += known != NULL;
+        struct index_row *row = trusted || (known && is_unchanged(index, known, stamp)) ? known : read_row(index, *id, stamp, known);
         kept += row == known;
         if (known && row != known)
             retire(index, known);
@@ -372,6 +380,7 @@ void recording_index_free(struct recording_index *index)
     vec_each (row, &index->rows)
         index_row_free(*row);
     vec_free(&index->rows);
-    buf_free(&index->file);
+    if (index->file.data)
+        munmap((void *)index->file.data, index->file.length);
     rules_release(index->rules);
 }

@@ -31,15 +31,16 @@ struct recording_index {
     bool opened, unsaved;
     struct rules *rules; /* NULL if a format file is wrong */
     uint32_t key;
-    struct buf file;
+    struct slice file; /* mapped */
     size_t unread_below; /* the rows from here on have had their turn */
     struct session *reading;
     uint64_t reading_bytes;
     struct timer next;
 };
 
-/* Looks at the disk again. Returns whether anything has changed. */
-bool recording_index_scan(struct recording_index *index);
+/* Looks at the disk again, and returns whether anything has changed. Of the recordings that are known and finished it
+ * looks inside only `checked`, after the newest `skipped`, so that a screen can go through thousands in slices. */
+bool recording_index_scan(struct recording_index *index, size_t skipped, size_t checked);
 bool recording_index_busy(const struct recording_index *index);
 /* Frees the rows that have been replaced. */
 void recording_index_collect(struct recording_index *index);
