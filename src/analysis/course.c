@@ -6,7 +6,7 @@
 #include "analysis/training.h"
 
 #define SLOWEST_USUAL_STEP 5 /* times the median; a slower one compiled, or saved a checkpoint */
-#define SMOOTHING_SHARE 20 /* a metric's moving mean is over this share of its points */
+#define SMOOTHING_SHARE 20   /* a metric's moving mean is over this share of its points */
 
 static struct course make_room(size_t most, const char *counted)
 {

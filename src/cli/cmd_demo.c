@@ -19,7 +19,7 @@ static enum status run(struct invocation *invocation, struct error *error)
 const struct command command_demo = {
     .name = "demo",
     .arguments = "",
-    .summary = "monitor a generated run; needs no cluster",
+    .summary = "monitor generated runs; needs no cluster",
     .order = 20,
     .run = run,
 };

@@ -71,7 +71,7 @@ static enum status run(struct invocation *invocation, struct error *error)
 const struct command command_monitor = {
     .name = "",
     .arguments = "[SOURCE]",
-    .summary = "monitor a run; with no SOURCE, the running Job or a list",
+    .summary = "monitor a run; with no SOURCE, the running Job or the board",
     .order = 0,
     .most_arguments = 1,
     .run = run,

@@ -5,7 +5,7 @@ import select
 
 import pytest
 
-from support import exactlog, genlog
+from support import exactlog, genlog, gentraining
 from support.ledger import listed, record
 from support.program import wait_for
 
@@ -87,6 +87,16 @@ def test_notes_and_tags_by_key_and_the_tagged_baseline(rftop, screen, widths):
     itself.open("Runs")
     assert " vs " not in itself.wait("4 runs", "14.00")
     assert "vs day01" not in screen(widths[2], "--baseline", widths[1]).wait("vs day02")
+
+
+def test_a_training_run_is_shown_by_its_own_objective(rftop, screen):
+    record(rftop, 1)
+    rftop.run("import", rftop.write("training.log", gentraining.distillation().text()))
+    name = rftop.json("report", "training.log")["objective"]["name"]
+    view = screen(size=WIDE)
+    view.wait("2 runs", "8.00 fps", re.compile(r"12.00 s.* [▁-▇]{12}"))
+    view.type("/!day01\r")
+    view.wait(f"━ 12.00 {name}", " step ")
 
 
 def add_job(api, name, **status):

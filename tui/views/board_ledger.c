@@ -260,7 +260,8 @@ static void make_grid(struct board_panel *panel, const struct panel_subject *sub
     if (count < 2) {
         error_format(&panel->grid_error, STATUS_USAGE, "It takes two keys that differ, and these runs have %s.",
                      count ? "one" : "none");
-    } else if (subject->first_key % count || rows->count > MOST_RUNS_FOR_GUESSING || !run_grid_of(&panel->grid, rows, NULL, NULL, &(struct error){0})) {
+    } else if (subject->first_key % count || rows->count > MOST_RUNS_FOR_GUESSING ||
+               !run_grid_of(&panel->grid, rows, NULL, NULL, &(struct error){0})) {
         run_grid_free(&panel->grid);
         panel->grid = (struct run_grid){0};
         run_grid_of(&panel->grid, rows, differing.keys.items[subject->first_key % count],

@@ -118,7 +118,8 @@ static void draw_course(struct board_panel *panel, const struct panel_subject *s
             (struct plot_curve){add_layer(&layers, other, other->trend), STROKE_DASHED, ROLE_BASELINE};
     struct rect edge = draw_layers(&layers, canvas, area);
     double change = board_run_change(run, &subject->baseline);
-    plot_item(canvas, &edge, ROLE_FPS | STYLE_BOLD, "%s %s %s%s", plot_stroke_sample(STROKE_HEAVY), value.text, objective->name, objective->partial ? " (partial)" : "");
+    plot_item(canvas, &edge, ROLE_FPS | STYLE_BOLD, "%s %s %s%s", plot_stroke_sample(STROKE_HEAVY), value.text,
+              objective->name, objective->partial ? " (partial)" : "");
     if (against && isfinite(change))
         plot_item(canvas, &edge, change_style(change, objective->better == BETTER_HIGHER ? 1 : -1), "%s",
                   units_change(change).text);

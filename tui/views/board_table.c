@@ -26,7 +26,10 @@ void board_result_cell(const struct board_run *run, bool with_unit, struct table
     cell->number = objective->value;
     cell->style = objective->partial && !board_run_is_under_way(run) ? ROLE_DIM : ROLE_VALUE;
     table_cell_printf(cell, "%s%s%s%s", objective->partial ? "*" : "", objective_text(objective).text,
-                      with_unit ? " " : "", !with_unit ? "" : *objective->unit ? objective->unit : objective->name);
+                      with_unit ? " " : "",
+                      !with_unit         ? ""
+                      : *objective->unit ? objective->unit
+                                         : objective->name);
 }
 
 void board_title_cell(const struct board_run *run, struct table_cell *cell)

@@ -10,7 +10,7 @@
 
 #define SCAN_EVERY (5 * SECOND)
 #define CHECK_ALL_EVERY (30 * SECOND) /* between them, only the newest slice is checked */
-#define SLICE 1000 /* recordings */
+#define SLICE 1000                    /* recordings */
 #define SLICE_GAP (50 * MILLISECOND)
 #define READING_GAP (200 * MILLISECOND) /* between announcements while logs are read: each one costs every row */
 

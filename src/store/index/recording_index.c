@@ -41,7 +41,8 @@ static char *file_path(const struct recording_index *index)
     return file_state_path(index->settings->formats.count ? "index-with-formats" : "index");
 }
 
-/* Mapped, since copying it would take a third of the time of the board's first frame. It is only ever replaced whole. */
+/* Mapped, since copying it would take a third of the time of the board's first frame. It is only ever replaced whole.
+ */
 static void load_file(struct recording_index *index)
 {
     char *path = file_path(index);
@@ -337,7 +338,8 @@ bool recording_index_scan(struct recording_index *index, size_t skipped, size_t 
         if (!trusted && !read_stamp(folder, *id, &stamp))
             continue;
         at += known != NULL;
-        struct index_row *row = trusted || (known && is_unchanged(index, known, stamp)) ? known : read_row(index, *id, stamp, known);
+        struct index_row *row =
+            trusted || (known && is_unchanged(index, known, stamp)) ? known : read_row(index, *id, stamp, known);
         kept += row == known;
         if (known && row != known)
             retire(index, known);

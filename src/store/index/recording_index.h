@@ -31,7 +31,7 @@ struct recording_index {
     bool opened, unsaved;
     struct rules *rules; /* NULL if a format file is wrong */
     uint32_t key;
-    struct slice file; /* mapped */
+    struct slice file;   /* mapped */
     size_t unread_below; /* the rows from here on have had their turn */
     struct session *reading;
     uint64_t reading_bytes;
