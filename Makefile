@@ -132,9 +132,9 @@ bench:
 	$(TEST_ENV) $(PYTHON) tests/bench/run.py $(BENCH)
 
 ## make lint            run the formatter's check and every linter
-lint: $(BUILD)/generated/command_list.h
+lint: $(BUILD)/rftop
 	@$(PACKAGES) check build test lint
-	@JOBS=$(JOBS) sh tests/lint.sh $(PREPROCESS)
+	@JOBS=$(JOBS) BUILD=$(BUILD) sh tests/lint.sh $(PREPROCESS)
 
 format:
 	find src tui tests -name '*.[ch]' -exec clang-format -i {} +

@@ -35,6 +35,7 @@ trap 'rm -f "$log"' EXIT
     lint flake8 $(files \( -name '*.py' -o -name '*.py.in' \))
     lint mypy --strict --cache-dir=/dev/null $(find src -name '*.py.in')
     lint tests/layers.sh
+    lint tests/circles.sh "${BUILD:-build}"
     lint manuals
     lint clang_tidy "$@"
 }

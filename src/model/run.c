@@ -103,22 +103,6 @@ void run_free(struct run *run)
     free(run);
 }
 
-size_t run_count_until(const void *items, size_t count, size_t size, moment when)
-{
-    size_t low = 0, high = count;
-    while (low < high) {
-        /* The last item first: most arrays are wholly in the past. */
-        size_t middle = high == count ? count - 1 : low + (high - low) / 2;
-        moment found;
-        memcpy(&found, (const char *)items + middle * size, sizeof found);
-        if (found <= when)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 #define SHORTEN(vec, when) ((vec)->count = RUN_COUNT_UNTIL(vec, when))
 
 /* Makes `info` the version that was current then. */
