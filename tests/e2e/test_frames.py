@@ -213,3 +213,14 @@ class TestScreen:
         rftop.end_all()
         os.close(ours)
         os.close(theirs)
+
+
+def test_the_demo_has_frames(screen):
+    view = screen("demo")
+    view.wait("rf-flash")
+    view.type("/rf-flash\r")
+    view.wait_gone("rf-overlap")
+    view.keys("Enter")
+    view.wait("Frames")
+    view.keys("F")
+    view.wait("generated_0.mp4", "1 of 4 videos differs", BLOCKS, seconds=90)

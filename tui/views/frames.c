@@ -47,7 +47,7 @@ static bool available(const struct view_data *data)
 {
     const struct session *session = data->session;
     return session && (session->identity.videos || session->run->info.run_dir ||
-                       (session->identity.kind == SOURCE_DEMO && session->finished));
+                       (session->identity.kind == SOURCE_DEMO && session->run->passes.count));
 }
 
 static void styled_cell(const void *context, size_t row, int column, struct table_cell *cell)
@@ -212,7 +212,7 @@ static void draw(void *state, const struct view_data *data, struct canvas *canva
     struct table_source source = source_of(frames, data);
     if (!source.rows) {
         const char *status = frames_supply_status(&frames->supply);
-        canvas_message(canvas, area, "The videos are not on this machine yet",
+        canvas_message(canvas, area, "No videos are at hand yet",
                        status ? status : "Enter fetches them from the run's directory, and keeps them.");
         return;
     }

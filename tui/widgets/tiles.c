@@ -8,7 +8,7 @@ struct tile_grid tiles_fit(struct rect area, int count, const struct image *imag
     for (int columns = 1; columns <= count && image->height; columns++) {
         int rows = (count + columns - 1) / columns, most_height = area.height / rows - 1;
         int width = MIN_OF((area.width + 1) / columns - 1, 2 * most_height * image->width / image->height);
-        if (width > 0 && width >= best.width)
+        if (width > 0 && width * 10 >= best.width * 9) /* side by side is worth a little size */
             best = (struct tile_grid){columns, width, MIN_OF(graphics_rows(image, width), most_height)};
     }
     return best;
