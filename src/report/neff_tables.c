@@ -270,7 +270,7 @@ static const struct table_column line_columns[LINE_COLUMNS] = {
     [LINE_INSTRUCTIONS] = {"instrs", 8, NUMBER(0), .key = "instructions", .page_title = "instructions"},
     [LINE_CAUSE] = {"cause", 13, .optional = 2, .key = "cause"},
     [LINE_CEILING] = {"max fps", 8, .optional = 3, NUMBER(2), .key = "ceiling_fps"},
-    [LINE_TEXT] = {"text", 12, 100, .optional = 1, .key = "text", .except = TABLE_PAGE},
+    [LINE_TEXT] = {"text", 30, 100, .optional = 1, .key = "text", .except = TABLE_PAGE},
     [LINE_FILE] = {.key = "file"},
     [LINE_NUMBER] = {.key = "line"},
     [LINE_WASTE] = {.key = "estimated_waste_us"},

@@ -49,7 +49,9 @@ bool frames_supply_update(struct frames_supply *supply, const struct view_data *
     char *place = !is_demo                               ? session_video_place(data->session)
                   : supply->demo || supply->error.status ? NULL
                                                          : demo_videos_directory(SIDE_OWN);
-    char *base_place = !baseline ? NULL : is_demo ? demo_videos_directory(SIDE_BASE) : session_video_place(data->baseline_session);
+    char *base_place = !baseline ? NULL
+                       : is_demo ? demo_videos_directory(SIDE_BASE)
+                                 : session_video_place(data->baseline_session);
     video_survey_free(supply->survey);
     supply->survey =
         place ? video_survey_start(supply->host->loop, place, base_place, supply->host->redraw, supply->host->context)
