@@ -25,7 +25,7 @@ struct runner {
     struct timer next, tick;
     unsigned failures, failed_removals;
     unsigned long revision;                    /* of the session, when it was last judged */
-    nanos waiting_since, hung_since, saved_at; /* on the steady clock; 0 when it is not so */
+    nanos waiting_since, idle_since, saved_at; /* on the steady clock; 0 when it is not so */
     char *trouble;                             /* the last that was told */
     bool told_branch;
 };
@@ -161,10 +161,13 @@ static void judge_by_clock(struct runner *runner)
     nanos waited = lasted(&runner->waiting_since,
                           status->state == LINK_WAITING && job_state(session->identity.manifest) != JOB_SUSPENDED);
     const char *detail = status->detail ? status->detail : "the cluster gives no reason";
-    if (lasted(&runner->hung_since, silence.verdict == SILENCE_HUNG) > SWEEP_HUNG_GRACE) {
-        point_conclude_hung(runner->point, session->run, silence.text);
-    } else if (silence.verdict == SILENCE_FINISHED) {
+    /* A script that has printed its end marker is not hung, and under --until has nothing more that is wanted. */
+    bool idles = session->run->info.done && (silence.verdict == SILENCE_HUNG || runner->sweep->record.until);
+    bool gives_up = lasted(&runner->idle_since, idles || silence.verdict == SILENCE_HUNG) > SWEEP_HUNG_GRACE;
+    if (silence.verdict == SILENCE_FINISHED || (gives_up && idles)) {
         point_judge_kept_alive(runner->point, session->run);
+    } else if (gives_up) {
+        point_conclude_hung(runner->point, session->run, silence.text);
     } else if ((double)waited / (double)SECOND > runner->sweep->record.start_seconds) {
         point_conclude(runner->point, RESULT_FAILED, "it did not start within %s: %s",
                        units_duration(runner->sweep->record.start_seconds).text, detail);
