@@ -11,17 +11,17 @@
 #define MOST_SECONDS (7 * 86400)
 
 static const struct option_spec options[] = {
-    {"name", 0, "NAME", NULL, "the sweep's name; its Jobs are NAME-1, NAME-2 and so on"},
-    {"vary", 0, "KEY=A,B", NULL, "a key of --set, or branch, and its values; repeatable"},
+    {"name", 0, "NAME", NULL, "the sweep's name; its Jobs are NAME-1 and so on"},
+    {"vary", 0, "KEY=A,B", NULL, "a key of --set and its values; repeatable"},
     {"repeat", 0, "N", NULL, "run each combination this many times"},
     {"parallel", 0, "N", NULL, "run this many points at once; one unless given"},
     {"until", 0, "PHASE", NULL, "end each point once this phase is over"},
-    {"stop-below", 0, "PERCENT", NULL, "end a point that is surely this much worse than the best"},
-    {"start-timeout", 0, "SECONDS", NULL, "give a point up if its pod has not started by then"},
+    {"stop-below", 0, "PERCENT", NULL, "end a point that is surely this far below the best"},
+    {"start-timeout", 0, "SECS", NULL, "give a point up if it has not started by then"},
     {"output", 'o', "FORMAT", SWEEP_FORMAT_CHOICES, "how to print the report at the end"},
     {"resume", 0, "SWEEP", NULL, "go on with a sweep that was interrupted"},
     {"list", 0, NULL, NULL, "name the sweeps that were started here"},
-    {"detach", 0, NULL, NULL, "go on in the background, and past the end of the login"},
+    {"detach", 0, NULL, NULL, "go on in the background, past the end of the login"},
     LAUNCHING_SHARED_OPTIONS,
     {0},
 };

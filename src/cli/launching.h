@@ -8,7 +8,7 @@
 /* Rows of an option table: those that a sweep takes too, in the same sense. */
 /* clang-format off */
 #define LAUNCHING_SHARED_OPTIONS \
-    {"branch", 0, "NAME", NULL, "the branch to clone, however the script chooses it"}, \
+    {"branch", 0, "NAME", NULL, "the branch that the script is to clone"}, \
     {"set", 0, "KEY=VALUE", NULL, "set claim, cpu, image, a variable, ...; repeatable"}, \
     {"set-env", 0, "NAME=VALUE", NULL, "set a variable; NAME- removes one; repeatable"}, \
     {"instrument", 0, NULL, NULL, "make the log live, and from every rank"}, \

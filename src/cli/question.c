@@ -9,8 +9,8 @@
 
 void question_print_plan(const struct plan_line *plan, size_t count, FILE *out)
 {
-    static const char *const indents[] = {
-        [PLAN_TARGET] = "", [PLAN_DANGER] = "  ", [PLAN_FACT] = "  ", [PLAN_CHANGE] = "    ", [PLAN_NOTE] = "  Note: "};
+    static const char *const indents[] = {[PLAN_TARGET] = "", [PLAN_DANGER] = "  ",   [PLAN_UNMET] = "  ",
+                                          [PLAN_FACT] = "  ", [PLAN_CHANGE] = "    ", [PLAN_NOTE] = "  Note: "};
     for (size_t at = 0; at < count; at++)
         fprintf(out, "%s%s\n", indents[plan[at].kind], plan[at].text);
     fflush(out);

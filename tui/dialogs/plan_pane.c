@@ -25,6 +25,8 @@ void pane_add_plan_line(struct pane *pane, const struct plan_line *line)
 {
     if (line->kind <= PLAN_DANGER)
         pane_add(pane, 0, (line->kind == PLAN_TARGET ? ROLE_VALUE : ROLE_BAD) | STYLE_BOLD, "", line->text);
+    else if (line->kind == PLAN_UNMET)
+        pane_add(pane, 0, ROLE_BAD, "", line->text);
     else if (line->kind == PLAN_NOTE)
         pane_add(pane, 0, ROLE_WARN, "Note: ", line->text);
     else if (line->kind == PLAN_CHANGE)

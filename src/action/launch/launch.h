@@ -40,7 +40,8 @@ struct launch_choices {
     nanos timeout;  /* for the old pods to go; 0 for their grace period and ten minutes more */
 };
 
-enum plan_kind { PLAN_TARGET, PLAN_DANGER, PLAN_FACT, PLAN_CHANGE, PLAN_NOTE };
+/* DANGER is what will be lost, and UNMET what the pod needs and the cluster lacks. */
+enum plan_kind { PLAN_TARGET, PLAN_DANGER, PLAN_UNMET, PLAN_FACT, PLAN_CHANGE, PLAN_NOTE };
 
 struct plan_line {
     enum plan_kind kind;

@@ -74,12 +74,12 @@ void launch_describe(struct launch *launch, const struct needs_result *needs)
     add_line(launch, PLAN_TARGET, "%s Job %s%s in namespace %s, context %s", work->old ? "Replace" : "Create",
              launch->name, json_text(work->job, "metadata.name") ? "" : "*", kube_namespace(launch->kube),
              kube_context(launch->kube));
-    vec_each (unmet, &needs->unmet)
-        add_line(launch, PLAN_DANGER, "The pod may never start: %s.", *unmet);
     if (work->old)
         describe_old(launch);
     else
         add_line(launch, PLAN_FACT, "No Job has that name now, so nothing is deleted.");
+    vec_each (unmet, &needs->unmet)
+        add_line(launch, PLAN_UNMET, "The pod may never start: %s.", *unmet);
     describe_changes(launch, work->preview);
     vec_each (note, &work->variant_notes)
         add_line(launch, PLAN_NOTE, "%s", *note);

@@ -149,6 +149,7 @@ bool sweep_describe(struct sweep *sweep, struct error *error)
              record->parallel == 1 ? "one" : units_number(record->parallel, 0).text, record->namespace,
              record->context);
     add_remarks(sweep, PLAN_DANGER);
+    add_remarks(sweep, PLAN_UNMET);
     describe_points(sweep);
     describe_time(sweep);
     if (record->until && !describe_until(sweep, error)) {

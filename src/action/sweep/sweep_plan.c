@@ -34,7 +34,7 @@ static void take_remarks(struct sweep_work *work)
 {
     const struct launch *launch = work->launch;
     vec_each (line, &launch->plan)
-        if (line->kind == PLAN_NOTE || (line->kind == PLAN_DANGER && !launch->replaces))
+        if (line->kind == PLAN_NOTE || line->kind == PLAN_UNMET)
             remark(work, line->kind, line->text, line->text);
     vec_each (finding, &launch->findings) {
         const struct check_rule *rule = finding->rule;
