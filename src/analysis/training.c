@@ -6,7 +6,7 @@
 #include "analysis/sample.h"
 
 #define RECENT_STEPS 200
-#define MOST_SAMPLED 65536 /* step times that a median rests on */
+#define MOST_SAMPLED 16384 /* step times that a median rests on */
 
 static double checkpoint_interval(const struct run *run, double *newest)
 {
@@ -74,13 +74,10 @@ double training_seconds_a_step(const struct run *run)
         return NAN;
     size_t count = 0, stride = times->points.count / MOST_SAMPLED + 1;
     double *values = mem_array(times->points.count / stride + 1, sizeof *values), sum = 0;
-    for (size_t at = 0; at < times->points.count; at++) {
-        sum += times->points.items[at].value;
-        /* The offset within each stride moves, so that no rhythm of slow steps is always hit or always missed. */
-        if (at % stride == at / stride % stride)
-            values[count++] = times->points.items[at].value;
-    }
-    double median = sample_median(values, count), mean = sum / (double)times->points.count;
+    /* The offset within each stride moves, so that no rhythm of slow steps is always hit or always missed. */
+    for (size_t at = 0; at < times->points.count; count++, at = count * stride + count % stride)
+        sum += values[count] = times->points.items[at].value;
+    double median = sample_median(values, count), mean = sum / (double)count;
     free(values);
     return !(mean > 0) ? NAN : median < burst && median < mean / 50 ? mean : median;
 }
@@ -230,17 +227,18 @@ static bool has_finite_loss(const struct run *run)
 const struct point *training_turned_non_finite(const struct run *run, const struct metric *metric)
 {
     enum { HABIT_KNOWN = 3, LONG_ENOUGH = 20 };
-    size_t finite = 0, stretch = 0, longest = 0;
-    if (!is_curve(metric) || isfinite(vec_last(&metric->points)->value))
-        return NULL;
-    vec_each (point, &metric->points) {
-        finite += isfinite(point->value) != 0;
-        longest = isfinite(point->value) ? MAX_OF(longest, stretch) : longest;
-        stretch = isfinite(point->value) ? 0 : stretch + 1;
-    }
+    size_t finite = 0, stretch = 0, gap = 0, at = is_curve(metric) ? metric->points.count : 0;
+    for (; at && !isfinite(metric->points.items[at - 1].value); at--)
+        stretch++;
     /* A series is "nan" on the steps, or the ranks, that do not compute it. */
-    bool turned = !finite ? stretch >= LONG_ENOUGH && is_loss(metric) && !has_finite_loss(run)
-                          : stretch >= 2 * longest + 2 && (finite >= HABIT_KNOWN || stretch >= LONG_ENOUGH);
+    for (; at && stretch >= 2 * gap + 2; at--) {
+        bool is_finite = isfinite(metric->points.items[at - 1].value);
+        finite += is_finite;
+        gap = is_finite ? 0 : gap + 1;
+    }
+    bool turned =
+        stretch >= 2 * gap + 2 && (finite ? finite >= HABIT_KNOWN || stretch >= LONG_ENOUGH
+                                          : stretch >= LONG_ENOUGH && is_loss(metric) && !has_finite_loss(run));
     return turned ? &metric->points.items[metric->points.count - stretch] : NULL;
 }
 

@@ -46,6 +46,16 @@ static void add_step_time(struct fold *fold, double seconds, double step)
         fold_add_step(fold, fold_metric(fold, slice_of(METRIC_STEP_TIME), &like), seconds, step);
 }
 
+/* Phases are the log's, though the first step may come from the file that the ranks write to. */
+static void begin_training_phase(struct fold *fold)
+{
+    struct fold_stream *speaker = fold->stream;
+    fold->stream = fold->has_log ? fold_log_of(fold, speaker) : speaker;
+    if (fold->stream->pass == NO_PASS)
+        fold_begin_phase(fold, slice_of(PHASE_TRAINING), slice_of(PHASE_TRAINING), (struct slice){0});
+    fold->stream = speaker;
+}
+
 /* `seconds` is the time of a step if the line says. Ranks and pods print a step in any order, so only the first counts.
  */
 static void reach_step(struct fold *fold, double number, double total, double seconds, bool restarted)
@@ -60,8 +70,8 @@ static void reach_step(struct fold *fold, double number, double total, double se
     if (!(total > 0))
         total = last && last->total > 0 ? last->total : trainer_of(fold)->total > 0 ? trainer_of(fold)->total : NAN;
     /* A banner in the middle of training, such as an epoch's, is a phase that the steps go on in. */
-    if ((!last || run->info.done) && fold->stream->pass == NO_PASS)
-        fold_begin_phase(fold, slice_of(PHASE_TRAINING), slice_of(PHASE_TRAINING), (struct slice){0});
+    if (!last || run->info.done)
+        begin_training_phase(fold);
     if (run->info.done)
         fold_set_done(fold, false);
     if (!run->info.recognized)

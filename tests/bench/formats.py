@@ -15,7 +15,8 @@ from support import genlog  # noqa: E402
 from support.measure import measure  # noqa: E402
 from support.program import BINARY  # noqa: E402
 
-OTHER_FORMATS = ("stream-diffusion.yaml:", "torch-xla.yaml:", "mllog.yaml:")
+OTHER_FORMATS = ("stream-diffusion.yaml:", "torch-xla.yaml:", "mllog.yaml:", "distillation.yaml:", "trainers.yaml:",
+                 "results.yaml:", "quality.yaml:")
 MOST_RATIO = 1.05
 
 

@@ -225,11 +225,22 @@ def test_the_live_view_plots_training_against_the_step(rftop, screen):
     view.wait("step time")
     view.keys("Enter")
     view.wait("it 418/420")
+    view.keys(",", ",")
+    view.wait("step 418 of 420")
 
 
 def test_results_are_the_first_view_of_their_log(rftop, screen):
     view = screen(rftop.write("sweep.log", sweep().text()), size=(80, 24))
     view.wait(re.compile(r"wide TP8 CP1 LNC2 +3600.5 +400 +20.25 +best"), "best of 3 results")
+
+
+def test_the_demo_has_a_training_run(screen):
+    view = screen("demo", size=(160, 48))
+    view.wait("rf-distill")
+    view.keys("/")
+    view.type("rf-distill")
+    view.keys("Enter", "Enter")
+    view.wait("generated", "loss_fake", "next checkpoint in")
 
 
 def test_two_days_are_read_whole(rftop):

@@ -139,6 +139,48 @@ TEST(without_the_tap_buffering_may_be_the_cause)
     expect(NULL, 30 * MINUTE, SILENCE_UNCLEAR, "or compilation");
 }
 
+static void set_training(struct fixture *f, struct training_step *steps, size_t count, nanos pace)
+{
+    set_up(f, 0);
+    f->phase.pass = NO_PASS;
+    for (size_t at = 0; at < count; at++)
+        steps[at] = (struct training_step){.time = (nanos)(at + 1) * pace, .number = (double)at, .total = 192000};
+    BORROW(&f->run.training.steps, steps, count);
+}
+
+TEST(training_waits_by_its_own_pace)
+{
+    struct fixture f;
+    struct training_step steps[10];
+    set_training(&f, steps, COUNT_OF(steps), 5 * SECOND);
+    expect(&f.probe, 3 * MINUTE, SILENCE_HUNG, "no step for 3m");
+    expect(NULL, 25 * MINUTE, SILENCE_HUNG, "no tap");
+    set_training(&f, steps, COUNT_OF(steps), 10 * MINUTE);
+    expect(&f.probe, 15 * MINUTE, SILENCE_NORMAL, "");
+    expect(NULL, 15 * MINUTE, SILENCE_NORMAL, "");
+    expect(&f.probe, 30 * MINUTE, SILENCE_UNCLEAR, "idle");
+    expect(&f.probe, 41 * MINUTE, SILENCE_HUNG, "all ranks idle");
+    set_training(&f, steps, 2, 5 * SECOND); /* the next may compile */
+    expect(&f.probe, 3 * MINUTE, SILENCE_UNCLEAR, "idle");
+}
+
+TEST(a_pod_that_sleeps_after_its_results_has_finished)
+{
+    struct fixture f;
+    struct milestone result = {.moment = 9, .kind = MILESTONE_RESULT};
+    set_up(&f, 0);
+    BORROW(&f.run.training.milestones, &result, 1);
+    expect(&f.probe, HOUR, SILENCE_HUNG, "all ranks idle");
+    expect(NULL, 5 * HOUR, SILENCE_UNCLEAR, "may have finished");
+    for (int rank = 0; rank < 8; rank++)
+        f.ranks[rank].state = RANK_EXITED;
+    expect(&f.probe, HOUR, SILENCE_FINISHED, "finished, pod kept alive");
+    f.phase.moment = 10; /* the next set-up has begun */
+    expect(&f.probe, HOUR, SILENCE_HUNG, "every process idle");
+    f.run.info.done = true;
+    expect(NULL, 2 * HOUR, SILENCE_FINISHED, "finished, pod kept alive for 2h");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -147,6 +189,8 @@ int main(void)
         cmocka_unit_test(compile_blocks_and_long_compilations_are_healthy),
         cmocka_unit_test(ranks_that_spin_are_a_hang_in_the_end),
         cmocka_unit_test(a_rank_that_exits_early_is_named),
+        cmocka_unit_test(training_waits_by_its_own_pace),
+        cmocka_unit_test(a_pod_that_sleeps_after_its_results_has_finished),
         cmocka_unit_test(capturing_is_silent_for_hours),
         cmocka_unit_test(without_the_tap_buffering_may_be_the_cause),
     };

@@ -166,14 +166,19 @@ TEST(every_view_stays_in_its_area_whatever_the_size_keys_and_moment)
     assert_true(file_write(path, trace, strlen(trace), 0600, &(struct error){0}));
     mem_replace(&demo->identity.directory, directory);
     setenv("XDG_STATE_HOME", directory, 1);
-    while (!demo->finished)
+    struct session *training =
+        session_open_demo_training(loop, &settings, "training", SESSION_KEEP_LINES, &(struct error){0});
+    while (!demo->finished || !training->finished)
         loop_turn(loop);
     for (const struct registered_view *entry = view_registry; entry->view; entry++) {
         shake(entry, loop, demo, demo->run, scripts[0].run, &seed);
+        if (entry->key == '1')
+            shake(entry, loop, training, training->run, training->run, &seed);
         for (size_t i = 0; i < COUNT_OF(scripts); i++)
             shake(entry, loop, NULL, scripts[i].run, scripts[1 - i].run, &seed);
     }
     session_close(demo);
+    session_close(training);
     loop_free(loop);
     unlink(path);
     rmdir(directory);

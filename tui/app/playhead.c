@@ -52,6 +52,17 @@ static void offer_blocks(struct search *search, const struct series *series, boo
         }
 }
 
+/* In training a step stands for a block, and a checkpoint for a prompt. */
+static void offer_training(struct search *search, const struct training *training, bool checkpoints)
+{
+    size_t until = RUN_COUNT_UNTIL(&training->steps, search->from);
+    for (size_t at = until - MIN_OF(until, 2); !checkpoints && at <= until && at < training->steps.count; at++)
+        offer(search, training->steps.items[at].moment);
+    vec_each (milestone, &training->milestones)
+        if (milestone->kind == (checkpoints ? MILESTONE_CHECKPOINT : MILESTONE_RESULT))
+            offer(search, milestone->moment);
+}
+
 bool playhead_jump(struct playhead *playhead, const struct run *run, enum landmark landmark, int direction)
 {
     struct search search = {playhead_moment(playhead, run), 0, direction};
@@ -65,6 +76,7 @@ bool playhead_jump(struct playhead *playhead, const struct run *run, enum landma
     } else {
         vec_each (pass, &run->passes)
             offer_blocks(&search, pass_lead_series(pass), landmark == LANDMARK_PROMPT);
+        offer_training(&search, &run->training, landmark == LANDMARK_PROMPT);
     }
     if (!search.found)
         return false;

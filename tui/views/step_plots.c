@@ -17,6 +17,7 @@ struct bins {
     const struct plot_window *window;
     size_t slots;
     double *raw, *smooth, *weights;
+    size_t slot, first_index, end_index; /* that was last added to, and steps that fall in it */
 };
 
 static struct bins bins_new(const struct plot_window *window, size_t slots)
@@ -42,15 +43,20 @@ static size_t slot_of(const struct plot_window *window, size_t slots, size_t ind
 
 static void bins_add(struct bins *bins, size_t index, double raw, double smooth)
 {
-    size_t slot = slot_of(bins->window, bins->slots, index), low = slot & ~(size_t)1;
+    if (index < bins->first_index || index >= bins->end_index) { /* most points share the last one's slot */
+        size_t steps = bins->window->slots;
+        bins->slot = slot_of(bins->window, bins->slots, index);
+        bins->first_index = index;
+        bins->end_index = bins->window->first + ((bins->slot + 1) * steps + bins->slots - 1) / bins->slots;
+    }
+    size_t slot = bins->slot, low = slot & ~(size_t)1;
     if (bins->slots < bins->window->slots && low + 1 < bins->slots) {
-        bins->raw[low] = fmin(bins->raw[low], raw);
-        bins->raw[low + 1] = fmax(bins->raw[low + 1], raw);
+        bins->raw[low] = raw > bins->raw[low] ? bins->raw[low] : raw;
+        bins->raw[low + 1] = raw < bins->raw[low + 1] ? bins->raw[low + 1] : raw;
     } else {
         bins->raw[slot] = raw;
     }
-    double before = bins->weights[slot]++ ? bins->smooth[slot] : 0;
-    bins->smooth[slot] = before + (smooth - before) / bins->weights[slot];
+    bins->smooth[slot] = smooth + (bins->weights[slot]++ ? bins->smooth[slot] : 0);
 }
 
 /* The mean of the last `length` values. */
@@ -100,12 +106,16 @@ static void fill(struct bins *bins, const struct run *run, const struct metric *
         double level = smooth(&smoother, point->value);
         while (own && index + 1 < training->steps.count && steps[index + 1].moment <= point->moment)
             index++;
-        size_t place = find_step(training, index, point->step, own ? MOST_OUT_OF_STEP : SIZE_MAX);
+        size_t place = steps[index].number == point->step
+                           ? index
+                           : find_step(training, index, point->step, own ? MOST_OUT_OF_STEP : SIZE_MAX);
         index = own ? index : place;
         bool is_beyond = !own && (point->step < steps[0].number || point->step > vec_last(&training->steps)->number);
         if (place >= bins->window->first && place < end && !is_beyond)
             bins_add(bins, place, point->value, level);
     }
+    for (size_t slot = 0; slot < bins->slots; slot++)
+        bins->smooth[slot] /= fmax(bins->weights[slot], 1);
 }
 
 static size_t last_filled(const double *values, size_t slot)
@@ -139,8 +149,8 @@ static void draw_title(const struct step_plots *plots, const struct metric *metr
     else if (turned)
         plot_item(canvas, &edge, ROLE_BAD | STYLE_BOLD, "not finite since step %.0f", turned->step);
     else if (!plots->window->has_cursor)
-        plot_item(canvas, &edge, ROLE_TEXT, "%s %s %s", plot_stroke_sample(STROKE_HEAVY),
-                  samples > 1 ? "smoothed" : "last", metric_format(metric, level).text);
+        plot_item(canvas, &edge, ROLE_TEXT, "%s%s %s", samples > 1 ? plot_stroke_sample(STROKE_HEAVY) : "",
+                  samples > 1 ? " smoothed" : "last", metric_format(metric, level).text);
     const double *baseline = plot->curves[1].values;
     if (!isnan(baseline[last_filled(baseline, slot)]))
         plot_item(canvas, &edge, ROLE_BASELINE, "%s baseline %s", plot_stroke_sample(STROKE_DASHED),
@@ -159,15 +169,16 @@ static void draw_plot(const struct step_plots *plots, int which, struct canvas *
     fill(&own, plots->run, metric, true);
     if (base)
         fill(&other, plots->run, base, false);
-    struct plot plot = {
-        .slots = slots,
-        .line = own.raw,
-        .curves = {{own.smooth, STROKE_HEAVY, ROLE_MEDIAN}, {other.smooth, STROKE_DASHED, ROLE_BASELINE}},
-        .sparse = true,
-        .style = metric_plots_style(which % (METRIC_PLOTS - 1)),
-        .extent = EXTENT_EMPTY,
-        .log = window->log,
-        .cursor = window->has_cursor ? slot_of(window, slots, window->cursor) : PLOT_NO_CURSOR};
+    bool smoothed = metric_smoothing(metric, metric->points.count) > 1;
+    struct plot plot = {.slots = slots,
+                        .line = own.raw,
+                        .curves = {{smoothed ? own.smooth : NULL, STROKE_HEAVY, ROLE_MEDIAN},
+                                   {other.smooth, STROKE_DASHED, ROLE_BASELINE}},
+                        .sparse = true,
+                        .style = metric_plots_style(which % (METRIC_PLOTS - 1)),
+                        .extent = EXTENT_EMPTY,
+                        .log = window->log,
+                        .cursor = window->has_cursor ? slot_of(window, slots, window->cursor) : PLOT_NO_CURSOR};
     double most = metric == training_step_times(plots->run) && !window->log
                       ? COMPILE_FACTOR * training_seconds_a_step(plots->run)
                       : NAN;

@@ -11,6 +11,8 @@
 #include "tui/widgets/plot.h"
 
 #define LEAST_PLOT_ROWS 5
+#define LEAST_ROOM 32
+#define ROOM_SHARE 8
 #define MOST_STEPS_SHOWN ((size_t)RUN_MAX_POINTS)
 #define MOST_CHECKPOINTS_LISTED 200
 
@@ -62,7 +64,10 @@ static size_t list_curves(const struct run *run, const struct metric **curves)
 static void place_window(struct training_view *view, const struct run *run)
 {
     size_t count = run->training.steps.count;
-    plot_window_place(&view->window, count, run_is_over(run) ? count : 0, MOST_STEPS_SHOWN);
+    size_t stride = LEAST_ROOM; /* the axis grows by jumps, so that most steps leave the plots where they are */
+    while (stride * ROOM_SHARE < count)
+        stride *= 2;
+    plot_window_place(&view->window, count, run_is_over(run) ? count : (count / stride + 1) * stride, MOST_STEPS_SHOWN);
 }
 
 static void draw_caption(const struct training_view *view, const struct view_data *data, const struct figures *figures,
@@ -127,7 +132,7 @@ static void draw_details(struct training_view *view, const struct run *run, cons
     if (view->warnings.count)
         sheet_heading(&sheet, "Warnings");
     vec_each (warning, &view->warnings)
-        sheet_paragraph(&sheet, "!", ROLE_WARN, warning->message);
+        sheet_paragraph(&sheet, "! ", ROLE_WARN, warning->message);
     write_pace(&sheet, run, &figures->pace);
     if (figures->curve_count)
         sheet_heading(&sheet, "Curves, smoothed");

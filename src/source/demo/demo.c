@@ -56,22 +56,43 @@ static void play(void *context)
     session_end(session, NULL, NULL);
 }
 
-struct session *session_open_demo(struct loop *loop, const struct settings *settings, unsigned flags,
-                                  struct error *error)
+/* Takes the lines. */
+static struct session *open_tracks(struct loop *loop, const struct settings *settings, const char *name, unsigned flags,
+                                   demo_lines log, demo_lines telemetry, struct error *error)
 {
     struct session *session = session_new(loop, settings, flags, error);
-    if (!session)
+    if (!session) {
+        demo_lines_free(&log);
+        demo_lines_free(&telemetry);
         return NULL;
+    }
     struct demo_source *source = mem_alloc(sizeof *source);
-    session_set_source(session, SOURCE_DEMO, "demo (generated)", close_demo, source);
+    session_set_source(session, SOURCE_DEMO, name, close_demo, source);
     *source = (struct demo_source){.session = session, .began = clock_steady()};
-    source->log = (struct track){session_add_stream(session, NULL, session_spool(session)), demo_generate()};
+    source->log = (struct track){session_add_stream(session, NULL, session_spool(session)), log};
     source->telemetry = (struct track){
         session_add_stream(session, &(struct stream_identity){STREAM_TELEMETRY, "telemetry"}, session_spool(session)),
-        demo_generate_telemetry(&source->log.lines)};
-    demo_add_stacks(&source->telemetry.lines, &source->log.lines);
+        telemetry};
     source->run_began = clock_wall() - vec_last(&source->log.lines)->time;
     session->status.state = LINK_LIVE;
     timer_start(&source->timer, loop, 0, play, source);
+    return session;
+}
+
+struct session *session_open_demo(struct loop *loop, const struct settings *settings, unsigned flags,
+                                  struct error *error)
+{
+    demo_lines log = demo_generate(), telemetry = demo_generate_telemetry(&log);
+    demo_add_stacks(&telemetry, &log);
+    return open_tracks(loop, settings, "demo (generated)", flags, log, telemetry, error);
+}
+
+struct session *session_open_demo_training(struct loop *loop, const struct settings *settings, const char *source,
+                                           unsigned flags, struct error *error)
+{
+    struct session *session =
+        open_tracks(loop, settings, source, flags, demo_generate_training(), (demo_lines){0}, error);
+    if (session)
+        mem_replace(&session->identity.job, "rf-distill");
     return session;
 }

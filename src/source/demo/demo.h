@@ -16,10 +16,14 @@ demo_lines demo_generate(void);
 demo_lines demo_generate_telemetry(const demo_lines *log);
 /* Adds the ranks' stacks and samples to those. */
 void demo_add_stacks(demo_lines *telemetry, const demo_lines *log);
+demo_lines demo_generate_training(void);
 void demo_lines_free(demo_lines *lines);
 
 /* Opens the generated run. */
 struct session *session_open_demo(struct loop *loop, const struct settings *settings, unsigned flags,
                                   struct error *error);
+/* Opens a generated training run, under that name. */
+struct session *session_open_demo_training(struct loop *loop, const struct settings *settings, const char *source,
+                                           unsigned flags, struct error *error);
 
 #endif

@@ -142,5 +142,6 @@ bool demo_board_open(struct sessions *sessions, unsigned flags, struct error *er
         opened = sessions_open(sessions, &(struct session_request){source, .flags = flags, open_scene}, error);
         free(source);
     }
-    return opened;
+    struct session_request training = {"rf-distill (generated)", .flags = flags, session_open_demo_training};
+    return opened && sessions_open(sessions, &training, error);
 }
