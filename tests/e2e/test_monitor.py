@@ -51,7 +51,7 @@ def test_the_identity_and_the_headline_are_in_every_view(screen, log):
     view = screen("rf.log", size=(80, 24))
     view.wait("Safe targets")
     for tab, sign in (("Live", "DiT ms"), ("Ranks", "inferred"), ("NEFFs", "gpsimd"), ("Log", "Run dir"),
-                      ("Runs", "No runs yet")):
+                      ("Runs", "No runs yet"), ("Frames", "Enter fetches")):
         view.open(tab)
         rows = view.wait(sign, "succeeded", "q quit").splitlines()
         assert all(part in rows[0] for part in ("rf.log", "wide-latent@5eed00c", "8 ranks"))
@@ -59,7 +59,7 @@ def test_the_identity_and_the_headline_are_in_every_view(screen, log):
     view.keys("Tab")
     view.wait("DiT ms")
     view.keys("BTab")
-    view.wait("No runs yet")
+    view.wait("Enter fetches")
     assert view.quit() == 0
 
 

@@ -104,7 +104,7 @@ class Screen:
         self.tmux("send-keys", "-H", *(f"{byte:x}" for byte in text.encode()))
 
     def open(self, tab):
-        pattern = re.compile(rf"(?<!\S)(\d) {tab}\b")
+        pattern = re.compile(rf"(?<!\S)(\w) {tab}\b")
         self.keys(pattern.search(self.wait(pattern))[1])
 
     def resize(self, columns, rows):
