@@ -103,6 +103,18 @@ def test_a_bad_point_is_stopped_early_and_no_good_one(cluster, rftop):
     assert "hours), at " in again and "as in 2 earlier runs" in again
 
 
+def test_a_training_job_is_stopped_against_a_baseline(cluster, rftop):
+    def steps(loss):
+        return "".join(f"{{'loss': {loss + step % 3 / 1000}, 'learning_rate': 1e-05, 'epoch': {step / 100}}}\n"
+                       for step in range(1, 81))
+    (cluster.models / "steps").write_text(steps(1.5))
+    rftop.run("sweep", "--name", "fit", "--vary", "LR=1", "--stop-below", 10, "--objective", "loss", "--yes",
+              "--baseline", rftop.write("base.log", steps(1)),
+              rftop.write("job.yaml", yaml.safe_dump(script_job("cat /var/mdl/steps; gate never"))), timeout=PATIENCE)
+    [point] = rftop.json("report", "sweep/fit")["points"]
+    assert (point["status"], point["objective"]) == ("stopped", "loss") and "worse than the baseline" in point["reason"]
+
+
 def test_a_detached_sweep_is_stopped_and_only_its_own_job_deleted(cluster, rftop):
     rftop.run("sweep", "--name", "away", "--repeat", 3, "--parallel", 2, "--detach", "--yes",
               manifest(rftop, HOLD="10 100"))
