@@ -46,7 +46,7 @@ def await_frame(term, began, cpu_before):
 
 
 def press(term, key):
-    """A repaint follows the key, to show when it is done. Hard on the heels of an Esc it would be read as one with it."""
+    """A repaint follows the key, to show when it is done. Straight after an Esc it would be read as part of that."""
     term.read().clear()
     began, cpu_before = time.perf_counter(), cpu_seconds(term.process.pid)
     term.send(key.encode())
@@ -165,8 +165,8 @@ def main():
         with tempfile.TemporaryDirectory() as directory:
             met.append(parts[name](Program(pathlib.Path(directory))))
     if not all(met):
-        sys.exit(f"missed: {MOST_MS} ms for a frame; {MOST_MB} MB and {MOST_PERCENT}% of a core, with one watch of each "
-                 "kind and one run of the plugin")
+        sys.exit(f"missed: {MOST_MS} ms for a frame; {MOST_MB} MB and {MOST_PERCENT}% of a core, with one watch of "
+                 "each kind and one run of the plugin")
 
 
 if __name__ == "__main__":

@@ -59,7 +59,8 @@ def test_marked_runs_are_overlaid_and_compared_and_all_have_a_trend_and_a_grid(s
     view.keys("End", "x", "Up", "Up", "Space")
     view.wait("2 marked runs", re.compile(r"━ bench day01 +8.00"), re.compile(r"═ bench day03 +14.00"), "════", "━━━━")
     view.keys("v")
-    text = view.wait(re.compile(r"day01 +m-trn2 +8.00 +- reference"), re.compile(r"day03 +l-trn2 +14.00 +\+75.0% faster"))
+    text = view.wait(re.compile(r"day01 +m-trn2 +8.00 +- reference"),
+                     re.compile(r"day03 +l-trn2 +14.00 +\+75.0% faster"))
     assert "LATENT_W" not in row_of(text, "verdict") and "rests on the noise between prompts" in text
     view.keys("Escape")
     view.wait_gone("marked")
@@ -156,7 +157,8 @@ def test_the_demo_has_a_board_with_a_history_and_leaves_nothing_behind(rftop, sc
     text = view.wait("demo (generated)", "1 in trouble", re.compile("hung\\? .* no block for 6m"),
                      re.compile("compiling .* 3 neuronx-cc"), re.compile("pending .* Unschedulable"),
                      re.compile("failed .* device-oom on rank 5"), re.compile(r"running .* \+\d.* left"),
-                     re.compile(r"shape .* 4/6 ended, 1 pending, 1 queued"), re.compile(r"└ shape-6 .* 112 +5 .* queued"))
+                     re.compile(r"shape .* 4/6 ended, 1 pending, 1 queued"),
+                     re.compile(r"└ shape-6 .* 112 +5 .* queued"))
     assert "day01" not in text
     view.keys("End", "m")
     view.type("a note of my own\r")
