@@ -24,9 +24,11 @@ from support.program import Program, wait_for  # noqa: E402
 MOST_PERCENT, MOST_MEGABYTES, DAY = {8: 1, 64: 2}, 2, 86400
 LAUNCHER = """
 import os, subprocess, sys
-writer = 'while sleep 1.5; do echo "  block  1: DiT  1158.2 ms  VAE  337.9 ms  12 frames   8.02 fps"; done'
+writer = '''import time
+while not time.sleep(1.5):
+    print("  block  1: DiT  1158.2 ms  VAE  337.9 ms  12 frames   8.02 fps", flush=True)'''
 for rank in range(int(sys.argv[1])):
-    last = subprocess.Popen(["tail", "-f", "/dev/null", "-s", "1000"] if rank else ["sh", "-c", writer],
+    last = subprocess.Popen(["tail", "-f", "/dev/null", "-s", "1000"] if rank else ["python3", "-c", writer],
                             env={**os.environ, "RANK": str(rank), "LOCAL_RANK": str(rank)})
 last.wait()
 """

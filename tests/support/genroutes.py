@@ -4,7 +4,7 @@ import random
 PRELUDE = """export PATH=/var/mdl/standin/bin:$PATH PROFILE_E2E_PIPELINE=1 PYTHONUNBUFFERED=1
 export STANDIN_SPEED=250 STANDIN_PROMPTS=3
 run="torchrun --nproc_per_node 2 e2e_pipeline.py --output_folder /tmp/out"; keep="T5:|block +[0-9]|FAILED|Error"
-mkdir -p /tmp/results; cd /tmp/results; gate start
+set +e; mkdir -p /tmp/results; cd /tmp/results; gate start
 """
 BANNERS = ["=== [2/3] CLEAN RUN ===", "=== [3/3] PROFILED RUN ===", "=== TIMED RUN ===", "=== something new ===",
            "════ RENDER ════"]
