@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "base/redact.h"
 #include "kube/credentials.h"
 #include "kube/endpoint.h"
+#include "kube/explain.h"
 
 #define DEFAULT_TIMEOUT (30 * SECOND)
 #define READ_PATIENCE (8 * SECOND) /* for the first sign of a reply to a read */
@@ -130,67 +130,17 @@ static void dispatch(void *context)
     }
 }
 
-/* Masked before it is cut, since a part of a secret is not known for one. */
-static void add_words(struct buf *out, struct slice words)
-{
-    enum { MOST = 700 };
-    struct buf masked = {0};
-    redact_add_safe(&masked, words);
-    text_add_safe(out, buf_text(&masked), MIN_OF(masked.length, MOST));
-    buf_free(&masked);
-}
-
-static void explain(const struct client *client, const char *verb, const char *resource, int status, struct slice body,
-                    struct error *error)
-{
-    cJSON *json = json_parse(body.data ? body.data : "", body.length, &(struct error){0});
-    struct slice words = slice_trim(json_text(json, "message") ? slice_of(json_text(json, "message")) : body);
-    struct buf safe = {0};
-    add_words(&safe, words);
-    const char *said = safe.length ? safe.data : "no reason given";
-    if (status == 401)
-        error_format(error, STATUS_CLUSTER,
-                     "the cluster did not accept the credentials of context \"%s\" (401). Log in again.",
-                     client->config.context);
-    else if (status == 403)
-        error_format(error, STATUS_CLUSTER,
-                     "not allowed to %s %s in namespace \"%s\" (403: %s). rftop-cluster(7) has the Role to ask for.",
-                     verb, resource, client->config.namespace, said);
-    else if (status == 429 || status >= 500 || status < 400)
-        error_format(error, STATUS_CLUSTER, "the cluster could not %s %s (%d: %s)", verb, resource, status, said);
-    else
-        error_format(error, STATUS_FAILED, "%s", said);
-    buf_free(&safe);
-    cJSON_Delete(json);
-}
-
 void kube_explain(const struct kube *kube, const char *verb, const char *resource, int status, struct slice body,
                   struct error *error)
 {
-    explain(kube->client, verb, resource, status, body, error);
-}
-
-/* For the everyday faults, libcurl's words are obscure, and differ from one try to the next. */
-static const char *plain_words(const char *why, CURLcode code)
-{
-    if (code == CURLE_COULDNT_CONNECT)
-        return "it accepts no connection";
-    bool dropped = code == CURLE_PARTIAL_FILE || code == CURLE_GOT_NOTHING || strstr(why, "SSL_ERROR_SYSCALL") ||
-                   strstr(why, "unexpected eof") || strstr(why, "reset by peer");
-    return dropped ? "the connection was dropped" : why;
+    explain_refusal(&kube->client->config, verb, resource, status, body, error);
 }
 
 static void fail_to_reach(struct kube_call *call, const char *why, CURLcode code)
 {
     const struct client *client = call->client;
     struct kube_reply reply = {0};
-    bool distrusted = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE;
-    error_format(&reply.error, STATUS_CLUSTER, "cannot reach the cluster at %s%s: %s. Check %s context \"%s\".",
-                 client->endpoint.shown, *client->endpoint.proxy ? " through its proxy" : "", plain_words(why, code),
-                 distrusted                      ? "the certificate authority and server name of"
-                 : code == CURLE_SSL_CERTPROBLEM ? "the client certificate and key of"
-                                                 : "the network or VPN, and",
-                 client->config.context);
+    explain_no_reply(&client->config, &client->endpoint, why, code, &reply.error);
     finish(call, &reply);
 }
 
@@ -236,7 +186,7 @@ static void on_reply(void *context, const struct http_response *response)
         return;
     reply.json = body.length ? json_parse(body.data, body.length, &(struct error){0}) : NULL;
     if (!reply.ok) {
-        explain(call->client, call->verb, call->resource, reply.status, body, &reply.error);
+        explain_refusal(&call->client->config, call->verb, call->resource, reply.status, body, &reply.error);
     } else if (!call->data && !cJSON_IsObject(reply.json)) {
         reply.ok = error_set(&reply.error, STATUS_CLUSTER,
                              "%s did not answer as Kubernetes does. Check the server of context \"%s\", and any proxy.",
@@ -534,34 +484,9 @@ bool kube_read_only(const struct kube *kube)
     return kube->client->read_only;
 }
 
-const char *kube_plugin_env(const struct kube *kube, const char *name)
+const cJSON *kube_plugin(const struct kube *kube)
 {
-    const cJSON *item;
-    const char *value = NULL;
-    cJSON_ArrayForEach (item, json_at(kube->client->config.plugin, "env"))
-        if (text_equal(json_text(item, "name"), name))
-            value = json_text(item, "value");
-    return value;
-}
-
-char *kube_aws_region(const struct kube *kube)
-{
-    const cJSON *word;
-    cJSON_ArrayForEach (word, json_at(kube->client->config.plugin, "args")) {
-        const char *text = json_text_or(word, "", "");
-        if (text_starts(text, "--region="))
-            return mem_strdup(text + strlen("--region="));
-        if (text_equal(text, "--region"))
-            return mem_strdup(json_text(word->next, ""));
-    }
-    const char *region = kube_plugin_env(kube, "AWS_REGION");
-    region = region ? region : kube_plugin_env(kube, "AWS_DEFAULT_REGION");
-    const char *server = kube_server(kube), *end = strstr(server, ".eks.amazonaws.com"), *start = end;
-    if (region || !end)
-        return mem_strdup(region);
-    while (start > server && start[-1] != '.')
-        start--;
-    return mem_strndup(start, (size_t)(end - start));
+    return kube->client->config.plugin;
 }
 
 const char *kube_plugin_prompt(const struct kube *kube)

@@ -33,10 +33,7 @@ const char *kube_context(const struct kube *kube);
 const char *kube_namespace(const struct kube *kube);
 const char *kube_server(const struct kube *kube); /* its URL, without credentials */
 bool kube_read_only(const struct kube *kube);
-/* The AWS region that the kubeconfig's credential plugin or EKS address names, for the caller to free; or NULL. */
-char *kube_aws_region(const struct kube *kube);
-/* A variable that the kubeconfig sets for its credential plugin, such as AWS_PROFILE; or NULL. */
-const char *kube_plugin_env(const struct kube *kube, const char *name);
+const cJSON *kube_plugin(const struct kube *kube); /* the kubeconfig's "exec" entry, or NULL */
 /* What the credential plugin has said while it is still running, such as where to log in; or NULL. */
 const char *kube_plugin_prompt(const struct kube *kube);
 

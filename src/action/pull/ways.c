@@ -4,6 +4,7 @@
 
 #include "action/pull/helper.h"
 #include "base/file.h"
+#include "kube/aws_hints.h"
 #include "s3/bucket.h"
 
 enum pull_via way_via(enum way way)
