@@ -107,7 +107,7 @@ static struct video_survey *measure(const struct invocation *invocation, const s
     videos_fetch(invocation, session);
     videos_fetch(invocation, baseline);
     struct video_survey *survey = videos_measure(invocation, session, baseline);
-    char *place = survey ? NULL : session_video_place(session);
+    char *place = survey ? NULL : session_video_place(session).path;
     if (!survey)
         error_format(
             error, STATUS_USAGE,

@@ -63,14 +63,15 @@ void videos_fetch(const struct invocation *invocation, const struct session *ses
 struct video_survey *videos_measure(const struct invocation *invocation, const struct session *session,
                                     const struct session *baseline)
 {
-    char *place = session_video_place(session), *base_place = baseline ? session_video_place(baseline) : NULL;
-    struct video_survey *survey =
-        place && (base_place || !baseline) ? video_survey_start(invocation->loop, place, base_place, NULL, NULL) : NULL;
+    struct video_place place = session_video_place(session), base_place = session_video_place(baseline);
+    struct video_survey *survey = place.path && (base_place.path || !baseline)
+                                      ? video_survey_start(invocation->loop, place, base_place, NULL, NULL)
+                                      : NULL;
     if (survey && video_survey_busy(survey) && survey->videos.count > 1 && isatty(STDERR_FILENO))
         cli_say("decoding %zu videos.", survey->videos.count);
     while (survey && video_survey_busy(survey))
         loop_turn(invocation->loop);
-    free(place);
-    free(base_place);
+    free(place.path);
+    free(base_place.path);
     return survey;
 }

@@ -85,6 +85,7 @@ void session_close(struct session *session)
     for (size_t at = 0; at < COUNT_OF(texts); at++)
         free(texts[at]);
     vec_free(&session->stack_takers);
+    video_sources_free(&identity->packed_videos);
     cJSON_Delete(identity->manifest);
     free(session);
 }

@@ -8,6 +8,7 @@
 #include "base/settings.h"
 #include "model/run.h"
 #include "session/stream.h"
+#include "video/video_files.h"
 
 enum session_flags {
     SESSION_FOLLOW = 1,     /* go on as the source grows; otherwise stop at what it holds now */
@@ -45,12 +46,13 @@ struct session_identity {
     enum source_kind kind;
     char *name; /* "job/rolling-forcing", or a file's name; never NULL */
     char *context, *server, *namespace, *job, *pod, *container;
-    char *node, *image_id; /* where the benchmark's container ran, and from which image */
-    char *recording;       /* the ID that run/ID takes */
-    char *directory;       /* a run directory on this machine */
-    char *videos;          /* that directory if it holds videos, or a video that was given as the source */
-    char *run_directory;   /* its name, also once it has been imported */
-    cJSON *manifest;       /* the Job as the server gave it; it may hold secrets */
+    char *node, *image_id;       /* where the benchmark's container ran, and from which image */
+    char *recording;             /* the ID that run/ID takes */
+    char *directory;             /* a run directory on this machine */
+    char *videos;                /* that directory if it holds videos, or the tarball that does, or the one video */
+    video_sources packed_videos; /* those of that tarball */
+    char *run_directory;         /* its name, also once it has been imported */
+    cJSON *manifest;             /* the Job as the server gave it; it may hold secrets */
 };
 
 enum session_event {
@@ -162,7 +164,7 @@ void session_restart(struct session *session);
 
 #define SESSION_EXPECTED                                                                                              \
     "Expected a benchmark's log, with lines such as \"block  1: DiT 1158.2 ms  VAE 337.9 ms  12 frames  8.02 fps\", " \
-    "a "                                                                                                              \
-    "run directory, per_neff_mfu.txt or tflops_report.json. For another kind of log, give its rules with --format."
+    "\"step 7 loss=2.31\" or \"RESULT NAME fps=17.9\"; a run directory, per_neff_mfu.txt or tflops_report.json. "     \
+    "For another kind of log, give its rules with --format."
 
 #endif

@@ -7,7 +7,6 @@
 #include "base/child.h"
 #include "base/file.h"
 #include "base/redact.h"
-#include "video/video_files.h"
 
 #define PATIENCE (2 * MINUTE) /* with no frame */
 enum { PIECE_BYTES = 1 << 20, LONGEST_REASON = 120 };
@@ -121,7 +120,7 @@ static void on_exited(void *context, const struct child_result *result)
     advance(side->decoder);
 }
 
-static bool start_side(struct side *side, const char *path, struct error *error)
+static bool start_side(struct side *side, const struct video_source *source, struct error *error)
 {
     const struct decoder_spec *spec = &side->decoder->spec;
     int ends[2];
@@ -131,7 +130,10 @@ static bool start_side(struct side *side, const char *path, struct error *error)
     side->pipe = ends[0];
     file_set_async(ends[0]);
     fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-    char *input = mem_printf("file:%s", path);
+    /* A copy has no name, so it is ffmpeg's standard input. As "pipe:" it could not seek to an mp4's index. */
+    char *input = mem_printf("file:%s", source->copy < 0 ? source->path : "/dev/stdin");
+    if (source->copy >= 0)
+        lseek(source->copy, 0, SEEK_SET);
     char *filters = mem_printf(FILTERS, spec->first, spec->count ? spec->first + spec->count : INT32_MAX);
     const char *const argv[] = {"ffmpeg",
                                 "-nostdin",
@@ -140,7 +142,7 @@ static bool start_side(struct side *side, const char *path, struct error *error)
                                 "-protocol_whitelist",
                                 "file",
                                 "-f",
-                                video_container(path),
+                                video_container(source->path),
                                 "-i",
                                 input,
                                 "-filter_complex",
@@ -156,10 +158,10 @@ static bool start_side(struct side *side, const char *path, struct error *error)
                                 "image2pipe",
                                 "pipe:1",
                                 NULL};
-    side->child = child_start(
-        side->decoder->loop,
-        &(struct child_spec){argv, .done = on_exited, .context = side, .descriptors = (const int[]){-1, ends[1], -1}},
-        error);
+    side->child = child_start(side->decoder->loop,
+                              &(struct child_spec){argv, .done = on_exited, .context = side,
+                                                   .descriptors = (const int[]){source->copy, ends[1], -1}},
+                              error);
     if (!side->child && errno == ENOENT)
         error_format(error, STATUS_FAILED, DECODER_NO_FFMPEG);
     close(ends[1]);
@@ -175,7 +177,7 @@ struct decoder *decoder_start(struct loop *loop, const struct decoder_spec *spec
     struct decoder *decoder = mem_alloc(sizeof *decoder);
     *decoder = (struct decoder){loop, *spec, {{decoder, .pipe = -1}, {decoder, .pipe = -1}}, spec->first};
     for (int at = 0; at < VIDEO_SIDES; at++)
-        if (spec->paths[at] && !start_side(&decoder->sides[at], spec->paths[at], error)) {
+        if (spec->sources[at].path && !start_side(&decoder->sides[at], &spec->sources[at], error)) {
             decoder_free(decoder);
             return NULL;
         }

@@ -7,14 +7,15 @@
 #include "base/error.h"
 #include "base/loop.h"
 #include "video/frame.h"
+#include "video/video_files.h"
 
 #define DECODER_NO_FFMPEG "videos are decoded by ffmpeg, which is not on PATH. Install the ffmpeg package."
 
 enum video_side { SIDE_OWN, SIDE_BASE, VIDEO_SIDES };
 
 struct decoder_spec {
-    const char *paths[VIDEO_SIDES]; /* the baseline's may be NULL */
-    int first, count;               /* which frames; a count of 0 for all the rest */
+    struct video_source sources[VIDEO_SIDES]; /* borrowed; the baseline's path may be NULL */
+    int first, count;                         /* which frames; a count of 0 for all the rest */
     /* A side that has ended, or is absent, has no pixels. This must not free the decoder. */
     void (*frames)(void *context, int number, const struct frame frames[VIDEO_SIDES]);
     /* Called once. Each problem is NULL, or why that side was not read whole, safe to print. It must free the decoder.

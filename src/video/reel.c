@@ -41,7 +41,12 @@ static void load(struct reel *reel, const struct video *video, int number)
     reel->last = last;
     reel->first = first;
     reel->count = count;
-    struct decoder_spec spec = {{files[SIDE_OWN].path, files[SIDE_BASE].path}, first, count, on_frames, on_ended, reel};
+    struct decoder_spec spec = {{video_file_source(&files[SIDE_OWN]), video_file_source(&files[SIDE_BASE])},
+                                first,
+                                count,
+                                on_frames,
+                                on_ended,
+                                reel};
     reel->decoder = decoder_start(reel->loop, &spec, &reel->error);
 }
 

@@ -2,12 +2,18 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/redact.h"
 #include "video/video_files.h"
 
 enum { MOST_STILLS = 4 * SURVEY_STILLS };
+
+struct video_source video_file_source(const struct video_file *file)
+{
+    return (struct video_source){file->path, file->path ? file->copy : -1};
+}
 
 double video_sharpness(const struct video_file *file)
 {
@@ -76,7 +82,8 @@ static void measure_next(struct video_survey *survey)
     if (survey->measured == survey->videos.count)
         return;
     const struct video_file *files = survey->videos.items[survey->measured].files;
-    struct decoder_spec spec = {{files[SIDE_OWN].path, files[SIDE_BASE].path}, 0, 0, on_frames, on_ended, survey};
+    struct decoder_spec spec = {
+        {video_file_source(&files[SIDE_OWN]), video_file_source(&files[SIDE_BASE])}, 0, 0, on_frames, on_ended, survey};
     survey->stride = 1;
     survey->decoder = decoder_start(survey->loop, &spec, &survey->error);
 }
@@ -107,21 +114,22 @@ static char *safe_name(const char *place, const char *path)
     return buf_take(&name);
 }
 
-static size_t count_named(const strings *paths, const char *name)
+static size_t count_named(const video_sources *sources, const char *name)
 {
     size_t count = 0;
-    vec_each (path, paths)
-        count += text_equal(file_base_name(*path), name);
+    vec_each (source, sources)
+        count += text_equal(file_base_name(source->path), name);
     return count;
 }
 
 /* By its path below the run's directory; or by its file's name, where each run has only one of that name. A video that
  * was given as a file goes with the other run's only one, whatever they are called. */
-static struct video *partner_of(struct video_survey *survey, const strings paths[VIDEO_SIDES], const char *base_path)
+static struct video *partner_of(struct video_survey *survey, const video_sources sources[VIDEO_SIDES],
+                                const char *base_path)
 {
     const char *name = file_base_name(base_path);
-    bool given = text_equal(base_path, survey->places[SIDE_BASE]) && paths[SIDE_OWN].count == 1;
-    bool unique = count_named(&paths[SIDE_OWN], name) == 1 && count_named(&paths[SIDE_BASE], name) == 1;
+    bool given = text_equal(base_path, survey->places[SIDE_BASE]) && sources[SIDE_OWN].count == 1;
+    bool unique = count_named(&sources[SIDE_OWN], name) == 1 && count_named(&sources[SIDE_BASE], name) == 1;
     vec_each (video, &survey->videos) {
         const char *path = video->files[SIDE_OWN].path;
         if (path && !video->files[SIDE_BASE].path &&
@@ -132,28 +140,32 @@ static struct video *partner_of(struct video_survey *survey, const strings paths
     return NULL;
 }
 
-struct video_survey *video_survey_start(struct loop *loop, const char *place, const char *base_place,
+struct video_survey *video_survey_start(struct loop *loop, struct video_place place, struct video_place base_place,
                                         loop_callback *changed, void *context)
 {
     struct video_survey *survey = mem_alloc(sizeof *survey);
-    strings paths[VIDEO_SIDES] = {0};
-    *survey = (struct video_survey){
-        .places = {mem_strdup(place), mem_strdup(base_place)}, .loop = loop, .changed = changed, .context = context};
+    video_sources sources[VIDEO_SIDES] = {video_files_find(place), video_files_find(base_place)};
+    *survey = (struct video_survey){.places = {mem_strdup(place.path), mem_strdup(base_place.path)},
+                                    .loop = loop,
+                                    .changed = changed,
+                                    .context = context};
     for (int side = 0; side < VIDEO_SIDES; side++) {
-        video_files_find(survey->places[side], &paths[side]);
-        survey->over_limit |= paths[side].count > VIDEO_MAX_FILES;
-        for (size_t at = 0; at < MIN_OF(paths[side].count, VIDEO_MAX_FILES); at++) {
-            const char *path = paths[side].items[at];
-            struct video *video = side == SIDE_BASE ? partner_of(survey, paths, path) : NULL;
+        survey->over_limit |= sources[side].count > VIDEO_MAX_FILES;
+        for (size_t at = 0; at < MIN_OF(sources[side].count, VIDEO_MAX_FILES); at++) {
+            struct video_source *source = &sources[side].items[at];
+            const char *path = source->path;
+            struct video *video = side == SIDE_BASE ? partner_of(survey, sources, path) : NULL;
             if (!video) {
                 vec_push(&survey->videos, (struct video){safe_name(survey->places[side], path)});
                 video = vec_last(&survey->videos);
             }
             video->files[side].path = mem_strdup(path);
+            video->files[side].copy = source->copy;
+            source->copy = -1;
         }
     }
-    strings_free(&paths[SIDE_OWN]);
-    strings_free(&paths[SIDE_BASE]);
+    video_sources_free(&sources[SIDE_OWN]);
+    video_sources_free(&sources[SIDE_BASE]);
     measure_next(survey);
     return survey;
 }
@@ -170,6 +182,8 @@ void video_survey_free(struct video_survey *survey)
     decoder_free(survey->decoder);
     vec_each (video, &survey->videos) {
         for (int side = 0; side < VIDEO_SIDES; side++) {
+            if (video->files[side].path && video->files[side].copy >= 0)
+                close(video->files[side].copy);
             free(video->files[side].path);
             free(video->files[side].problem);
         }

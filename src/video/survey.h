@@ -12,6 +12,7 @@
 /* One run's file. */
 struct video_file {
     char *path;    /* NULL if that run has none of this name */
+    int copy;      /* as in struct video_source, if there is a path */
     char *problem; /* why it was not read whole, safe to print; or NULL */
     int frames, width, height;
     double sharpness_sum;
@@ -30,6 +31,7 @@ struct video {
     struct shot worst;        /* the frame that differs most, or the first if none does; empty without a pair */
 };
 
+struct video_source video_file_source(const struct video_file *file);
 /* The mean over its frames; NAN if it has none. */
 double video_sharpness(const struct video_file *file);
 /* 1 or 0; NAN if a side is missing, or a broken one agrees as far as it goes. */
@@ -50,10 +52,11 @@ struct video_survey {
     int stride; /* between the stills of the video being measured */
 };
 
-/* Each place is a directory or one video; the baseline's may be NULL. `changed`, which may be NULL, is called from the
+/* It keeps nothing of the places, and the baseline's may be nowhere. `changed`, which may be NULL, is called from the
  * loop after each video. */
-NEVER_NULL struct video_survey *video_survey_start(struct loop *loop, const char *place, const char *base_place,
-                                                   loop_callback *changed, void *context);
+NEVER_NULL struct video_survey *video_survey_start(struct loop *loop, struct video_place place,
+                                                   struct video_place base_place, loop_callback *changed,
+                                                   void *context);
 bool video_survey_busy(const struct video_survey *survey);
 /* Accepts NULL. */
 void video_survey_free(struct video_survey *survey);

@@ -6,6 +6,7 @@ import re
 import select
 import shutil
 import struct
+import tarfile
 import termios
 
 import pytest
@@ -137,6 +138,33 @@ def test_only_the_videos_are_fetched_and_they_are_kept(rftop, clips):
     assert len(fetched["videos"]) == 2 and not list(rftop.state.rglob("clean.txt"))
     shutil.rmtree(rftop.directory / "volume")
     assert not rftop.run("frames", "rf.log", "--via", "mount", "--mount", "volume").stderr
+
+
+class TestTarballs:
+    @staticmethod
+    def pack(rftop, name, members):
+        (rftop.directory / name).parent.mkdir(exist_ok=True)
+        with tarfile.open(rftop.directory / name, "w:gz") as tar:
+            for path, clip in members.items():
+                tar.add(clip, path)
+
+    @pytest.mark.parametrize("source", ["packed/rf_results.tar.gz", "packed"])
+    def test_the_clean_passes_videos_are_compared_with_a_directorys(self, rftop, clips, runs, source):
+        self.pack(rftop, "packed/rf_results.tar.gz", {
+            "results/profiled_out/prompt_000.mp4": clips["blurred"], "results/clean_out/prompt_001.mp4": clips["blurred"],
+            "results/clean_out/prompt_000.mp4": clips["sharp"], "results/clean.txt": rftop.directory / "new/clean.txt"})
+        assert rftop.json("diff", "old", source)["videos"] == [
+            {**video, "name": f"clean_out/{video['name']}"} for video in rftop.json("diff", "old", "new")["videos"]]
+
+    def test_one_of_only_videos_opens_and_nothing_is_written_under_its_names(self, rftop, screen):
+        late_index = rftop.directory / "clip.mp4"
+        genvideo.ffmpeg("-f", "lavfi", "-i", "testsrc2=size=320x240", "-frames:v", 6, "-q:v", 1, "-c:v", "mpeg4", late_index)
+        self.pack(rftop, "videos.tar.gz", {"../a.mp4": late_index, "./b.mp4": late_index})
+        view = screen("videos.tar.gz", "--baseline", "videos.tar.gz")
+        view.wait("2 of 2 videos identical", BLOCKS)
+        view.keys("Enter", "End")
+        view.wait("frame 5 of 0-5", "this frame is identical")
+        assert not (rftop.directory.parent / "a.mp4").exists()
 
 
 def test_the_sheet_has_a_row_for_each_video_with_its_frames(rftop):

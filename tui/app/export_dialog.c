@@ -156,12 +156,12 @@ static bool compare_videos(struct export_dialog *export)
     struct app *app = export->app;
     if (!export->videos && app->current->session && app->baseline.name &&
         report_shows_videos(choices[export->choice].format)) {
-        char *place = session_video_place(app->current->session),
-             *base_place = session_video_place(app->baseline.session);
-        if (place && base_place)
+        struct video_place place = session_video_place(app->current->session),
+                           base_place = session_video_place(app->baseline.session);
+        if (place.path && base_place.path)
             export->videos = video_survey_start(app->host.loop, place, base_place, on_video_measured, export);
-        free(place);
-        free(base_place);
+        free(place.path);
+        free(base_place.path);
     }
     return export->videos && video_survey_busy(export->videos);
 }

@@ -39,27 +39,33 @@ static void on_fetch_changed(void *context)
 bool frames_supply_update(struct frames_supply *supply, const struct view_data *data)
 {
     const char *baseline = data->baseline_session ? data->baseline_source : NULL;
+    int with_videos = (data->session && data->session->identity.videos) +
+                      (data->baseline_session && data->baseline_session->identity.videos);
     if (!data->session || !supply->host->loop ||
-        (supply->current && text_equal(baseline ? baseline : "", supply->baseline)))
+        (supply->current && with_videos == supply->sources_with_videos &&
+         text_equal(baseline ? baseline : "", supply->baseline)))
         return false;
     bool is_demo = data->session->identity.kind == SOURCE_DEMO;
     if (is_demo && !supply->demo_tried)
         supply->demo = demo_videos_make(supply->host->loop, on_demo_made, supply, &supply->error);
     supply->demo_tried = is_demo;
-    char *place = !is_demo                               ? session_video_place(data->session)
-                  : supply->demo || supply->error.status ? NULL
-                                                         : demo_videos_directory(SIDE_OWN);
-    char *base_place = !baseline ? NULL
-                       : is_demo ? demo_videos_directory(SIDE_BASE)
-                                 : session_video_place(data->baseline_session);
+    struct video_place place = session_video_place(data->session),
+                       base_place = session_video_place(data->baseline_session);
+    if (is_demo && !supply->demo && !supply->error.status) {
+        free(place.path);
+        free(base_place.path);
+        place = (struct video_place){demo_videos_directory(SIDE_OWN)};
+        base_place = (struct video_place){baseline ? demo_videos_directory(SIDE_BASE) : NULL};
+    }
     video_survey_free(supply->survey);
-    supply->survey =
-        place ? video_survey_start(supply->host->loop, place, base_place, supply->host->redraw, supply->host->context)
-              : NULL;
+    supply->survey = place.path ? video_survey_start(supply->host->loop, place, base_place, supply->host->redraw,
+                                                     supply->host->context)
+                                : NULL;
     supply->current = true;
+    supply->sources_with_videos = with_videos;
     mem_replace(&supply->baseline, baseline ? baseline : "");
-    free(place);
-    free(base_place);
+    free(place.path);
+    free(base_place.path);
     return true;
 }
 

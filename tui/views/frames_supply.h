@@ -13,7 +13,8 @@ struct frames_supply {
     struct video_survey *survey; /* NULL while the run has no videos at hand */
 
     /* The supply's own. */
-    bool current; /* the survey is of the files that there are now */
+    bool current;            /* the survey is of the files that there are now */
+    int sources_with_videos; /* a tarball is known to have them only once it has been read */
     char *baseline;
     struct fetch *fetches[VIDEO_SIDES];
     struct error error;

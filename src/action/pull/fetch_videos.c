@@ -6,15 +6,15 @@
 #include "session/profile_files.h"
 #include "video/video_files.h"
 
-char *session_video_place(const struct session *session)
+struct video_place session_video_place(const struct session *session)
 {
-    if (session->identity.videos)
-        return mem_strdup(session->identity.videos);
-    char *kept = session_kept_directory(session);
+    if (session && session->identity.videos)
+        return (struct video_place){mem_strdup(session->identity.videos), &session->identity.packed_videos};
+    char *kept = session ? session_kept_directory(session) : NULL;
     if (video_files_exist(kept))
-        return kept;
+        return (struct video_place){kept};
     free(kept);
-    return NULL;
+    return (struct video_place){0};
 }
 
 bool session_can_fetch_videos(const struct session *session)
@@ -31,7 +31,7 @@ static char *mark_path(const struct session *session)
 
 bool session_videos_are_kept(const struct session *session)
 {
-    char *mark = mark_path(session), *place = session_video_place(session);
+    char *mark = mark_path(session), *place = session_video_place(session).path;
     bool kept = place && access(mark, F_OK) == 0;
     free(mark);
     free(place);

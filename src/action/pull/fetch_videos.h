@@ -5,8 +5,9 @@
 #include "action/pull/transfer.h"
 #include "session/session.h"
 
-/* The source itself, or where fetched ones are kept, for the caller to free. NULL if it has none at hand. */
-char *session_video_place(const struct session *session);
+/* The source itself, or where fetched ones are kept. The caller frees its path, which is NULL if there is no session or
+ * it has none at hand. */
+struct video_place session_video_place(const struct session *session);
 /* Whether its videos would come from the run directory that its log names. */
 bool session_can_fetch_videos(const struct session *session);
 /* Whether a fetch of all of them has ended well, so that another would be wasted. */

@@ -15,6 +15,7 @@ struct packed_source {
     struct unpacker *input;
     struct run_files *files; /* NULL unless it is a tarball */
     struct feed feed;        /* has a stream if it is a log */
+    video_sources videos;    /* the session's once the tarball has ended */
     bool in_entry;
     char *entry_path;
     int entry_fd; /* where a wanted entry is going, or -1 */
@@ -29,15 +30,48 @@ static void close_packed(void *context)
     unpacker_free(source->input);
     run_files_free(source->files);
     feed_free(&source->feed);
+    video_sources_free(&source->videos);
     if (source->entry_fd >= 0)
         close(source->entry_fd);
     free(source->entry_path);
     free(source);
 }
 
+/* A directory's own videos are those of its tarball too. */
+static bool wants_video(const struct packed_source *source, const char *path)
+{
+    return video_container(path) && !source->session->identity.videos && source->videos.count <= VIDEO_MAX_FILES;
+}
+
+/* A tarball is usually of one folder, whose name is no part of a video's. */
+static size_t top_folder_length(const video_sources *videos)
+{
+    const char *first = videos->items[0].path;
+    size_t dot = text_starts(first, "./") ? strlen("./") : 0, length = dot + strcspn(first + dot, "/") + 1;
+    bool shared = first[length - 1];
+    vec_each (video, videos)
+        shared = shared && strncmp(video->path, first, length) == 0;
+    return shared ? length : 0;
+}
+
+static void hand_over_videos(struct packed_source *source)
+{
+    struct session_identity *identity = &source->session->identity;
+    size_t skipped = top_folder_length(&source->videos);
+    vec_each (video, &source->videos) {
+        const char *below = video->path + (skipped ? skipped : text_starts(video->path, "./") ? strlen("./") : 0);
+        vec_push(&identity->packed_videos,
+                 (struct video_source){mem_printf("%s/%s", identity->name, below), video->copy});
+        video->copy = -1;
+    }
+    mem_replace(&identity->videos, identity->name);
+}
+
 static void end_entry(struct packed_source *source)
 {
-    if (source->entry_fd >= 0)
+    if (source->entry_fd >= 0 && video_container(source->entry_path))
+        vec_push(&source->videos, (struct video_source){mem_strdup(source->entry_path), source->entry_fd});
+    else if (source->entry_fd >= 0)
         run_files_add(source->files, source->entry_path, source->entry_fd);
     source->entry_fd = -1;
     source->in_entry = false;
@@ -50,7 +84,9 @@ static void finish(struct packed_source *source, bool failed)
     struct session *session = source->session;
     struct error error = {0};
     end_entry(source);
-    bool any = source->files ? run_files_finish(source->files) > 0
+    if (source->videos.count)
+        hand_over_videos(source);
+    bool any = source->files ? run_files_finish(source->files) > 0 || session->identity.videos
                              : source->feed.stream && feed_finish(&source->feed, &error) &&
                                    (!damage || stream_size(source->feed.stream));
     if (any && damage) {
@@ -87,7 +123,8 @@ static bool begin_entry(struct packed_source *source, struct archive_entry *entr
     }
     if (!source->files)
         source->files = run_files_new(session);
-    if (!path || libarchive.entry_filetype(entry) != AE_IFREG || !run_files_wants(source->files, path))
+    if (!path || libarchive.entry_filetype(entry) != AE_IFREG ||
+        !(run_files_wants(source->files, path) || wants_video(source, path)))
         return true;
     mem_replace(&source->entry_path, path);
     source->entry_fd = file_temporary();

@@ -7,7 +7,7 @@
 
 #define RUN_FILES_EXPECTED                                                                              \
     "Expected a run directory's files: clean.txt, profiled.txt, per_neff_mfu.txt, tflops_report.json, " \
-    "perneff_json/ or harmony_bundle/."
+    "perneff_json/, harmony_bundle/ or videos."
 
 struct run_files;
 
