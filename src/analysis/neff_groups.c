@@ -20,6 +20,8 @@ const char *neff_graph_lack_of_lines(const struct neff_graph *graph)
 enum engine neff_family_dominant(const struct neff_family *family)
 {
     const double *percents = family->percents;
+    if (isnan(percents[ENGINE_GPSIMD]) && neff_dominant(family->leader->neff) == ENGINES)
+        return ENGINES;
     return neff_dominant(&(struct neff){.tensor = percents[ENGINE_TENSOR],
                                         .gpsimd = percents[ENGINE_GPSIMD],
                                         .vector = percents[ENGINE_VECTOR],

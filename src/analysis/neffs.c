@@ -27,7 +27,8 @@ enum engine neff_dominant(const struct neff *neff)
             dominant = engine;
         }
     }
-    return dominant;
+    /* The table of waste gives the busiest engine's figure, and no column for some engines that it may be. */
+    return isnan(neff->gpsimd) && neff->busiest > most ? ENGINES : dominant;
 }
 
 double neff_weighted_us(const struct neff *neff)

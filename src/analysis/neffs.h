@@ -13,7 +13,7 @@ enum engine { ENGINE_TENSOR, ENGINE_GPSIMD, ENGINE_VECTOR, ENGINE_DMA, ENGINES }
 extern const char *const engine_names[];
 
 double neff_engine_percent(const struct neff *neff, enum engine engine);
-/* The busiest engine; ENGINES, whose name is NULL, if none has a figure above 0. */
+/* The busiest engine; ENGINES, whose name is NULL, if none has a figure above 0 or the table does not name it. */
 enum engine neff_dominant(const struct neff *neff);
 /* Its time multiplied by its population. */
 double neff_weighted_us(const struct neff *neff);

@@ -1,5 +1,7 @@
 #include "base/shorten.h"
 
+#include <ctype.h>
+
 #include "base/text.h"
 #include "base/vec.h"
 
@@ -45,6 +47,18 @@ static void keep_word(struct choice *choice, size_t middle)
             break;
 }
 
+/* A place such as "model.py:827" is of no use without its line. */
+static void keep_line_number(struct choice *choice)
+{
+    const char *colon = strrchr(choice->text, ':');
+    size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
+    if (!digits || colon[digits + 1] || colon == choice->text || !isalpha((unsigned char)colon[-1]) ||
+        digits + 1 > choice->most / 2)
+        return;
+    for (size_t back = 1; back <= digits + 1; back++)
+        keep(choice, choice->letters.count - back);
+}
+
 /* A text that another merely goes on from is told by its end. */
 static void mark_difference(struct choice *choice, const char *other)
 {
@@ -69,6 +83,7 @@ void shorten_among(struct buf *out, const char *text, const char *const *others,
         vec_free(&choice.letters);
         return;
     }
+    keep_line_number(&choice);
     for (size_t at = 0; at < count; at++)
         if (others[at])
             mark_difference(&choice, others[at]);

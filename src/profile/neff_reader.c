@@ -205,6 +205,8 @@ static bool is_compilers_own(const char *path)
                                         "*/neuroncc_compile_workdir/*",
                                         "*/neuron-compile-cache/*",
                                         "*penguin*.py",
+                                        "*.mlir",
+                                        "*/neuronx-cc/*",
                                         "/tmp/tmp*",
                                         "/tmp/nki_*",
                                         "/tmp/torchinductor_*",

@@ -199,11 +199,12 @@ void neff_detail_write(const struct neff_findings *findings, const struct ranked
 
 static void write_to_page(void *context, const struct detail *detail)
 {
+    enum { LABEL_WIDTH = 23 };
     struct page *page = context;
     if (detail->kind == DETAIL_HEADING)
         page_heading(page, "%s", detail->text);
     else if (detail->label)
-        page_fact(page, detail->label, "%s", detail->text);
+        page_fact(page, words_printf("%-*s", page->markdown ? 0 : LABEL_WIDTH, detail->label).text, "%s", detail->text);
     else if (detail->kind == DETAIL_CODE)
         page_quote(page, detail->text);
     else

@@ -78,7 +78,7 @@ static void write_classes(struct page *page, const struct neff_ranking *ranking)
     page_table(page, &source);
 }
 
-static void write_priorities(struct page *page, const struct neff_findings *neffs, bool safe, const char *heading)
+static size_t write_priorities(struct page *page, const struct neff_findings *neffs, bool safe, const char *heading)
 {
     const struct neff_ranking *ranking = &neffs->ranking;
     struct neff_table table;
@@ -92,6 +92,7 @@ static void write_priorities(struct page *page, const struct neff_findings *neff
     if (source.rows)
         page_heading(page, "%s", heading);
     page_table(page, &source);
+    return source.rows;
 }
 
 static void write_basis(struct page *page, const struct neff_findings *neffs)
@@ -158,9 +159,10 @@ static void write_page(struct page *page, const struct findings *findings)
     }
     write_lines(page, &report.neffs);
     if (timed) {
-        write_priorities(page, &report.neffs, true,
-                         "Priorities: the safe targets, overhead-bound (a layout or kernel fix)");
-        write_priorities(page, &report.neffs, false, "Priorities: the rest of the heaviest");
+        size_t safe = write_priorities(page, &report.neffs, true,
+                                       "Priorities: the safe targets, overhead-bound (a layout or kernel fix)");
+        write_priorities(page, &report.neffs, false,
+                         safe ? "Priorities: the rest of the heaviest" : "Priorities: the heaviest");
     }
     if (timed && !classed)
         write_basis(page, &report.neffs);

@@ -59,6 +59,8 @@ static void write_outcome(struct page *page, const struct findings *findings)
         page_fact(page, "Outcome", "likely hung%s%s", time.text, where_it_is(&findings->summary).text);
     else if (findings->summary.outcome == OUTCOME_RUNNING)
         page_fact(page, "Outcome", "running%s%s", time.text, where_it_is(&findings->summary).text);
+    else if (!run->now && run->neff_profile && findings->summary.outcome == OUTCOME_SUCCEEDED)
+        page_fact(page, "Outcome", "the profile was read; how the run ended is in its log");
     else if (findings->summary.outcome == OUTCOME_INCOMPLETE)
         page_fact(page, "Outcome", "incomplete: the log stops%s%s", time.text, where_it_is(&findings->summary).text);
     else if (findings->summary.outcome == OUTCOME_FAILED && run->info.done)

@@ -109,6 +109,21 @@ class TestCauses:
         assert (first["gpsimd"], first["waste_us"], first["causes"]) == (75, 2000, ["software-dma"])
         assert (first["class"], first["printed_class"], second["causes"]) == ("mixed", "SWDGE-heavy", None)
 
+    def test_the_table_of_waste_alone_names_only_an_engine_that_is_the_busiest(self, rftop):
+        report = rftop.report("neff                  us   waste maxeng tensor   dma swdyn     mm  statDMA  class\n"
+                              "00000000000001      8000    2000     75      3    12    95  20108   133546  SWDGE-heavy\n"
+                              "00000000000002      1000     850     15     15    88     3    866    20410  MIXED\n")
+        for table in "neffs", "neff_families":
+            assert [row["dominant"] for row in report[table]] == [None, "dma"]
+
+    def test_a_profile_alone_claims_no_outcome_and_no_need_of_another_algorithm(self, rftop, screen):
+        path = rftop.write("one.json", as_json(DESCRIPTORS))
+        assert "succeeded" not in rftop.run("report", path).stdout
+        view = screen(path)
+        view.wait("software-dma")
+        view.keys("Left")
+        assert "another algorithm" not in view.wait("does not say why")
+
 
 class TestCalls:
     MODELS = {1000000000000001: "large", 2000000000000002: "small", 3000000000000003: "collective"}
@@ -170,7 +185,8 @@ class TestSourceLines:
         assert [tensor["shape"] for tensor in neff["inputs"] + neff["outputs"]] == [[3, 4], [], [5, 6]]
         assert "not times" in rftop.run("neff", "a.neff").stdout
 
-    @pytest.mark.parametrize("lines, words", [({}, "no source lines"), ({("/tmp/tmpab12/penguin.py", 1): 9}, "own")])
+    @pytest.mark.parametrize("lines, words", [({}, "no source lines"), ({("/tmp/tmpab12/penguin.py", 1): 9}, "own"),
+                                              ({("/tmp/neuron_backend/neuronx-cc/ab/module.mlir", 8): 2}, "own")])
     def test_a_lack_of_lines_is_explained(self, rftop, lines, words):
         neff = rftop.json("neff", rftop.write("a.neff", genneff.neff("a", lines, without_line=5)))
         assert words in neff["no_lines_reason"] and "NEURON_FRAMEWORK_DEBUG=1" in neff["no_lines_reason"]

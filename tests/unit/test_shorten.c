@@ -23,6 +23,7 @@ TEST(the_part_that_differs_is_kept_wherever_it_is)
     assert_string_equal(shortened(starts[0], starts, 2, 12), "clean/profi…");
     assert_string_equal(shortened(middles[1], middles, 2, 12), "rolling…tp8…");
     assert_string_equal(shortened("枝枝枝枝枝枝", NULL, 0, 4), "枝枝枝…");
+    assert_string_equal(shortened("generated_pipeline.py:827", NULL, 0, 12), "generat…:827");
     assert_string_equal(shortened(ends[0], ends, 2, 26), ends[0]);
 }
 

@@ -54,13 +54,21 @@ static void write_group(struct sheet *sheet, const struct neff_ranking *ranking,
     sheet_paragraph(sheet, "", ROLE_DIM, advice);
 }
 
+static const char *advice_for_others(const struct neff_ranking *ranking)
+{
+    for (size_t i = 0; i < priority_count(ranking); i++)
+        if (ranking->rows.items[i].neff->class == NEFF_COMPUTE)
+            return "A compute-bound NEFF gains only from another algorithm or precision.";
+    return "Their class does not say why they are slow: see To do first.";
+}
+
 void neffs_write_priorities(struct sheet *sheet, const struct neff_ranking *ranking)
 {
     write_group(sheet, ranking, true,
                 count_priorities(ranking, true) ? "A layout or kernel fix speeds these up at no risk to quality."
                                                 : "None of the heaviest NEFFs is overhead-bound.");
     if (count_priorities(ranking, false))
-        write_group(sheet, ranking, false, "A compute-bound NEFF gains only from another algorithm or precision.");
+        write_group(sheet, ranking, false, advice_for_others(ranking));
     sheet_pair(sheet, "all priorities together", ROLE_TEXT, "%s%% of the time",
                units_number(ranking->rows.items[priority_count(ranking) - 1].cumulative_percent, 1).text);
 }
