@@ -169,18 +169,25 @@ const struct metric *metrics_wished(const struct run *run, enum direction *bette
     return NULL;
 }
 
+bool metric_is_loss(const struct metric *metric)
+{
+    const char *loss = strstr(metric->name, "loss");
+    loss = loss ? loss : strstr(metric->name, "Loss");
+    return loss && !strstr(loss, "scale") && !strstr(loss, "weight");
+}
+
 bool metric_is_score(const struct metric *metric)
 {
     const char *name = metric->name;
-    bool validates = (text_starts(name, "val") || text_starts(name, "eval")) && strstr(name, "loss");
+    bool validates =
+        (text_starts(name, "val") || text_starts(name, "Val") || text_starts(name, "eval")) && metric_is_loss(metric);
     return validates || strstr(name, "accuracy") || text_equal(name, "acc") || text_ends(name, "_acc") ||
            strstr(name, "sharpness") || strstr(name, "psnr");
 }
 
 bool metric_has_level(const struct metric *metric)
 {
-    return metric_is_score(metric) || strstr(metric->name, "loss") || strstr(metric->name, "Loss") ||
-           strstr(metric->name, "reward");
+    return metric_is_score(metric) || metric_is_loss(metric) || strstr(metric->name, "reward");
 }
 
 size_t metric_smoothing(const struct metric *metric, size_t count)

@@ -46,6 +46,8 @@ const struct metric *metrics_counterpart(const struct run *run, const struct met
 /* The metric that the user or a format wants the run judged by, or NULL. `better` may be NULL. */
 const struct metric *metrics_wished(const struct run *run, enum direction *better);
 
+/* Not what is only named after one, such as a loss scale. */
+bool metric_is_loss(const struct metric *metric);
 /* A score, such as an accuracy or a validation loss, means something point by point. */
 bool metric_is_score(const struct metric *metric);
 /* A score or a loss improves as training goes on, so what matters is its level, and not its median. */

@@ -41,8 +41,8 @@ static bool of_results(const struct run *run, struct objective *objective)
         const struct metric *column = results.columns[results.judged_by];
         *objective = objective_like(column->name, column->unit, results.better,
                                     results.best ? results.best->values[results.judged_by] : NAN);
-        if (results.best && results.rows.count > 1)
-            snprintf(objective->basis, sizeof objective->basis, "best of %zu results: %.50s", results.rows.count,
+        if (results.best && results.rivals > 1)
+            snprintf(objective->basis, sizeof objective->basis, "best of %zu results: %.50s", results.rivals,
                      results.best->name);
     }
     vec_free(&results.rows);

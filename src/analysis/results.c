@@ -42,7 +42,7 @@ static struct result_row *row_of(struct results *results, struct map *places, co
 /* A figure for the whole of the work says more than one for a stage of it. */
 static int claim_to_judge(const struct metric *column)
 {
-    static const char *const wholes[] = {"fps", "s/step", "total", "e2e"};
+    static const char *const wholes[] = {"fps", "s/step", "total"};
     for (size_t at = 0; at < COUNT_OF(wholes); at++)
         if (text_equal(column->name, wholes[at]) && column->better)
             return (int)(COUNT_OF(wholes) - at) + 2;
@@ -63,6 +63,9 @@ static void judge(struct results *results, const struct run *run)
         results->judged_by = column;
         results->better = is_wished ? wished_better : results->columns[column]->better;
     }
+    vec_each (metric, &run->metrics)
+        results->rivals +=
+            strongest && is_result(metric) && text_equal(metric->name, results->columns[results->judged_by]->name);
     for (size_t at = 0; strongest && at < results->rows.count; at++) {
         double value = results->rows.items[at].values[results->judged_by];
         double gain = results->best ? value - results->best->values[results->judged_by] : 0;

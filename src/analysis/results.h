@@ -19,6 +19,7 @@ struct results {
     int column_count;
     int judged_by; /* the column that the run's objective is taken from, or -1 */
     enum direction better;
+    size_t rivals;                 /* rows that print that column */
     const struct result_row *best; /* by that column, or NULL */
 };
 

@@ -1,9 +1,11 @@
 #include "analysis/training.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "analysis/metrics.h"
 #include "analysis/sample.h"
+#include "base/map.h"
 
 #define RECENT_STEPS 200
 #define MOST_SAMPLED 16384 /* step times that a median rests on */
@@ -87,9 +89,23 @@ static bool is_curve(const struct metric *metric)
     return metric->points.count && !isnan(metric->points.items[0].step) && !text_equal(metric->group, METRICS_STEPS);
 }
 
-static bool is_loss(const struct metric *metric)
+/* Beside its replicas' own, torchtitan prints their losses' sum, which moves whenever one dies or joins. */
+static bool is_sum_of_replicas(const struct run *run, const struct metric *metric)
 {
-    return strstr(metric->name, "loss") || strstr(metric->name, "Loss");
+    if (!metric->device && !metric->ranked && text_equal(metric->name, "loss"))
+        vec_each (other, &run->metrics)
+            if (other->points.count && other->device && text_starts(other->device, "replica ") &&
+                text_equal(other->name, "loss"))
+                return true;
+    return false;
+}
+
+/* By a few of its points, so that it costs a frame nothing. */
+static bool looks_flat(const struct metric *metric)
+{
+    const struct point *points = metric->points.items;
+    size_t count = metric->points.count;
+    return points[0].value == points[count / 2].value && points[0].value == points[count - 1].value;
 }
 
 static bool has_finite_point(const struct metric *metric)
@@ -105,25 +121,25 @@ static int interest(const struct metric *metric, const struct metric *wished)
 {
     if (metric == wished)
         return 7;
-    if (is_loss(metric) && !metric_is_score(metric))
+    if (metric_is_loss(metric) && !metric_is_score(metric))
         return 6;
     if (metric_is_score(metric))
         return 5;
     if (strstr(metric->name, "norm") && !strstr(metric->name, "avg"))
         return strstr(metric->name, "grad") ? 3 : 4;
-    return metric->better ? 2 : 1;
+    return looks_flat(metric) || text_equal(metric->name, "epoch") ? 0 : metric->better ? 2 : 1;
 }
 
 size_t training_curves(const struct run *run, const struct metric *curves[TRAINING_MOST_CURVES])
 {
     const struct metric *wished = metrics_wished(run, NULL);
     size_t count = 0;
-    for (int wanted = 7; wanted; wanted--)
+    for (int wanted = 7; wanted >= 0; wanted--)
         vec_each (metric, &run->metrics) {
             bool is_new = count < TRAINING_MOST_CURVES && is_curve(metric) && interest(metric, wished) == wanted;
             for (size_t at = 0; at < count && is_new; at++)
                 is_new = !text_equal(curves[at]->name, metric->name);
-            if (is_new && has_finite_point(metric))
+            if (is_new && has_finite_point(metric) && (metric == wished || !is_sum_of_replicas(run, metric)))
                 curves[count++] = metric;
         }
     return count;
@@ -209,7 +225,8 @@ spikes training_spikes(const struct run *run)
 {
     spikes found = {0};
     vec_each (metric, &run->metrics) {
-        struct spike spike = is_curve(metric) && is_loss(metric) ? largest_spike(metric) : (struct spike){0};
+        bool watched = is_curve(metric) && metric_is_loss(metric) && !is_sum_of_replicas(run, metric);
+        struct spike spike = watched ? largest_spike(metric) : (struct spike){0};
         if (spike.point)
             vec_push(&found, spike);
     }
@@ -219,7 +236,7 @@ spikes training_spikes(const struct run *run)
 static bool has_finite_loss(const struct run *run)
 {
     vec_each (metric, &run->metrics)
-        if (is_curve(metric) && is_loss(metric) && has_finite_point(metric))
+        if (is_curve(metric) && metric_is_loss(metric) && has_finite_point(metric))
             return true;
     return false;
 }
@@ -238,7 +255,7 @@ const struct point *training_turned_non_finite(const struct run *run, const stru
     }
     bool turned =
         stretch >= 2 * gap + 2 && (finite ? finite >= HABIT_KNOWN || stretch >= LONG_ENOUGH
-                                          : stretch >= LONG_ENOUGH && is_loss(metric) && !has_finite_loss(run));
+                                          : stretch >= LONG_ENOUGH && metric_is_loss(metric) && !has_finite_loss(run));
     return turned ? &metric->points.items[metric->points.count - stretch] : NULL;
 }
 
@@ -274,6 +291,33 @@ static void point_at(warning_list *list, size_t count_before, moment when)
         list->items[count_before].moment = when;
 }
 
+static int compare_by_step(const void *left, const void *right)
+{
+    const struct spike *a = left, *b = right;
+    if (a->point->step != b->point->step)
+        return a->point->step < b->point->step ? -1 : 1;
+    return (a->metric > b->metric) - (a->metric < b->metric);
+}
+
+/* Every rank has the trouble that one has, so only the first to show it gets a warning. */
+static bool is_first_of_its_name(struct map *names, const struct metric *metric)
+{
+    size_t before = names->count;
+    map_insert(names, slice_of(metric->name), 0);
+    return names->count > before;
+}
+
+static struct units_text and_others(const spikes *troubles, const struct metric *metric)
+{
+    struct units_text words = {""};
+    int others = -1;
+    vec_each (trouble, troubles)
+        others += text_equal(trouble->metric->name, metric->name);
+    if (others)
+        snprintf(words.text, sizeof words.text, " (and %d more series)", others);
+    return words;
+}
+
 void training_add_warnings(warning_list *list, const struct run *run)
 {
     const struct milestone *first = NULL, *last = NULL;
@@ -284,23 +328,36 @@ void training_add_warnings(warning_list *list, const struct run *run)
                      skips == 1 ? " was" : "s were", units_number(last->step, 0).text);
         point_at(list, before, first->moment);
     }
+    struct map turned_names = {0}, leapt_names = {0};
+    spikes turns = {0}, leaps = training_spikes(run);
     vec_each (metric, &run->metrics) {
         const struct point *turned = training_turned_non_finite(run, metric);
-        if (!turned)
+        if (turned)
+            vec_push(&turns, (struct spike){metric, turned, NAN});
+    }
+    vec_sort(&turns, compare_by_step);
+    vec_sort(&leaps, compare_by_step);
+    vec_each (turn, &turns) {
+        if (!is_first_of_its_name(&turned_names, turn->metric))
             continue;
         before = list->count;
         warnings_add(list, "non-finite", NO_PASS,
-                     "%s has not been finite since step %.0f. Go back to a checkpoint before it.",
-                     metric_label(metric).text, turned->step);
-        point_at(list, before, turned->moment);
+                     "%s has not been finite since step %.0f%s. Go back to a checkpoint before it.",
+                     metric_label(turn->metric).text, turn->point->step, and_others(&turns, turn->metric).text);
+        point_at(list, before, turn->point->moment);
     }
-    spikes found = training_spikes(run);
-    vec_each (spike, &found) {
+    vec_each (leap, &leaps) {
+        if (!is_first_of_its_name(&leapt_names, leap->metric))
+            continue;
         before = list->count;
-        warnings_add(list, "late-spike", NO_PASS, "%s leapt to %s at step %.0f, from about %s.",
-                     metric_label(spike->metric).text, metric_format(spike->metric, spike->point->value).text,
-                     spike->point->step, metric_format(spike->metric, spike->usual).text);
-        point_at(list, before, spike->point->moment);
+        warnings_add(list, "late-spike", NO_PASS, "%s leapt to %s at step %.0f, from about %s%s.",
+                     metric_label(leap->metric).text, metric_format(leap->metric, leap->point->value).text,
+                     leap->point->step, metric_format(leap->metric, leap->usual).text,
+                     and_others(&leaps, leap->metric).text);
+        point_at(list, before, leap->point->moment);
     }
-    vec_free(&found);
+    map_free(&turned_names);
+    map_free(&leapt_names);
+    vec_free(&turns);
+    vec_free(&leaps);
 }

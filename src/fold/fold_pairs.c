@@ -17,6 +17,14 @@ static bool is_listed(struct slice key, const char *const *words, size_t count)
     return false;
 }
 
+static struct slice last_word(struct slice key)
+{
+    size_t start = key.length;
+    while (start && key.data[start - 1] != ' ')
+        start--;
+    return slice_after(key, start);
+}
+
 /* Numbers that name or count something, and measure nothing. */
 static bool is_measure(struct slice key)
 {
@@ -29,7 +37,7 @@ static bool is_measure(struct slice key)
     };
     bool is_id = key.length > 4 && (strncasecmp(key.data + key.length - 3, "_id", 3) == 0 ||
                                     strncasecmp(key.data + key.length - 4, "_pid", 4) == 0);
-    return !is_id && !is_listed(key, others, COUNT_OF(others));
+    return !is_id && !is_listed(last_word(key), others, COUNT_OF(others));
 }
 
 bool fold_first_measure(struct slice text, struct slice *key)
@@ -49,14 +57,15 @@ static enum direction usual_direction(struct slice name, struct slice unit)
         const char *part;
         enum direction better;
     } parts[] = {
-        {"loss", DIRECTION_LOWER},      {"perplexity", DIRECTION_LOWER},  {"ppl", DIRECTION_LOWER},
-        {"percent", DIRECTION_UNKNOWN}, {"s/step", DIRECTION_LOWER},      {"s/it", DIRECTION_LOWER},
-        {"/s", DIRECTION_HIGHER},       {"per_s", DIRECTION_HIGHER},      {"fps", DIRECTION_HIGHER},
-        {"tps", DIRECTION_HIGHER},      {"throughput", DIRECTION_HIGHER}, {"flops", DIRECTION_HIGHER},
-        {"mfu", DIRECTION_HIGHER},      {"accuracy", DIRECTION_HIGHER},   {"acc ", DIRECTION_HIGHER},
-        {"psnr", DIRECTION_HIGHER},     {"sharpness", DIRECTION_HIGHER},  {"reward", DIRECTION_HIGHER},
-        {"time", DIRECTION_LOWER},      {"latency", DIRECTION_LOWER},     {"_ms ", DIRECTION_LOWER},
-        {" s ", DIRECTION_LOWER},       {" ms ", DIRECTION_LOWER},        {" us ", DIRECTION_LOWER},
+        {"scale", DIRECTION_UNKNOWN}, {"loss", DIRECTION_LOWER},      {"perplexity", DIRECTION_LOWER},
+        {"ppl", DIRECTION_LOWER},     {"percent", DIRECTION_UNKNOWN}, {"s/step", DIRECTION_LOWER},
+        {"s/it", DIRECTION_LOWER},    {"/s", DIRECTION_HIGHER},       {"per_s", DIRECTION_HIGHER},
+        {"fps", DIRECTION_HIGHER},    {"tps", DIRECTION_HIGHER},      {"throughput", DIRECTION_HIGHER},
+        {"flops", DIRECTION_HIGHER},  {"mfu", DIRECTION_HIGHER},      {"accuracy", DIRECTION_HIGHER},
+        {"acc ", DIRECTION_HIGHER},   {"psnr", DIRECTION_HIGHER},     {"sharpness", DIRECTION_HIGHER},
+        {"reward", DIRECTION_HIGHER}, {"time", DIRECTION_LOWER},      {"latency", DIRECTION_LOWER},
+        {"_ms ", DIRECTION_LOWER},    {" s ", DIRECTION_LOWER},       {" ms ", DIRECTION_LOWER},
+        {" us ", DIRECTION_LOWER},
     };
     char words[2 * PAIR_MAX_KEY + 32];
     snprintf(words, sizeof words, "%.*s %.*s ", (int)name.length, name.data, (int)unit.length, unit.data);
@@ -106,7 +115,7 @@ static void read_labels(struct slice text, struct metric *like, char *device, si
     for (struct pair pair; pairs_next(&text, &pair);) {
         if (!(pair.value >= 0 && pair.value < RUN_MAX_RANKS))
             continue;
-        if (slice_is(pair.key, "rank") || slice_is(pair.key, "global_rank")) {
+        if (slice_is(last_word(pair.key), "rank") || slice_is(pair.key, "global_rank")) {
             like->rank = (int)pair.value;
         } else if (slice_is(pair.key, "replica") || slice_is(pair.key, "device") || slice_is(pair.key, "gpu")) {
             snprintf(device, size, "%.*s %d", (int)pair.key.length, pair.key.data, (int)pair.value);
@@ -122,9 +131,14 @@ enum step_news fold_add_pairs(struct fold *fold, const struct step_line *line, s
     enum step_news news = STEP_REPEATED;
     char device[32], name[PAIR_MAX_KEY + sizeof line->tag + 80];
     struct pair pair;
+    struct slice keys[PAIRS_MAX];
     read_labels(text, &like, device, sizeof device);
     for (int count = 0; count < PAIRS_MAX && pairs_next(&text, &pair); count++) {
-        if (pair.missing || !is_measure(pair.key))
+        bool repeated = false; /* then it is some other figure, which has no name of its own */
+        keys[count] = pair.key;
+        for (const struct slice *key = keys; key < keys + count; key++)
+            repeated |= key->length == pair.key.length && memcmp(key->data, pair.key.data, key->length) == 0;
+        if (pair.missing || repeated || !is_measure(pair.key))
             continue;
         struct metric *metric =
             metric_for(fold, line->rule, like, series_name(fold, line, pair.key, name, sizeof name), &pair);
@@ -167,7 +181,14 @@ static struct slice row_name(const struct event *event, struct slice text)
 void fold_on_result(struct fold *fold, const struct event *event)
 {
     struct slice text = event_text(event, FIELD_text), key;
+    struct slice label = event_text(event, FIELD_label), value = event_text(event, FIELD_value);
+    struct slice unit = event_text(event, FIELD_unit);
+    char lone[2 * PAIR_MAX_KEY];
     text = text.data ? text : event->line->text;
+    if (label.data && value.data &&
+        snprintf(lone, sizeof lone, "%.*s=%.*s%.*s", (int)label.length, label.data, (int)value.length, value.data,
+                 (int)unit.length, unit.data ? unit.data : "") < (int)sizeof lone)
+        text = slice_of(lone);
     if (fold->stream->quoted_lines || !fold_first_measure(text, &key))
         return;
     struct slice name = row_name(event, text);

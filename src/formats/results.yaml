@@ -16,7 +16,7 @@ rules:
   - name: result-of-a-part
     event: result
     starts: 'VAERESULT '
-    pattern: '^VAERESULT (?<name>\S+)(?: (?!VAE_ms)\S+)? (?<text>VAE_ms=.*?)(?: +\| .*)?$'
+    pattern: '^VAERESULT (?<name>\S+(?: (?!VAE_ms)\S+)?) (?<text>VAE_ms=.*?)(?: +\| .*)?$'
   - name: request-result
     event: result
     starts: 'REQ '
@@ -25,6 +25,30 @@ rules:
     event: result
     keyword: [' DONE: denoise=', 'Warm run:  ']
     pattern: '^(?!\+).*?(?:(?<name>Run \d+)/\d+ DONE|(?<name>Warm run)): +(?<text>denoise=.*)'
+  - name: clean-seconds-a-step
+    event: result
+    starts: 'CLEAN s/step per run: '
+    pattern: ' = (?<value>[\d.]+|N/A) s/step'
+    set: {name: CLEAN, label: s/step}
+  - name: steady-latency
+    event: result
+    starts: 'steady state: median '
+    pattern: '^(?<name>steady state): (?<label>median) (?<value>[\d.]+) (?<unit>ms) over '
+  - name: stages-total
+    event: result
+    starts: '[STAGE] total: '
+    pattern: '^\[STAGE\] (?<label>total): (?<value>[\d.]+) (?<unit>ms)'
+    set: {name: all stages}
+  - name: stage-time
+    event: metric
+    starts: '[STAGE] '
+    pattern: '^\[STAGE\] (?<name>[^:]{1,60}): (?<value>[\d.]+) (?<unit>ms) over '
+    set: {better: lower}
+  - name: generation-time
+    event: metric
+    starts: '[BENCH] GEN run'
+    pattern: '^\[BENCH\] (?<name>GEN) run\d+ time: (?<value>[\d.]+) (?<unit>ms) +\((?!compile)'
+    set: {better: lower}
   - name: results-archive
     event: artifacts
     starts: 'ARCHIVE: '

@@ -36,7 +36,7 @@
     X(bar, "label done total left value unit text") \
     X(checkpoint, "step path") \
     X(training, "state step total interval") \
-    X(result, "name text") \
+    X(result, "name text label value unit") \
     X(mllog, "text") \
     X(xla, "state name value text") \
     X(sd_launch, "ranks") \

@@ -126,6 +126,22 @@ static size_t read_value(struct slice text, size_t at, struct pair *pair)
     return unit_at + unit;
 }
 
+/* Where a key begins that is several words, as in "| learning rate: 1e-4" or ", val loss: 2.5". Without the words
+ * before its last, two figures of a line would be one series. */
+static size_t start_of_words(struct slice text, size_t start, size_t end)
+{
+    size_t at = start;
+    if (byte_at(text, end) != ':')
+        return start;
+    while (at >= 2 && text.data[at - 1] == ' ' && islower((unsigned char)text.data[at - 2])) {
+        for (at--; at && islower((unsigned char)text.data[at - 1]);)
+            at--;
+        at -= at && isupper((unsigned char)text.data[at - 1]);
+    }
+    bool begins_field = at >= 2 && text.data[at - 1] == ' ' && is_one_of(text.data[at - 2], "|,;");
+    return begins_field && end - at <= PAIR_MAX_KEY ? at : start;
+}
+
 bool pairs_next(struct slice *rest, struct pair *pair)
 {
     struct slice text = *rest;
@@ -138,6 +154,8 @@ bool pairs_next(struct slice *rest, struct pair *pair)
         *pair = (struct pair){.key = {text.data + start, at - start}, .unit = slice_of("")};
         size_t end = pair->key.length <= PAIR_MAX_KEY ? read_value(text, at, pair) : 0;
         if (end) {
+            start = start_of_words(text, start, at);
+            pair->key = (struct slice){text.data + start, at - start};
             *rest = slice_after(text, end);
             return true;
         }

@@ -40,7 +40,7 @@ static void result_cell(const void *context, size_t at, int column, struct table
     if (column == 0) {
         cell->text = row->name;
     } else if (column > results->column_count) {
-        cell->text = row == results->best && results->rows.count > 1 ? "best" : "";
+        cell->text = row == results->best && results->rivals > 1 ? "best" : "";
     } else {
         cell->number = row->values[column - 1];
         if (isfinite(cell->number)) /* as it was printed */

@@ -151,14 +151,17 @@ class TestTarballs:
     @pytest.mark.parametrize("source", ["packed/rf_results.tar.gz", "packed"])
     def test_the_clean_passes_videos_are_compared_with_a_directorys(self, rftop, clips, runs, source):
         self.pack(rftop, "packed/rf_results.tar.gz", {
-            "results/profiled_out/prompt_000.mp4": clips["blurred"], "results/clean_out/prompt_001.mp4": clips["blurred"],
-            "results/clean_out/prompt_000.mp4": clips["sharp"], "results/clean.txt": rftop.directory / "new/clean.txt"})
+            "results/profiled_out/prompt_000.mp4": clips["blurred"],
+            "results/clean_out/prompt_001.mp4": clips["blurred"],
+            "results/clean_out/prompt_000.mp4": clips["sharp"],
+            "results/clean.txt": rftop.directory / "new/clean.txt"})
         assert rftop.json("diff", "old", source)["videos"] == [
             {**video, "name": f"clean_out/{video['name']}"} for video in rftop.json("diff", "old", "new")["videos"]]
 
     def test_one_of_only_videos_opens_and_nothing_is_written_under_its_names(self, rftop, screen):
         late_index = rftop.directory / "clip.mp4"
-        genvideo.ffmpeg("-f", "lavfi", "-i", "testsrc2=size=320x240", "-frames:v", 6, "-q:v", 1, "-c:v", "mpeg4", late_index)
+        genvideo.ffmpeg("-f", "lavfi", "-i", "testsrc2=size=320x240", "-frames:v", 6, "-q:v", 1, "-c:v", "mpeg4",
+                        late_index)
         self.pack(rftop, "videos.tar.gz", {"../a.mp4": late_index, "./b.mp4": late_index})
         view = screen("videos.tar.gz", "--baseline", "videos.tar.gz")
         view.wait("2 of 2 videos identical", BLOCKS)

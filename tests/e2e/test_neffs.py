@@ -111,7 +111,7 @@ class TestCauses:
 
     def test_the_table_of_waste_alone_names_only_an_engine_that_is_the_busiest(self, rftop):
         report = rftop.report("neff                  us   waste maxeng tensor   dma swdyn     mm  statDMA  class\n"
-                              "00000000000001      8000    2000     75      3    12    95  20108   133546  SWDGE-heavy\n"
+                              "00000000000001      8000    2000     75      3    12    95  20108   133546  MIXED\n"
                               "00000000000002      1000     850     15     15    88     3    866    20410  MIXED\n")
         for table in "neffs", "neff_families":
             assert [row["dominant"] for row in report[table]] == [None, "dma"]

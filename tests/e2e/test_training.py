@@ -135,6 +135,33 @@ def test_ranks_and_tags_never_share_a_series(rftop):
         ("loss", 0, 4, 1), ("loss", 1, 4, 2), ("critic loss", None, 4, 3), ("val_loss", None, 4, 4)]
 
 
+@pytest.mark.parametrize("line, wanted", [
+    ("iteration {step}/ 90 | global rank: 0 | learning rate: 1.0E-04 | lm loss: 2.0 | loss scale: {scale} |",
+     {"learning rate": 1e-4, "lm loss": 2, "loss scale": 64}),
+    ("step {step}: train loss: 2.0, val loss: 3.0", {"loss": 2, "val loss": 3}),
+    ("step {step} gen loss=2.0 critic loss=3.0", {"loss": 2})])
+def test_two_figures_of_a_line_never_share_a_series(rftop, line, wanted):
+    report = rftop.report("\n".join(line.format(step=n, scale=1 if n < 40 else 64) for n in range(50)))
+    assert {name: (one["points"], one["last"]) for name, one in metrics(report).items()} == {
+        name: (50, last) for name, last in wanted.items()}
+    assert codes(report) == []
+
+
+def test_a_trouble_of_every_rank_is_told_once_from_where_it_began(rftop):
+    report = rftop.report("\n".join(f"[rank{rank}]: step {step} loss={'nan' if step >= 21 - (rank == 5) else 1}"
+                                    for step in range(30) for rank in range(8)))
+    assert [warning["message"] for warning in report["warnings"]] == [
+        "loss r5 has not been finite since step 20 (and 7 more series). Go back to a checkpoint before it."]
+
+
+def test_a_replica_that_joins_is_no_spike_and_flat_curves_come_last(rftop):
+    lines = [line for step in range(1, 60) for line in (
+        titan_line(step, 2 * (3 if step < 40 else 4)), f"METRICS replica=0 step={step} loss=2.0 drift={step}")]
+    assert codes(rftop.report("\n".join(lines))) == []
+    text = rftop.run("report", rftop.write("titan.log", "\n".join(lines))).stdout
+    assert re.search(r"Curves +loss replica 0 2,.*\n +grad_norm .*\n +drift ", text)
+
+
 def test_the_general_rules_leave_a_rolling_forcing_log_alone(rftop):
     log = genlog.job()
     plain = rftop.report(log.text())
@@ -195,6 +222,23 @@ def test_a_result_with_units_and_a_second_try(rftop):
     assert [(row["name"], row["values"]["denoise"]) for row in report["results"]] == [
         ("[nki] 480x832 81f 4steps", 10), ("[nki] 480x832 81f 4steps (2)", 11)]
     assert (report["objective"]["name"], report["objective"]["better"], codes(report)) == ("s/step", "lower", [])
+
+
+@pytest.mark.parametrize("lines, names, objective", [
+    (["═══ Run 1/2 DONE: denoise=900.0s, vae=9.0s, total=909.0s ═══",
+      "CLEAN s/step per run: 45.00 2.50  -> T_CLEAN (median of warm runs) = 2.50 s/step"],
+     ["Run 1", "CLEAN"], ("s/step", "lower", 2.5)),
+    (["  steady state: median 180.5 ms over 10 iters (min 179.0, max 181.0)"],
+     ["steady state"], ("median", "lower", 180.5)),
+    (["[STAGE] vae: 300 ms over 1 calls", "[STAGE] total: 1500 ms"], ["all stages"], ("total", "lower", 1500)),
+    (["VAERESULT v TILE=2,PAD=4 VAE_ms=380.0", "VAERESULT v TILE=4,PAD=4 VAE_ms=370.0"],
+     ["v TILE=2,PAD=4", "v TILE=4,PAD=4"], ("VAE_ms", "lower", 370)),
+    (["REQ long: TTFT=0.2s decode=10.9 tok/s e2e=23.5s", "REQ short: TTFT=0.2s decode=9.9 tok/s e2e=2.5s"],
+     ["long", "short"], ("decode", "higher", 10.9))])
+def test_other_benchmarks_are_judged_by_their_own_figure(rftop, lines, names, objective):
+    report = rftop.report(exactlog.text(lines))
+    assert [row["name"] for row in report["results"]] == names
+    assert tuple(report["objective"][key] for key in ("name", "better", "value")) == objective
 
 
 def test_an_exit_code_fails_a_sweep_that_completes(rftop):
