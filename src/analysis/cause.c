@@ -117,7 +117,8 @@ static bool log_overrules(const struct run *run, const struct fault *fault)
 
 bool fault_proves_failure(const struct run *run, const struct fault *fault)
 {
-    if (log_overrules(run, fault))
+    /* A sweep plans the end only of a run that has not failed, so what the ranks say as they die is its doing. */
+    if (ending_is_planned(&run->info.ending) || log_overrules(run, fault))
         return false;
     if (fault->role == FAULT_EXIT || fault->role == FAULT_MARKER)
         return !helper_failed(run, fault);

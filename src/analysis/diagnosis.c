@@ -8,7 +8,7 @@
 #include "analysis/neffs.h"
 #include "analysis/training.h"
 
-const char *const outcome_names[] = {"running", "succeeded", "failed", "incomplete", NULL};
+const char *const outcome_names[] = {"running", "succeeded", "failed", "incomplete", "stopped", NULL};
 
 static const char *const advice_by_kind[] = {
     [FAILURE_OTHER] = "Read the lines before this one. If the Job's grep dropped the cause, the pass file has it.",
@@ -84,7 +84,7 @@ static bool pod_failed(const struct run *run)
     const struct run_info *info = &run->info;
     const struct ending *ending = &info->ending;
     bool stopped = text_equal(ending->reason, "Evicted") || text_equal(ending->reason, "DeadlineExceeded");
-    if (!ending->known || text_equal(ending->reason, ENDING_EARLY))
+    if (!ending->known || ending_is_planned(ending))
         return false;
     /* A script may catch SIGTERM and exit with 0. But a pod may also be deleted just after it has finished. */
     bool unfinished = info->job_script || (run->passes.count && !reached_summaries(run));
@@ -104,6 +104,11 @@ bool run_looks_finished(const struct run *run)
     return run->info.done || just_crashed || (!run->info.job_script && reached_summaries(run));
 }
 
+enum outcome planned_outcome(const struct run *run)
+{
+    return run->info.done && !run->faults.count ? OUTCOME_SUCCEEDED : OUTCOME_STOPPED;
+}
+
 enum outcome container_outcome(const struct run *run)
 {
     const struct run_info *info = &run->info;
@@ -111,8 +116,8 @@ enum outcome container_outcome(const struct run *run)
         return OUTCOME_FAILED;
     if (!info->closed)
         return OUTCOME_RUNNING;
-    if (!info->done && text_equal(info->ending.reason, ENDING_EARLY))
-        return OUTCOME_INCOMPLETE;
+    if (ending_is_planned(&info->ending))
+        return planned_outcome(run);
     if (info->done || (info->ending.known && info->ending.exit_code == 0))
         return OUTCOME_SUCCEEDED;
     return !info->job_script && reached_summaries(run) ? OUTCOME_SUCCEEDED : OUTCOME_INCOMPLETE;

@@ -5,10 +5,12 @@
 
 #include "model/run.h"
 
-enum outcome { OUTCOME_RUNNING, OUTCOME_SUCCEEDED, OUTCOME_FAILED, OUTCOME_INCOMPLETE };
+enum outcome { OUTCOME_RUNNING, OUTCOME_SUCCEEDED, OUTCOME_FAILED, OUTCOME_INCOMPLETE, OUTCOME_STOPPED };
 extern const char *const outcome_names[];
-/* The reason of an ending that a sweep planned. Such a run is incomplete, and has not failed. */
-#define ENDING_EARLY "EndedEarly"
+/* The ending by which a sweep stopped a run that it had found sound, or NULL. */
+const struct ending *run_planned_ending(const struct run *run);
+/* The outcome of such a run. Its faults are not judged, so it has succeeded only if it reached its end with none. */
+enum outcome planned_outcome(const struct run *run);
 
 /* A run is failed from its first crash on, even while later passes go on: run.info.closed says whether it is over. */
 enum outcome run_outcome(const struct run *run);

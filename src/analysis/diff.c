@@ -168,10 +168,13 @@ static void compare_neffs(struct diff *diff, const struct neff_ranking *base, co
 
 static void check_outcome(struct diff *diff, const struct run *run, const char *side)
 {
-    static const char *const words[] = {
-        [OUTCOME_RUNNING] = "is still running", [OUTCOME_FAILED] = "failed", [OUTCOME_INCOMPLETE] = "is incomplete"};
+    static const char *const words[] = {[OUTCOME_RUNNING] = "is still running",
+                                        [OUTCOME_FAILED] = "failed",
+                                        [OUTCOME_INCOMPLETE] = "is incomplete",
+                                        [OUTCOME_STOPPED] = "was stopped early"};
     enum outcome outcome = run_outcome(run);
-    if (outcome != OUTCOME_SUCCEEDED)
+    if (outcome != OUTCOME_SUCCEEDED &&
+        !(outcome == OUTCOME_STOPPED && text_equal(run_planned_ending(run)->reason, ENDING_MEASURED)))
         warnings_add(&diff->warnings, "not-succeeded", NO_PASS, "The %s run %s, so its figures may be partial.", side,
                      words[outcome]);
 }

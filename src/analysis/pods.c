@@ -116,8 +116,21 @@ static const struct run_stream *failed_container(const struct run *run, enum con
     return NULL;
 }
 
+const struct ending *run_planned_ending(const struct run *run)
+{
+    if (ending_is_planned(&run->info.ending))
+        return &run->info.ending;
+    for (size_t number = 0; number < run_stream_count(run); number++)
+        if (ending_is_planned(&run_stream(run, number)->ending))
+            return &run_stream(run, number)->ending;
+    return NULL;
+}
+
 enum outcome run_outcome(const struct run *run)
 {
+    /* Its other pods, and the Job, may fail for the loss of the first that is deleted. */
+    if (run_planned_ending(run))
+        return run->info.closed ? planned_outcome(run) : OUTCOME_RUNNING;
     if (run->info.job.status == JOB_STATUS_FAILED || failed_container(run, CONTAINER_INIT, NULL))
         return OUTCOME_FAILED;
     stream_numbers logs = deciding_logs(run);
@@ -249,6 +262,10 @@ static void diagnose_job(const struct run *run, struct diagnosis *diagnosis)
 
 bool run_diagnose(const struct run *run, struct diagnosis *diagnosis)
 {
+    if (run_planned_ending(run)) {
+        *diagnosis = (struct diagnosis){.rank = NO_RANK, .pass = NO_PASS};
+        return false;
+    }
     const struct run_stream *init = failed_container(run, CONTAINER_INIT, NULL);
     if (init) {
         diagnose_init_container(run, init, diagnosis);

@@ -11,6 +11,7 @@
 #include "analysis/stats.h"
 #include "analysis/training.h"
 #include "base/file.h"
+#include "base/redact.h"
 
 #define MOST_BLOCKS_WALKED 50000 /* in one frame */
 
@@ -32,7 +33,10 @@ static struct objective choose_objective(const struct summary *summary, const st
     bool measured = summary->pass != NO_PASS && isfinite(pass_running_fps(&run->passes.items[summary->pass]));
     if (objective_wished(run, &other) ||
         (!measured && isnan(metrics_time_to_train(run)) && objective_of_other_work(run, &other))) {
-        other.partial = isfinite(other.value) && summary->outcome != OUTCOME_SUCCEEDED;
+        bool whole =
+            summary->outcome == OUTCOME_SUCCEEDED ||
+            (summary->outcome == OUTCOME_STOPPED && text_equal(run_planned_ending(run)->reason, ENDING_MEASURED));
+        other.partial = isfinite(other.value) && !whole;
         return other;
     }
     if (summary->pass != NO_PASS) {
@@ -40,7 +44,8 @@ static struct objective choose_objective(const struct summary *summary, const st
         objective = fps_objective(pass);
         objective.samples = summary->steady_blocks;
         objective.partial = isfinite(objective.value) && !pass->info.summarized && isnan(pass->info.reported_fps) &&
-                            !(summary->outcome == OUTCOME_SUCCEEDED && (pass->info.ended || summary->over));
+                            !(summary->outcome == OUTCOME_SUCCEEDED && (pass->info.ended || summary->over)) &&
+                            !(summary->outcome == OUTCOME_STOPPED && pass->info.ended);
     }
     double trained = isnan(objective.value) ? metrics_time_to_train(run) : NAN;
     return isfinite(trained) ? (struct objective){"time to train", "s", BETTER_LOWER, 1, trained} : objective;
@@ -107,6 +112,18 @@ static void measure_silence(struct summary *summary, const struct run *run)
         summary->seconds_left = NAN;
 }
 
+/* The ending's message begins with the sweep's name, which a table of runs has already. */
+static void explain_stop(struct summary *summary, const struct run *run)
+{
+    const char *why = summary->outcome == OUTCOME_STOPPED ? run_planned_ending(run)->message : NULL;
+    const char *colon = why && text_starts(why, "sweep/") ? strstr(why, ": ") : NULL;
+    struct buf safe = {0};
+    if (why)
+        redact_add_safe(&safe, slice_of(colon ? colon + 2 : why));
+    text_copy_safe(summary->stop_reason, sizeof summary->stop_reason, buf_text(&safe));
+    buf_free(&safe);
+}
+
 void summary_update(struct summary *summary, const struct run *run, const struct run *present)
 {
     summary->outcome = run_outcome(run);
@@ -116,6 +133,7 @@ void summary_update(struct summary *summary, const struct run *run, const struct
     vec_each (note, &run->notes)
         summary->gate_failed |= note->kind == NOTE_GATE;
     summary->diverged = training_has_diverged(run);
+    explain_stop(summary, run);
     measure_headline(summary, run, present);
     measure_progress(summary, run);
     measure_silence(summary, run);
@@ -171,8 +189,11 @@ const char *summary_gate_obstacle(const struct summary *summary)
 {
     static const char *const by_outcome[] = {[OUTCOME_RUNNING] = "its outcome is running",
                                              [OUTCOME_FAILED] = "its outcome is failed",
-                                             [OUTCOME_INCOMPLETE] = "its outcome is incomplete"};
-    if (summary->outcome != OUTCOME_SUCCEEDED)
+                                             [OUTCOME_INCOMPLETE] = "its outcome is incomplete",
+                                             [OUTCOME_STOPPED] = "it was stopped before its measuring ended"};
+    bool measured =
+        summary->outcome == OUTCOME_STOPPED && !summary->objective.partial && isfinite(summary->objective.value);
+    if (summary->outcome != OUTCOME_SUCCEEDED && !measured)
         return (size_t)summary->outcome < COUNT_OF(by_outcome) ? by_outcome[summary->outcome] : "it did not succeed";
     if (summary->diverged)
         return "one of its curves is not finite";
@@ -211,6 +232,7 @@ cJSON *summary_save(const struct summary *summary)
         json_add_text(saved, "alert", summary->alert.code);
         json_add_text(saved, "alert_text", summary->alert.text);
     }
+    json_add_text(saved, "stop_reason", summary->stop_reason);
     json_add_text(saved, "phase", summary->phase);
     json_add_text(saved, "progress_unit", summary->progress_unit);
     json_add_text(saved, "run_directory", summary->run_directory);
@@ -272,6 +294,7 @@ bool summary_load(const cJSON *saved, struct summary *summary)
     int alert = index_of(resource_alert_codes, json_text(saved, "alert"));
     summary->alert.code = alert >= 0 ? resource_alert_codes[alert] : NULL;
     text_copy_safe(summary->alert.text, sizeof summary->alert.text, json_text(saved, "alert_text"));
+    text_copy_safe(summary->stop_reason, sizeof summary->stop_reason, json_text(saved, "stop_reason"));
     text_copy_safe(summary->phase, sizeof summary->phase, json_text(saved, "phase"));
     text_copy_safe(summary->progress_unit, sizeof summary->progress_unit, json_text(saved, "progress_unit"));
     for (size_t at = 0; at < COUNT_OF(numbers); at++)

@@ -18,6 +18,7 @@ struct summary {
     bool gate_failed; /* the Job's own check of its output failed, whatever the outcome */
     /* Its strings are borrowed from the run. A loaded summary has only the kind and the rank. */
     struct diagnosis diagnosis;
+    char stop_reason[128]; /* why a sweep stopped it, masked; or "" */
 
     /* Why it is silent, or was when last watched; of a failed run, only whether it had hung by then. */
     enum silence_verdict silence;

@@ -12,7 +12,7 @@
 static bool can_be_gated(const struct session *session, struct summary *summary)
 {
     summary_update(summary, session->run, session->run);
-    if (summary->outcome != OUTCOME_SUCCEEDED)
+    if (summary->outcome != OUTCOME_SUCCEEDED && summary->outcome != OUTCOME_STOPPED)
         cli_say("--max-drop is missed: the outcome of %s is %s.", session->identity.name,
                 outcome_names[summary->outcome]);
     else if (summary_gate_obstacle(summary))

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 
 #define RUN_MAX_PARTS 1024                     /* containers that are told apart in one saved log */
 #define RUN_MAX_PART_CHANGES ((size_t)1 << 20) /* past which it is not kept whose each of its lines is */
@@ -42,6 +43,14 @@ struct ending {
     const char *reason, *message; /* Kubernetes' words: "Completed", "Error", "OOMKilled", "Evicted" */
     nanos time;
 };
+/* The reasons of the endings that a sweep plans. */
+#define ENDING_EARLY "EndedEarly"  /* the run was not worth finishing */
+#define ENDING_MEASURED "Measured" /* its figure was whole, and the rest was not wanted */
+
+static inline bool ending_is_planned(const struct ending *ending)
+{
+    return text_equal(ending->reason, ENDING_EARLY) || text_equal(ending->reason, ENDING_MEASURED);
+}
 
 enum job_status {
     JOB_STATUS_UNTOLD, /* there is no Job, or nothing has been heard of it */

@@ -214,7 +214,7 @@ static void add_metrics(struct batch *batch)
 static void add_faults(struct batch *batch, struct narrator *narrator)
 {
     const struct run *run = batch->run;
-    if (narrator->failure_told && run_outcome(run) != OUTCOME_FAILED) {
+    if (narrator->failure_told && run_outcome(run) != OUTCOME_FAILED && !run_planned_ending(run)) {
         add(batch, batch->until, "survived", "the run has gone on after that error, and has not failed after all");
         narrator->failure_told = false;
     }

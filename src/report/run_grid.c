@@ -153,8 +153,11 @@ static void fill_cells(struct run_grid *grid, const catalog_rows *rows)
             places[side] = place_of(&grid->values[side], catalog_entry_value(*row, grid->keys[side]));
         struct grid_cell *cell =
             &grid->cells[places[GRID_DOWN] * grid->values[GRID_ACROSS].count + places[GRID_ACROSS]];
-        if (!cell->runs++)
+        if (!cell->runs++) {
             cell->outcome = summary->gate_failed ? "gate failed" : (*row)->outcome;
+            cell->stopped_at =
+                summary->outcome == OUTCOME_STOPPED ? summary->objective : (struct objective){.value = NAN};
+        }
         if (summary_is_result(summary) && !*grid->objective.name)
             grid->objective = summary->objective;
         if (summary_is_result(summary) && objective_comparable(&grid->objective, &summary->objective))
@@ -175,7 +178,7 @@ static void describe_columns(struct run_grid *grid)
     vec_each (value, &grid->values[GRID_ACROSS]) {
         const char *title = *value ? *value : UNSET;
         vec_push(&grid->columns,
-                 (struct table_column){title, (int)MAX_OF(MIN_OF(strlen(title), 24), 11),
+                 (struct table_column){title, (int)MAX_OF(MIN_OF(strlen(title), 24), 13),
                                        .optional = (int)grid->columns.count - 1, .numeric = true, .key = title});
     }
 }
@@ -226,6 +229,8 @@ static void read_cell(const void *context, size_t row, int column, struct table_
     cell->number = found->median;
     if (!found->results.count) {
         cell->text = found->outcome;
+        if (found->runs && isfinite(found->stopped_at.value))
+            table_cell_printf(cell, "%s %s", found->outcome, objective_text(&found->stopped_at).text);
         return;
     }
     struct words count = found->results.count < found->runs
@@ -270,6 +275,7 @@ cJSON *run_grid_json(const struct run_grid *grid)
         json_add_text(cell, "row", grid->values[GRID_DOWN].items[at / across]);
         json_add_text(cell, "column", grid->values[GRID_ACROSS].items[at % across]);
         json_add_number(cell, "median", grid->cells[at].median);
+        json_add_text(cell, "outcome", grid->cells[at].outcome);
         json_add_number(cell, "runs", (double)grid->cells[at].runs);
         json_add_number(cell, "finished", (double)grid->cells[at].results.count);
         cJSON_AddBoolToObject(cell, "best", &grid->cells[at] == grid->best);

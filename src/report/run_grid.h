@@ -13,7 +13,8 @@ struct grid_cell {
     VEC(double) results; /* the objectives of its finished runs */
     double median;       /* NAN if there are none */
     size_t runs;
-    const char *outcome; /* of the newest */
+    const char *outcome;         /* of the newest */
+    struct objective stopped_at; /* its figure, if a sweep stopped it */
 };
 
 /* It lasts no longer than the rows' entries. The holder calls run_grid_free, also after a failure. */

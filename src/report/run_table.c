@@ -33,6 +33,7 @@ const struct table_column run_columns[RUN_COLUMNS] = {
     [RUN_SETUP] = {.key = "setup", .except = TABLE_CSV},
     [RUN_PHASE] = {.key = "phase"},
     [RUN_SILENCE] = {.key = "silence"},
+    [RUN_STOP_REASON] = {.key = "stop_reason"},
 };
 
 static void started_cell(nanos started, struct table_cell *cell)
@@ -57,6 +58,12 @@ static void result_cell(const struct objective *objective, bool with_unit, struc
                                              : objective->name);
 }
 
+static void first_clause(const char *text, struct table_cell *cell)
+{
+    const char *aside = strstr(text, " (");
+    table_cell_printf(cell, "%.*s", (int)(aside ? (size_t)(aside - text) : strlen(text)), text);
+}
+
 static void summary_cell(const struct summary *summary, enum run_column column, struct table_cell *cell)
 {
     if (column == RUN_OBJECTIVE && cell->output == TABLE_JSON)
@@ -77,6 +84,10 @@ static void summary_cell(const struct summary *summary, enum run_column column, 
         cell->text = "likely hung";
     else if (column == RUN_FAILURE && summary->gate_failed && !(cell->output & TABLE_DATA))
         cell->text = "wrong output";
+    else if (column == RUN_FAILURE && *summary->stop_reason && !(cell->output & TABLE_DATA))
+        first_clause(summary->stop_reason, cell);
+    else if (column == RUN_STOP_REASON && *summary->stop_reason)
+        cell->text = summary->stop_reason;
     else if (column == RUN_SILENCE && summary->silence != SILENCE_NORMAL)
         cell->text = silence_verdict_names[summary->silence];
 }

@@ -32,6 +32,7 @@ enum run_column {
     RUN_SETUP,
     RUN_PHASE,
     RUN_SILENCE,
+    RUN_STOP_REASON,
     RUN_COLUMNS
 };
 

@@ -63,6 +63,8 @@ static void write_outcome(struct page *page, const struct findings *findings)
         page_fact(page, "Outcome", "the profile was read; how the run ended is in its log");
     else if (findings->summary.outcome == OUTCOME_INCOMPLETE)
         page_fact(page, "Outcome", "incomplete: the log stops%s%s", time.text, where_it_is(&findings->summary).text);
+    else if (findings->summary.outcome == OUTCOME_STOPPED)
+        page_fact(page, "Outcome", "stopped%s%s", time.text, where_it_is(&findings->summary).text);
     else if (findings->summary.outcome == OUTCOME_FAILED && run->info.done)
         page_fact(page, "Outcome", "failed, although the Job went on to its end%s", time.text);
     else
@@ -71,8 +73,9 @@ static void write_outcome(struct page *page, const struct findings *findings)
     if (findings->summary.silence != SILENCE_NORMAL &&
         findings->summary.diagnosis.message != findings->summary.silence_text)
         page_fact(page, "Silence", "%s", findings->summary.silence_text);
-    if (text_equal(run->info.ending.reason, ENDING_EARLY) && run->info.ending.message)
-        page_fact(page, "Pod", "ended early by %s", run->info.ending.message);
+    const struct ending *planned = run_planned_ending(run);
+    if (planned && planned->message)
+        page_fact(page, "Pod", "ended early by %s", planned->message);
     else if (!findings->summary.failed && run->info.ending.deleted)
         page_fact(page, "Pod", "deleted");
 }
@@ -100,6 +103,7 @@ static cJSON *ending(const struct ending *pod)
 static void put_json(FILE *out, const struct findings *findings)
 {
     json_put_text(out, "outcome", outcome_names[findings->summary.outcome]);
+    json_put_text(out, "stop_reason", *findings->summary.stop_reason ? findings->summary.stop_reason : NULL);
     json_put(out, "objective", objective_json(&findings->summary.objective));
     json_put_number(out, "seconds", findings->summary.seconds);
     json_put(out, "ending", ending(&findings->run->info.ending));

@@ -99,6 +99,7 @@ void recording_explain_ending(const struct recording *recording, struct ending *
         *ending = (struct ending){.known = true, .deleted = true, .exit_code = -1, .time = stop->time};
     ending->reason = text_equal(stop->how, "replaced")              ? "Replaced"
                      : text_equal(stop->how, RECORDING_ENDED_EARLY) ? ENDING_EARLY
+                     : text_equal(stop->how, RECORDING_MEASURED)    ? ENDING_MEASURED
                                                                     : "Stopped";
     ending->message = stop->reason;
 }

@@ -19,11 +19,13 @@ enum recording_scope {
     RECORDING_OF_IMPORT, /* a saved log or a run directory */
 };
 
-#define RECORDING_ENDED_EARLY "ended-early" /* by a sweep that had what it wanted of the run */
+/* By a sweep: see ENDING_EARLY and ENDING_MEASURED. */
+#define RECORDING_ENDED_EARLY "ended-early"
+#define RECORDING_MEASURED "measured"
 
 /* How rftop itself ended the run. */
 struct recording_stop {
-    const char *how; /* "stopped", "replaced" or RECORDING_ENDED_EARLY; NULL if it did not */
+    const char *how; /* "stopped", "replaced" or one of those two; NULL if it did not */
     const char *reason;
     nanos time;
 };

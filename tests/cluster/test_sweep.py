@@ -99,6 +99,8 @@ def test_a_bad_point_is_stopped_early_and_no_good_one(cluster, rftop):
     saved = rftop.json("report", bad["source"])
     assert "ended early by sweep/early" in rftop.run("report", bad["source"]).stdout
     assert saved["failure"] is None and saved["objective"]["value"] == bad["value"]
+    assert [(run["outcome"], run["objective"]["partial"]) for run in rftop.json("runs", "--where", "sweep=early")[
+        "runs"]] == [("stopped", False), ("stopped", True), ("stopped", False)]
     again = rftop.run("sweep", "--name", "again", "--repeat", 4, "--until", "clean", "--dry-run", "job.yaml").stdout
     assert "hours), at " in again and "as in 2 earlier runs" in again
 

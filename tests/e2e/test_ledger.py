@@ -108,6 +108,32 @@ def test_a_sweep_stands_for_its_runs(rftop):
     assert "no run of sweep/m" in rftop.run("report", "sweep/m", status=2).stderr
 
 
+def test_a_point_that_a_sweep_ended_says_why_keeps_its_figure_and_has_not_failed(rftop):
+    dying = ["W0101 06:00:00 api.py:704] Received 15 death signal, shutting down workers",
+             *exactlog.crash(message="RuntimeError: Connection closed by peer")]
+    worse = "20.0% worse than n-1 (8.00 fps), and surely 12.0%, after 3 samples"
+
+    def point(day, factor, stop, after):
+        lines = [*exactlog.header(), exactlog.CLEAN, *exactlog.prompts(factor=factor), *after]
+        return record(rftop, day, lines=lines, stop=stop, facts={"sweep": "n"}, env={"W": day % 2, "N": day // 3})
+
+    whole = point(1, 1, ("measured", "sweep/n: ended once phase clean was over"), [exactlog.PROFILED, *dying])
+    cut = point(2, 1.25, ("ended-early", f"sweep/n: {worse}"), dying)
+    point(3, 2, ("stopped", "sweep/n: the sweep was stopped"), dying)
+    for _ in "read", "from the index":
+        assert [(run["outcome"], run["stop_reason"], run["objective"]["value"], run["objective"]["partial"])
+                for run in listed(rftop)] == [("failed", None, 4, True), ("stopped", worse, 6.4, True),
+                                              ("stopped", "ended once phase clean was over", 8, False)]
+    assert re.search(r"stopped +20.0% worse than n-1 +\*6.40", rftop.run("runs", "--local").stdout)
+    assert re.search(r"stopped 6.40 +best 8.00", rftop.run("runs", "--local", "--by", "N,W").stdout)
+    report = rftop.json("report", cut)
+    assert (report["outcome"], report["stop_reason"], report["failure"]) == ("stopped", worse, None)
+    rftop.run("report", "--min-fps", 7, whole)
+    assert "before its measuring ended" in rftop.run("report", "--min-fps", 1, cut, status=1).stderr
+    rftop.run("export", cut, "cut.rftop")
+    assert rftop.json("report", "cut.rftop")["stop_reason"] == worse
+
+
 def test_repeats_decide_a_verdict_once_the_ledger_has_them(rftop):
     base, new = record(rftop, 1, 8), record(rftop, 2, 8.3, commit="b" * 40)
     fps = rftop.json("diff", base, new)["fps"]

@@ -175,8 +175,8 @@ static void on_hidden(struct app *app, struct open_run *hidden)
     if (session->error.status != STATUS_OK)
         host_notice(&app->host, NOTICE_BAD, "%s: %s", session->identity.name, session->error.message);
     else
-        host_notice(&app->host, outcome == OUTCOME_SUCCEEDED ? NOTICE_GOOD : NOTICE_BAD, "%s has ended: %s.",
-                    session->identity.name, outcome_names[outcome]);
+        host_notice(&app->host, outcome == OUTCOME_SUCCEEDED || outcome == OUTCOME_STOPPED ? NOTICE_GOOD : NOTICE_BAD,
+                    "%s has ended: %s.", session->identity.name, outcome_names[outcome]);
 }
 
 void app_on_session(void *context, struct session *session, enum session_event event)

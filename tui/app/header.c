@@ -97,7 +97,8 @@ static void add_outcome(struct strip *strip, enum outcome outcome)
     else if (outcome == OUTCOME_FAILED)
         strip_add(strip, STRIP_ESSENTIAL, ROLE_BAD, "✗ failed");
     else
-        strip_add(strip, STRIP_ESSENTIAL, ROLE_WARN, "■ %s", outcome_names[outcome]);
+        strip_add(strip, STRIP_ESSENTIAL, outcome == OUTCOME_STOPPED ? ROLE_TEXT : ROLE_WARN, "■ %s",
+                  outcome_names[outcome]);
 }
 
 static void add_link(struct strip *strip, const struct screen_state *screen, int width)

@@ -166,6 +166,8 @@ static struct run_state recorded_state(const struct catalog_entry *entry)
         return summary && summary->gate_failed
                    ? trouble("!", "gate failed", ROLE_WARN, "its output missed the Job's check")
                    : plain("✓", outcome, ROLE_GOOD);
+    if (summary && summary->outcome == OUTCOME_STOPPED)
+        return trouble("■", "stopped", ROLE_TEXT, summary->stop_reason);
     if (text_equal(outcome, "complete"))
         return trouble("?", "not judged", ROLE_DIM, "Kubernetes says complete; Enter reads its log");
     if (text_equal(outcome, "failed"))

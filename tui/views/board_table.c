@@ -40,7 +40,7 @@ void board_title_cell(const struct board_run *run, struct table_cell *cell)
 
 static void sweep_cell(const struct board_line *heading, struct table_cell *cell)
 {
-    static const char *const told[] = {"failed", "running", "pending", OUTCOME_QUEUED};
+    static const char *const told[] = {"failed", "stopped", "running", "pending", OUTCOME_QUEUED};
     struct buf text = {0};
     size_t done = 0;
     for (size_t at = 1; at <= heading->members; at++)

@@ -38,6 +38,8 @@ static char *sentence(const struct run_notice *notice, const struct session *ses
         buf_printf(&text, ": %s", notice->detail);
     else if (summary->failed)
         buf_printf(&text, " failed (%s): %s", words_failure(&summary->diagnosis).text, summary->diagnosis.message);
+    else if (summary->outcome == OUTCOME_STOPPED)
+        buf_printf(&text, " was stopped by its sweep (%s)", summary->stop_reason);
     else
         buf_add_text(&text, summary->outcome == OUTCOME_SUCCEEDED ? " succeeded" : " ended, and rftop cannot tell how");
     if (notice->event == RUN_HUNG && notice->detail)

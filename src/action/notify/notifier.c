@@ -198,12 +198,26 @@ static void check_ended(struct notifier *notifier, const struct session *session
     recording_close(recording);
 }
 
+/* Its ranks may die loudly, long before its pod has gone. */
+static bool is_ending_as_planned(const struct session *session)
+{
+    const char *id = session->identity.recording;
+    struct recording *recording = id ? recording_open(id, &(struct error){0}) : NULL;
+    struct ending ending = {0};
+    if (recording)
+        recording_explain_ending(recording, &ending);
+    bool planned = ending_is_planned(&ending);
+    recording_close(recording);
+    return planned;
+}
+
 static void check_live(struct notifier *notifier, const struct session *session, struct watched_run *run)
 {
     nanos now = run->checked_at = clock_steady();
     bool failed = run_outcome(session->run) == OUTCOME_FAILED;
     run->failed_at = !failed ? 0 : run->failed_at ? run->failed_at : now;
-    if (failed && now - run->failed_at >= FAILURE_SETTLES)
+    if (failed && now - run->failed_at >= FAILURE_SETTLES && !(run->told & (1U << RUN_FAILED)) &&
+        !is_ending_as_planned(session))
         tell(notifier, session, run, RUN_FAILED, (struct run_notice){RUN_FAILED});
     if (session->status.state != LINK_LIVE)
         return;

@@ -9,6 +9,7 @@
 #include "analysis/silence.h"
 #include "kube/job.h"
 #include "kube/watch.h"
+#include "report/sweep_results.h"
 #include "source/open.h"
 #include "store/recording.h"
 
@@ -127,12 +128,15 @@ static void remove_job(struct runner *runner, const cJSON *job)
 {
     struct sweep *sweep = runner->sweep;
     char *reason = mem_printf("sweep/%s: %s", sweep->record.name, runner->point->reason);
-    bool as_planned = runner->point->result == RESULT_FINISHED || runner->point->result == RESULT_STOPPED;
+    const char *how = sweep_point_counts(runner->point) ? RECORDING_MEASURED
+                      : runner->point->result == RESULT_FINISHED || runner->point->result == RESULT_STOPPED
+                          ? RECORDING_ENDED_EARLY
+                          : "stopped";
     runner->removal =
         job_removal_start(&(struct removal_request){.kube = sweep->work->kube,
                                                     .settings = &sweep->work->settings,
                                                     .job = job,
-                                                    .how = as_planned ? RECORDING_ENDED_EARLY : "stopped",
+                                                    .how = how,
                                                     .reason = reason,
                                                     .noun = "Job",
                                                     .timeout = (nanos)(sweep->record.removal_seconds * (double)SECOND),

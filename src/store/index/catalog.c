@@ -125,7 +125,7 @@ static void add_recording(struct catalog *catalog, const struct index_row *row)
 static const char *job_outcome(const cJSON *job, const cJSON *pod, const char *recorded)
 {
     int state = json_int_or(job, "state", JOB_ACTIVE);
-    if (text_equal(recorded, "failed") || text_equal(recorded, "succeeded"))
+    if (text_equal(recorded, "failed") || text_equal(recorded, "succeeded") || text_equal(recorded, "stopped"))
         return recorded;
     if (state != JOB_ACTIVE)
         return state == JOB_COMPLETE ? "complete" : state == JOB_FAILED ? "failed" : "suspended";

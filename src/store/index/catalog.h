@@ -19,8 +19,9 @@ struct catalog_entry {
     const char *branch, *commit;
     const char *note, *tags;   /* the tags are parted by commas */
     const char *run_directory; /* its name */
-    /* A report's "running", "succeeded", "failed" or "incomplete"; "pending" or "suspended"; for a Job that has no
-     * recording to judge by, Kubernetes' "complete" or "failed"; or "unreadable". NULL until it is worked out. */
+    /* A report's "running", "succeeded", "failed", "incomplete" or "stopped"; "pending" or "suspended"; for a Job that
+     * has no recording to judge by, Kubernetes' "complete" or "failed"; or "unreadable". NULL until it is worked out.
+     */
     const char *outcome;
     int ranks;         /* 0 when unknown */
     double median_fps; /* of the headline pass, as far as it is recorded; or NAN */

@@ -52,6 +52,11 @@ struct index_row *index_row_copy(const struct index_row *draft)
     struct buf packed = {0};
     fixed.summary.diagnosis = bare_diagnosis(&draft->summary.diagnosis, NULL);
     fixed.summary.setup.entries.items = NULL;
+    fixed.summary.silence_text = fixed.summary.alert.code = NULL;
+    fixed.alert = 0;
+    for (int at = 0; resource_alert_codes[at]; at++)
+        if (text_equal(resource_alert_codes[at], draft->summary.alert.code))
+            fixed.alert = at + 1;
     buf_add(&packed, &fixed, FIXED_BYTES);
     for (size_t at = 0; at < ROW_TEXTS; at++)
         add_text(&packed, 0, draft->texts[at]);
@@ -101,6 +106,11 @@ struct index_row *index_row_unpack(struct slice *bytes)
     struct index_row *row = mem_alloc(sizeof *row + entries * sizeof(struct setup_entry));
     *row = fixed;
     row->summary.diagnosis = bare_diagnosis(&fixed.summary.diagnosis, "");
+    row->summary.silence_text = "";
+    row->summary.alert.code = NULL;
+    for (int at = 0; resource_alert_codes[at]; at++)
+        if (fixed.alert == at + 1)
+            row->summary.alert.code = resource_alert_codes[at];
     row->summary.setup.entries.items = (struct setup_entry *)(row + 1);
     if (!take_texts(row, &rest)) {
         free(row);

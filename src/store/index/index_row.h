@@ -45,8 +45,9 @@ struct index_row {
     enum recording_scope scope;
     int spec_ranks;
     bool whole, in_use;
-    /* Packed as it lies in memory, so it may hold no pointer outside `setup` and `diagnosis`. Of the diagnosis only the
-     * kind and the rank are kept. */
+    int alert; /* while packed, the place of the summary's alert code, from 1 */
+    /* Packed as it lies in memory, so index_row.c must see to each pointer in it. Of the diagnosis only the kind and
+     * the rank are kept. */
     struct summary summary;
 
     const char *texts[ROW_TEXTS]; /* NULL when unknown */
