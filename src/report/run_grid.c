@@ -6,7 +6,11 @@
 #include "report/setup_columns.h"
 #include "report/words.h"
 
-#define UNSET "(unset)"
+/* What the manifest lacks is unset. What only a log can tell, as of a Job that is pending, is not known. */
+static const char *no_value(const char *key)
+{
+    return setup_is_unset(&(struct setup){.has_manifest = true}, key) ? "(unset)" : "(unknown)";
+}
 
 /* Runs' set-ups are mostly laid out alike, so a variable is first sought at the `place` where the last run had it. */
 static const char *value_near(const struct catalog_entry *entry, const char *key, size_t *place)
@@ -176,7 +180,7 @@ static void describe_columns(struct run_grid *grid)
     grid->corner = mem_printf("%s \\ %s", grid->keys[GRID_DOWN], grid->keys[GRID_ACROSS]);
     vec_push(&grid->columns, (struct table_column){grid->corner, (int)strlen(grid->corner), .key = grid->corner});
     vec_each (value, &grid->values[GRID_ACROSS]) {
-        const char *title = *value ? *value : UNSET;
+        const char *title = *value ? *value : no_value(grid->keys[GRID_ACROSS]);
         vec_push(&grid->columns,
                  (struct table_column){title, (int)MAX_OF(MIN_OF(strlen(title), 24), 13),
                                        .optional = (int)grid->columns.count - 1, .numeric = true, .key = title});
@@ -222,7 +226,7 @@ static void read_cell(const void *context, size_t row, int column, struct table_
     const struct run_grid *grid = context;
     if (column == 0) {
         const char *value = grid->values[GRID_DOWN].items[row];
-        cell->text = value ? value : UNSET;
+        cell->text = value ? value : no_value(grid->keys[GRID_DOWN]);
         return;
     }
     const struct grid_cell *found = &grid->cells[row * grid->values[GRID_ACROSS].count + (size_t)column - 1];

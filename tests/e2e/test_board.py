@@ -53,6 +53,19 @@ def test_enter_opens_a_run_and_esc_comes_back_to_its_row(screen, widths):
     view.wait("7.50 fps median", "search")
 
 
+def test_a_relaunch_and_a_sweep_are_of_the_selected_row_and_not_the_open_run(screen, widths):
+    view = screen(widths[0], size=(100, 30))
+    view.wait("8.00 fps median")
+    view.keys("5")
+    view.wait("4 runs", "14.00")
+    view.keys("Home", "Down", "W")
+    view.wait(re.compile(f"From +{widths[2]}"))
+    view.keys("Escape")
+    view.wait_gone("Vary")
+    view.keys("Down", "R")
+    view.wait(re.compile(f"From +{widths[1]}"))
+
+
 def test_marked_runs_are_overlaid_and_compared_and_all_have_a_trend_and_a_grid(screen, widths):
     view = screen(size=WIDE)
     view.until(lambda text: text.count("✓ succeeded") == 3)

@@ -49,6 +49,20 @@ def test_logs_and_run_directories_are_imported_once(rftop):
     assert len(os.listdir(rftop.state / "runs")) == 2
 
 
+def test_a_log_is_one_run_however_it_was_saved_and_two_if_its_stamps_differ(rftop):
+    lines = exactlog.crashed()[:-2]
+    stamped = exactlog.text(lines, 1)
+    forms = [stamped, exactlog.text(lines), exactlog.text(lines).replace("\n", "\r\n"),
+             "".join(f"[pod/rf-x7k2p/main] {line}\n" for line in stamped.splitlines()),
+             stamped.replace("Z ", "Z stdout F "),
+             "".join(json.dumps({"log": f"{line}\n", "stream": "stdout"}) + "\n" for line in lines)]
+    files = [rftop.write(f"{number}.log", text) for number, text in enumerate(forms)]
+    assert "1 run added, 5 already there" in rftop.run("import", *files).stdout
+    assert "added" in rftop.run("import", rftop.write("later.log", stamped.replace("01-01T", "01-02T"))).stdout
+    recorded = record(rftop, 1, lines=lines[:-1])
+    assert f"already {recorded}" in rftop.run("import", "-", input=exactlog.text(lines[:-1], 1)).stdout
+
+
 def test_a_log_and_its_run_directory_are_one_run(rftop):
     rftop.run("import", rftop.write("rf.log", exactlog.text(exactlog.whole())), run_directory(rftop, "251226054205"))
     assert [run["commit"] for run in listed(rftop)] == [exactlog.COMMIT]

@@ -1,13 +1,17 @@
 """`rftop record` and the notify command, against the stand-in API server."""
+import http.server
 import json
 import os
+import re
+import shutil
 import signal
+import threading
 
 import pytest
 
 from support.attached import printed, recorded, recordings, wait_printed
 from support.fake_api import JOB, stamp
-from support.program import wait_for
+from support.program import ROOT, wait_for
 from support.recorder import Recorder
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -27,13 +31,12 @@ def end_job(api, code=0):
         api.announce("jobs")
 
 
-def follow_to_the_end(rftop, api, followers=1, code=1):
+def follow_to_the_end(rftop, api, followers=1, code=1, message=f"$(touch pwned) \x1b[2J {TOKEN}"):
     processes = [rftop.start("follow", "--raw", "--no-tap", JOB) for _ in range(followers)]
     api.write("begun")
     for process in processes:
         wait_printed(process, "begun")
-    api.write("Traceback (most recent call last):", '  File "x.py", line 1, in <module>',
-              f"ValueError: $(touch pwned) \x1b[2J {TOKEN}")
+    api.write("Traceback (most recent call last):", '  File "x.py", line 1, in <module>', f"ValueError: {message}")
     end_job(api, code)
     for process in processes:
         printed(process, 1)
@@ -124,6 +127,44 @@ def test_a_notify_command_that_fails_is_reported_and_one_for_other_events_is_not
     rftop.write("config/rftop/config.yaml", json.dumps({"notify": notify}))
     [process] = follow_to_the_end(rftop, api)
     assert said in process.errors() if said else "notify" not in process.errors()
+
+
+def manual_example(word):
+    """The example of rftop-record(1) that has this word."""
+    page = (ROOT / "man" / "rftop-record.1").read_text()
+    [example] = [text for text in re.findall(r"\.Bd -literal.*?\n(.*?)\.Ed\n", page, re.S) if word in text]
+    return example
+
+
+@pytest.mark.skipif(not (shutil.which("jq") and shutil.which("curl")), reason="the example needs jq and curl")
+def test_the_manuals_slack_example_posts_text_that_mentions_nobody(rftop, api):
+    class Hook(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            posts.append((self.headers["Content-Type"], json.loads(body)))
+            self.send_response(200)
+            self.end_headers()
+
+    posts = []
+    with http.server.HTTPServer(("127.0.0.1", 0), Hook) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        rftop.write(".config/rftop/slack.curl", f"url = http://127.0.0.1:{server.server_port}/hook\n")
+        rftop.write("config/rftop/config.yaml", manual_example("slack.curl"))
+        [process] = follow_to_the_end(rftop, api, message="<!channel> & more")
+    [(kind, body)] = posts
+    assert kind == "application/json" and list(body) == ["text"] and "notify" not in process.errors()
+    assert body["text"].startswith("job/bench failed") and body["text"].endswith("&lt;!channel> &amp; more")
+
+
+@pytest.mark.skipif(not shutil.which("jq"), reason="the example needs jq")
+def test_the_manuals_desktop_example_shows_the_text_as_one_argument(rftop, api):
+    mock = rftop.write("bin/notify-send", '#!/bin/sh\nprintf "%s\\n" "$@" >shown\n')
+    mock.chmod(0o755)
+    rftop.env["PATH"] = f"{mock.parent}:{rftop.env['PATH']}"
+    rftop.write("config/rftop/config.yaml", manual_example("notify-send"))
+    follow_to_the_end(rftop, api)
+    *options, text = (rftop.directory / "shown").read_text().splitlines()
+    assert options == ["-a", "rftop", "--"] and text.startswith("job/bench failed") and "$(touch pwned)" in text
 
 
 def test_a_recording_that_may_be_behind_says_so_and_a_job_that_is_gone_is_asked_for_once(rftop, api):

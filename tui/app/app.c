@@ -102,7 +102,10 @@ static void on_ended(void *context, int signal_number)
 {
     struct app *app = context;
     app->signal_number = signal_number;
-    host_quit(&app->host);
+    if (!signal_number || signal_number == SIGHUP)
+        host_hang_up(&app->host);
+    else
+        host_quit(&app->host);
 }
 
 static void on_repaint(void *context)
@@ -203,19 +206,34 @@ static bool open_terminal(struct app *app, struct error *error)
     return app->terminal != NULL;
 }
 
+/* A dropped login sends more than one SIGHUP, and none may end the tasks that go on. */
+static void close_terminal(struct app *app)
+{
+    sigset_t hangup, before;
+    sigemptyset(&hangup);
+    sigaddset(&hangup, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &hangup, &before);
+    terminal_close(app->terminal);
+    if (app->host.tasks.count)
+        signal(SIGHUP, SIG_IGN);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    timer_stop(&app->draw_timer);
+    app->terminal = NULL;
+}
+
 enum status app_run(struct loop *loop, const struct settings *settings, const struct app_options *options,
                     struct error *error)
 {
     struct app *app = app_new(loop, settings);
     if (choose_looks(app, error) && app_start(app, options, error) && open_terminal(app, error)) {
         on_draw(app);
-        while (!app->host.quitting || app->host.tasks.count)
+        while (!host_has_quit(&app->host))
             loop_turn(loop);
         *error = app->failure;
     }
-    terminal_close(app->terminal);
-    timer_stop(&app->draw_timer);
-    app->terminal = NULL;
+    close_terminal(app);
+    while (app->host.tasks.count)
+        loop_turn(loop);
     vec_each (farewell, &app->host.farewells)
         fprintf(stderr, "rftop: %s\n", *farewell);
     int signal_number = app->signal_number;

@@ -191,7 +191,37 @@ static void show_stacks(struct app *app)
         view_set_push(app_views(app), &stacks_view, NULL, NULL);
 }
 
-static void act(struct app *app, enum action action, int key)
+/* For the caller to free; NULL if the run names no Job. */
+static char *job_source(const struct session_identity *identity)
+{
+    if (identity->kind == SOURCE_RECORDING && identity->recording)
+        return mem_printf("run/%s", identity->recording);
+    if (identity->kind == SOURCE_POD)
+        return identity->job ? mem_printf("job/%s", identity->job) : mem_strdup(identity->name);
+    return NULL;
+}
+
+/* On the board it is of the selected row, and elsewhere of the open run. */
+static void open_job_dialog(struct app *app, const struct screen_state *screen, enum action action,
+                            void (*open)(struct dialog_host *host, const struct dialog_subject *subject))
+{
+    struct page page = view_set_page(app_views(app), 0);
+    struct request request = {0};
+    const struct session_identity *identity = screen->data.session ? &screen->data.session->identity : NULL;
+    bool of_row = page.view == &runs_view && page.view->act(page.state, &screen->data, action, &request);
+    char *source = !of_row && identity ? job_source(identity) : NULL;
+    struct dialog_subject subject = {request.subject, request.context, request.namespace};
+    if (source)
+        subject = (struct dialog_subject){source, identity->context, identity->namespace, identity->server,
+                                          json_text(identity->manifest, "metadata.uid")};
+    if (request.notice)
+        host_notice(&app->host, NOTICE_INFO, "%s", request.notice);
+    else
+        open(&app->host, &subject);
+    free(source);
+}
+
+static void act(struct app *app, const struct screen_state *screen, enum action action, int key)
 {
     switch (action) {
     case ACTION_VIEW:
@@ -211,13 +241,13 @@ static void act(struct app *app, enum action action, int key)
         pull_dialog_open(&app->host);
         break;
     case ACTION_STOP:
-        stop_dialog_open(&app->host);
+        open_job_dialog(app, screen, action, stop_dialog_open);
         break;
     case ACTION_SWEEP:
-        sweep_dialog_open(&app->host);
+        open_job_dialog(app, screen, action, sweep_dialog_open);
         break;
     case ACTION_RELAUNCH:
-        launch_dialog_open(&app->host);
+        open_job_dialog(app, screen, action, launch_dialog_open);
         break;
     case ACTION_THEME:
         next_theme(app);
@@ -271,7 +301,7 @@ static void press(struct app *app, const struct screen_state *screen, int key)
     else if (travels)
         open_run_travel(app->current, action, &app->host);
     else if (action >= ACTION_FIRST_OF_APP)
-        act(app, action, key);
+        act(app, screen, action, key);
     else if (action != ACTION_NONE)
         offer_to_view(app, screen, action);
     else

@@ -16,9 +16,10 @@ struct request {
     const struct view *push; /* go into a row: a view with new state, whose `enter` is given `argument` */
     const char *open;        /* show this SOURCE; the run on screen stays open */
     const char *argument;
-    const char *title;               /* of the pushed view, beside the tabs; NULL for its name */
-    const char *baseline;            /* load this SOURCE as the baseline, or drop it if it is that already */
-    const char *context, *namespace; /* of `open` or `baseline`; NULL for the user's own */
+    const char *title;    /* of the pushed view, beside the tabs; NULL for its name */
+    const char *baseline; /* load this SOURCE as the baseline, or drop it if it is that already */
+    const char *subject;  /* the SOURCE that a relaunch, a stop or a sweep is to be of, and not the open run */
+    const char *context, *namespace; /* of `open`, `baseline` or `subject`; NULL for the user's own */
 };
 
 enum typing { TYPING_CHANGED, TYPING_ACCEPTED, TYPING_CANCELLED };

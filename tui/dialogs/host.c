@@ -106,11 +106,19 @@ struct task *host_find_task(const struct dialog_host *host, const char *name)
     return NULL;
 }
 
+static bool goes_on(const struct dialog_host *host, const struct task *task)
+{
+    return host->hung_up && task->outlasts_terminal;
+}
+
 static void abandon_tasks(void *context)
 {
     struct dialog_host *host = context;
-    while (host->tasks.count) {
-        struct task *task = host->tasks.items[--host->tasks.count];
+    for (size_t at = host->tasks.count; at--;) {
+        struct task *task = host->tasks.items[at];
+        if (goes_on(host, task))
+            continue;
+        vec_remove(&host->tasks, at);
         if (task->abandon)
             task->abandon(task);
     }
@@ -124,8 +132,22 @@ void host_quit(struct dialog_host *host)
     host_close_dialog(host, host->dialog);
     timer_start(&host->quit_timer, host->loop, WIND_UP_TIME, abandon_tasks, host);
     for (size_t at = host->tasks.count; at--;)
-        if (at < host->tasks.count)
+        if (at < host->tasks.count && !goes_on(host, host->tasks.items[at]))
             host->tasks.items[at]->cancel(host->tasks.items[at]);
+}
+
+void host_hang_up(struct dialog_host *host)
+{
+    host->hung_up |= !host->quitting;
+    host_quit(host);
+}
+
+bool host_has_quit(const struct dialog_host *host)
+{
+    vec_each (task, &host->tasks)
+        if (!goes_on(host, *task))
+            return false;
+    return host->quitting;
 }
 
 void host_free(struct dialog_host *host)

@@ -19,6 +19,13 @@ struct task {
     void (*cancel)(struct task *task);
     /* Time is up, and the task has been removed: free it. May be NULL if `cancel` always removes it at once. */
     void (*abandon)(struct task *task);
+    bool outlasts_terminal; /* it is not cancelled when the login drops, and the program ends only when it has */
+};
+
+/* The Job or run that a dialog opens on. The strings are borrowed, and any may be NULL. */
+struct dialog_subject {
+    const char *source; /* job/NAME, pod/NAME or run/ID */
+    const char *context, *namespace, *server, *job_uid;
 };
 
 /* Lives in its owner, who zeroes it and sets the fields down to `context`. */
@@ -35,7 +42,7 @@ struct dialog_host {
     enum notice_level notice_level;
     VEC(struct task *) tasks;
     strings farewells;
-    bool quitting;
+    bool quitting, hung_up;
     struct timer notice_timer, quit_timer;
 };
 void host_free(struct dialog_host *host);
@@ -64,5 +71,9 @@ struct task *host_find_task(const struct dialog_host *host, const char *name);
 
 /* Cancels the tasks. The monitor ends when none is left. */
 void host_quit(struct dialog_host *host);
+/* The same for a terminal that has gone, except that tasks which outlast it go on. */
+void host_hang_up(struct dialog_host *host);
+/* Whether the screen may close: only such tasks are left, if any. */
+bool host_has_quit(const struct dialog_host *host);
 
 #endif

@@ -259,33 +259,21 @@ static void on_closed(struct dialog *dialog)
         destroy(relaunch);
 }
 
-char *launch_dialog_source(const struct session_identity *identity)
+void launch_dialog_open(struct dialog_host *host, const struct dialog_subject *subject)
 {
-    if (identity->kind == SOURCE_RECORDING && identity->recording)
-        return mem_printf("run/%s", identity->recording);
-    if (identity->kind == SOURCE_POD)
-        return identity->job ? mem_printf("job/%s", identity->job) : mem_strdup(identity->name);
-    return NULL;
-}
-
-void launch_dialog_open(struct dialog_host *host)
-{
-    const struct session *session = host_session(host);
     if (host_find_task(host, TASK_NAME)) {
         host_notice(host, NOTICE_INFO, "A relaunch is already under way.");
         return;
     }
     struct relaunch *relaunch = mem_alloc(sizeof *relaunch);
-    char *source = session ? launch_dialog_source(&session->identity) : NULL;
     *relaunch = (struct relaunch){
         .dialog = {draw, on_key, on_closed, "Tab next  Space tick  Enter press  PgDn scroll  Esc cancel"},
         .host = host,
-        .context = source ? mem_strdup(session->identity.context) : NULL,
-        .server = source ? mem_strdup(session->identity.server) : NULL,
-        .namespace = source ? mem_strdup(session->identity.namespace) : NULL,
-        .form = {.instrument = true, .focus = source ? CONTROL_CANCEL : CONTROL_FROM}};
-    field_set(&relaunch->form.from, source);
+        .context = mem_strdup(subject->context),
+        .server = mem_strdup(subject->server),
+        .namespace = mem_strdup(subject->namespace),
+        .form = {.instrument = true, .focus = subject->source ? CONTROL_CANCEL : CONTROL_FROM}};
+    field_set(&relaunch->form.from, subject->source);
     open_launch(relaunch);
     host_show_dialog(host, &relaunch->dialog);
-    free(source);
 }

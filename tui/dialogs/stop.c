@@ -4,7 +4,6 @@
 #include <stddef.h>
 
 #include "action/launch/stop.h"
-#include "tui/dialogs/launch.h"
 
 #define TASK_NAME "stop"
 #define MOST_WIDTH 90
@@ -147,22 +146,17 @@ static void on_closed(struct dialog *dialog)
         destroy(stopping);
 }
 
-void stop_dialog_open(struct dialog_host *host)
+void stop_dialog_open(struct dialog_host *host, const struct dialog_subject *subject)
 {
-    const struct session *session = host_session(host);
-    char *source = session ? launch_dialog_source(&session->identity) : NULL;
+    const char *source = subject->source;
     if (host_find_task(host, TASK_NAME) || !source) {
         host_notice(host, NOTICE_INFO, source ? "A stop is already under way." : "There is no Job here to stop.");
-        free(source);
         return;
     }
-    const struct session_identity *identity = &session->identity;
-    struct stop_target target = {source, identity->context, identity->namespace, identity->server,
-                                 json_text(identity->manifest, "metadata.uid")};
+    struct stop_target target = {source, subject->context, subject->namespace, subject->server, subject->job_uid};
     struct stopping *stopping = mem_alloc(sizeof *stopping);
     *stopping =
         (struct stopping){.dialog = {draw, on_key, on_closed, "Tab next  Enter press  Esc cancel"}, .host = host};
     stopping->stop = stop_open(host->loop, host->settings, &target, on_change, stopping);
     host_show_dialog(host, &stopping->dialog);
-    free(source);
 }

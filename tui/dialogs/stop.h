@@ -4,6 +4,6 @@
 
 #include "tui/dialogs/host.h"
 
-void stop_dialog_open(struct dialog_host *host);
+void stop_dialog_open(struct dialog_host *host, const struct dialog_subject *subject);
 
 #endif

@@ -166,7 +166,7 @@ static void start(struct sweep_dialog *form)
     if (form->sweep->stage != SWEEP_RUNNING)
         return;
     form->running = true;
-    form->task = (struct task){.name = "sweep", .describe = describe, .cancel = finish};
+    form->task = (struct task){.name = "sweep", .describe = describe, .cancel = finish, .outlasts_terminal = true};
     host_add_task(form->host, &form->task);
     host_close_dialog(form->host, &form->dialog);
 }
@@ -280,18 +280,15 @@ static void on_closed(struct dialog *dialog)
         destroy(form);
 }
 
-void sweep_dialog_open(struct dialog_host *host)
+void sweep_dialog_open(struct dialog_host *host, const struct dialog_subject *subject)
 {
-    const struct session *session = host_session(host);
     struct sweep_dialog *form = mem_alloc(sizeof *form);
-    char *source = session ? launch_dialog_source(&session->identity) : NULL;
     *form = (struct sweep_dialog){.dialog = {draw, on_key, on_closed, "Tab next  Enter plan  PgDn scroll  Esc cancel"},
                                   .host = host,
-                                  .context = source ? mem_strdup(session->identity.context) : NULL,
-                                  .server = source ? mem_strdup(session->identity.server) : NULL,
-                                  .namespace = source ? mem_strdup(session->identity.namespace) : NULL,
-                                  .focus = source ? NAME : FROM};
-    field_set(&form->fields[FROM], source);
+                                  .context = mem_strdup(subject->context),
+                                  .server = mem_strdup(subject->server),
+                                  .namespace = mem_strdup(subject->namespace),
+                                  .focus = subject->source ? NAME : FROM};
+    field_set(&form->fields[FROM], subject->source);
     host_show_dialog(host, &form->dialog);
-    free(source);
 }

@@ -4,7 +4,7 @@
 
 #include "tui/dialogs/host.h"
 
-/* Opens it on the Job that is being monitored, if there is one. */
-void sweep_dialog_open(struct dialog_host *host);
+/* With no source, the user must type one. */
+void sweep_dialog_open(struct dialog_host *host, const struct dialog_subject *subject);
 
 #endif

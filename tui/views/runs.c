@@ -8,6 +8,7 @@
 #include "tui/widgets/table.h"
 
 #define MOST_ERROR_ROWS 3
+#define LEAST_WIDTH_FOR_WORDS 100
 #define LEAST_HEIGHT_FOR_PANEL 14
 
 enum question { ASKING_FILTER, ASKING_NOTE, ASKING_TAGS };
@@ -151,7 +152,9 @@ static void caption(void *state, const struct view_data *data, struct canvas *ca
     strip.right = true;
     if (!catalog->complete)
         strip_add(&strip, 70, ROLE_DIM, catalog->listed ? "reading…" : "asking the cluster…");
-    if (table.hidden_keys)
+    if (table.hidden_keys && canvas->width < LEAST_WIDTH_FOR_WORDS)
+        strip_add(&strip, 65, ROLE_DIM, "←→ %zu more", table.hidden_keys);
+    else if (table.hidden_keys)
         strip_add(&strip, 50, ROLE_DIM, "←→ %zu more differ%s", table.hidden_keys, table.hidden_keys == 1 ? "s" : "");
     add_counts(board, &strip);
     strip_draw(&strip, canvas, line);
@@ -248,12 +251,32 @@ static void mark(struct runs *runs, const struct board_line *line, struct reques
     vec_free(&rows);
 }
 
+/* A run that is over is named by its recording, since its Job's name may be another's by now. */
+static void name_subject(struct runs *runs, const struct board_line *line, enum action action, struct request *request)
+{
+    const struct board_run *run = line->run;
+    bool has_job = line->kind == LINE_RUN && !text_equal(run->entry.outcome, OUTCOME_QUEUED);
+    mem_replace(&runs->answer, NULL);
+    if (runs->board.host->generated)
+        return;
+    if (!has_job && action == ACTION_STOP) {
+        request->notice = runs->answer = mem_printf("`rftop stop sweep/%s` ends the whole sweep.", run->entry.sweep);
+    } else if (has_job && run->entry.recording && !board_run_is_under_way(run)) {
+        request->subject = runs->answer = mem_printf("run/%s", run->entry.recording);
+    } else if (has_job) {
+        request->subject = source_of(run);
+        locate(runs, run, request);
+    }
+}
+
 static bool act_on_line(struct runs *runs, const struct board_line *line, enum action action,
                         const struct board_baseline *baseline, struct request *request)
 {
     const struct board_run *run = line->run;
     if (action == ACTION_PICK) {
         mark(runs, line, request);
+    } else if (action == ACTION_RELAUNCH || action == ACTION_STOP || action == ACTION_SWEEP) {
+        name_subject(runs, line, action, request);
     } else if (action != ACTION_SELECT && action != ACTION_BASELINE && action != ACTION_NOTE && action != ACTION_TAG) {
         return false;
     } else if (line->kind == LINE_SWEEP) {

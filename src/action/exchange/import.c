@@ -17,6 +17,7 @@
 #include "store/recording_notes.h"
 
 #define FINGERPRINT "fingerprint"
+#define PRINTED "printed_fingerprint"
 #define FNV_START 0xcbf29ce484222325
 
 /* ---- What the ledger has ---- */
@@ -42,8 +43,10 @@ static struct known_run known_run_of(const struct recording *recording, const st
     return (struct known_run){mem_strdup(recording->id),
                               mem_strdup(named),
                               mem_strdup(summary ? setup_value(&summary->setup, "commit") : NULL),
+                              mem_strdup(json_text(recording->facts, PRINTED)),
                               summary ? summary->objective.value : NAN,
                               summary ? summary->dit_ms : NAN,
+                              summary ? summary->last_line : 0,
                               recording->scope == RECORDING_OF_IMPORT && !recording->run_directory};
 }
 
@@ -52,6 +55,7 @@ static void free_known(struct known_run *run)
     free(run->id);
     free(run->run_directory);
     free(run->commit);
+    free(run->printed);
 }
 
 /* Takes the run. */
@@ -92,12 +96,19 @@ const char *importer_find_directory(const struct importer *importer, const char 
 }
 
 /* One run may come as a recording, as its saved log and as its run directory. Two saved logs are the same only if their
- * text is. */
+ * lines are, and their stamps do not gainsay it: one crash may print the same on two days. */
 static bool is_same_run(const struct known_run *a, const struct known_run *b)
 {
-    return a->run_directory && text_equal(a->run_directory, b->run_directory) && !(a->saved_log && b->saved_log) &&
-           fabs(a->value - b->value) < 1e-9 && !(fabs(a->dit_ms - b->dit_ms) > 1e-9) &&
-           (!a->commit || !b->commit || text_equal(a->commit, b->commit));
+    bool stamped = a->last_line && b->last_line;
+    if (a->saved_log && b->saved_log)
+        return a->printed && text_equal(a->printed, b->printed) &&
+               (!stamped || llabs(a->last_line - b->last_line) < SECOND);
+    /* One that crashed has no run directory, but no other run wrote its last line in the same nanosecond. */
+    bool tied = a->run_directory || b->run_directory
+                    ? text_equal(a->run_directory, b->run_directory)
+                    : stamped && a->last_line == b->last_line && a->saved_log != b->saved_log;
+    return tied && (fabs(a->value - b->value) < 1e-9 || (!a->run_directory && isnan(a->value) && isnan(b->value))) &&
+           !(fabs(a->dit_ms - b->dit_ms) > 1e-9) && (!a->commit || !b->commit || text_equal(a->commit, b->commit));
 }
 
 static const char *find_same(const struct importer *importer, const struct recording *draft,
@@ -142,7 +153,8 @@ static bool save_facts(const char *folder, cJSON *facts, struct error *error)
 }
 
 /* A lone pass file is kept under its name too, since that says which pass it is. */
-static bool copy_streams(const struct session *session, const char *folder, uint64_t *hash, struct error *error)
+static bool copy_streams(const struct session *session, const char *folder, struct copy_hashes *hashes,
+                         struct error *error)
 {
     size_t copied = 0;
     for (size_t at = 0; at < session->streams.count; at++) {
@@ -154,8 +166,9 @@ static bool copy_streams(const struct session *session, const char *folder, uint
             identity->name && (identity->role == STREAM_PASS_FILE || rules_file(session->rules, identity->name));
         char *path = named ? mem_printf("%s/" RECORDING_RUN_DIRECTORY "/%s", folder, file_base_name(identity->name))
                            : mem_printf("%s/" RECORDING_LOG, folder);
-        *hash += named ? map_hash(slice_of(identity->name)) : 0;
-        bool written = masked_copy_stream(stream, NULL, path, hash, error);
+        hashes->written += named ? map_hash(slice_of(identity->name)) : 0;
+        hashes->printed += named ? map_hash(slice_of(identity->name)) : 0;
+        bool written = masked_copy_stream(stream, NULL, path, hashes, error);
         free(path);
         if (!written)
             return false;
@@ -179,14 +192,14 @@ static nanos date_of(const struct session *session, const struct import_request 
 static bool draft_of_session(const struct session *session, const struct import_request *request, const char *folder,
                              struct error *error)
 {
-    uint64_t hash = FNV_START;
-    if (!copy_streams(session, folder, &hash, error))
+    struct copy_hashes hashes = {FNV_START, FNV_START};
+    if (!copy_streams(session, folder, &hashes, error))
         return false;
     char *origin = origin_of(request), fingerprint[17];
     const char *directory = session->identity.kind == SOURCE_DIRECTORY ? file_base_name(origin) : NULL;
     /* Two run directories may hold the very same figures, but are two runs. */
-    hash += directory && pull_name_date(directory) ? map_hash(slice_of(directory)) : 0;
-    snprintf(fingerprint, sizeof fingerprint, "%016" PRIx64, hash);
+    hashes.written += directory && pull_name_date(directory) ? map_hash(slice_of(directory)) : 0;
+    snprintf(fingerprint, sizeof fingerprint, "%016" PRIx64, hashes.written);
     cJSON *facts = cJSON_CreateObject();
     json_add_number(facts, "format", RECORDING_FORMAT);
     json_add_text(facts, "scope", "import");
@@ -195,6 +208,8 @@ static bool draft_of_session(const struct session *session, const struct import_
     json_add_text(facts, "name", file_base_name(origin));
     json_add_text(facts, "run_directory", directory);
     json_add_text(facts, FINGERPRINT, fingerprint);
+    snprintf(fingerprint, sizeof fingerprint, "%016" PRIx64, hashes.printed);
+    json_add_text(facts, PRINTED, fingerprint);
     free(origin);
     return save_facts(folder, facts, error);
 }

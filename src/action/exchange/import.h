@@ -10,7 +10,9 @@
 /* What tells one run's log from another's, and ties it to that run's directory. */
 struct known_run {
     char *id, *run_directory, *commit;
+    char *printed; /* a hash of a saved log's lines, however they were wrapped; or NULL */
     double value, dit_ms;
+    nanos last_line; /* 0 if it has no stamps */
     bool saved_log;
 };
 

@@ -7,6 +7,7 @@
 #include "action/manifest/manifest_mask.h"
 #include "base/file.h"
 #include "base/redact.h"
+#include "parse/unwrap.h"
 #include "store/recording_archive.h"
 
 #define PIECE ((size_t)128 << 10)
@@ -16,17 +17,39 @@ struct masker {
     strings secrets;
     struct redact_state state;
     struct buf own, scratch, out;
+    struct copy_hashes *hashes; /* or NULL */
+    struct unwrapper unwrapper;
 };
+
+/* FNV-1a, which any cut into pieces leaves alike. */
+static void fold_in(uint64_t *hash, struct slice bytes)
+{
+    for (size_t at = 0; at < bytes.length; at++)
+        *hash = (*hash ^ (unsigned char)bytes.data[at]) * 0x100000001b3;
+}
+
+static void hash_printed(void *context, struct line *line)
+{
+    struct copy_hashes *hashes = context;
+    if (line->text.length) {
+        fold_in(&hashes->printed, line->text);
+        fold_in(&hashes->printed, slice_of("\n"));
+    }
+}
 
 static void mask_line(struct masker *masker, struct slice line)
 {
     nanos time;
+    size_t start = masker->out.length;
     size_t stamp = timestamp_parse(line.data, line.length, &time);
     stamp += stamp && stamp < line.length && line.data[stamp] == ' ';
     buf_add(&masker->out, line.data, stamp);
     line = manifest_mask_values(&masker->secrets, slice_after(line, stamp), &masker->own);
     line = redact_line(&masker->state, line, &masker->scratch);
     buf_add(&masker->out, line.data, line.length);
+    if (masker->hashes)
+        unwrap(&masker->unwrapper, (struct slice){buf_text(&masker->out) + start, masker->out.length - start}, false,
+               hash_printed, masker->hashes);
 }
 
 /* Masks the whole lines at the front of `held`, and drops them from it. */
@@ -45,10 +68,10 @@ static void mask_lines(struct masker *masker, struct buf *held, bool last)
     buf_drop_front(held, held->length - rest.length);
 }
 
-bool masked_copy_stream(const struct stream *stream, const cJSON *job, const char *path, uint64_t *hash,
+bool masked_copy_stream(const struct stream *stream, const cJSON *job, const char *path, struct copy_hashes *hashes,
                         struct error *error)
 {
-    struct masker masker = {manifest_secrets(job)};
+    struct masker masker = {manifest_secrets(job), .hashes = hashes};
     struct buf held = {0};
     int fd = file_create_private(path, error);
     bool written = fd >= 0;
@@ -57,14 +80,15 @@ bool masked_copy_stream(const struct stream *stream, const cJSON *job, const cha
         buf_commit(&held, got);
         offset += got;
         mask_lines(&masker, &held, offset == size);
-        for (size_t at = 0; hash && at < masker.out.length; at++) /* FNV-1a, which any cut into pieces leaves alike */
-            *hash = (*hash ^ (unsigned char)masker.out.data[at]) * 0x100000001b3;
+        if (hashes)
+            fold_in(&hashes->written, (struct slice){masker.out.data, masker.out.length});
         written = file_write_all(fd, masker.out.data, masker.out.length) ||
                   error_set(error, STATUS_FAILED, "cannot write %s: %s. Free some space.", path, strerror(errno));
         buf_truncate(&masker.out, 0);
     }
     if (fd >= 0)
         close(fd);
+    unwrapper_free(&masker.unwrapper);
     strings_free(&masker.secrets);
     buf_free(&masker.own);
     buf_free(&masker.scratch);
