@@ -9,6 +9,8 @@
 bool pass_is_compiling(const struct pass *pass);
 /* Of a pass that is compiling: whether a steady block has come that did not. */
 bool pass_has_usual_block(const struct pass *pass);
+/* When a pass that has blocks had those behind it that it began by compiling; 0 while it has not. */
+nanos pass_working_since(const struct pass *pass);
 /* The newest pass that has a median worth showing, or NO_PASS. */
 int run_last_measured_pass(const struct run *run);
 

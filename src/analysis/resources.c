@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "analysis/compiling.h"
 #include "analysis/growth.h"
 #include "base/text.h"
 
@@ -121,7 +122,7 @@ static nanos first_work(const struct run *run)
 {
     const struct pass *pass = vec_last(&run->passes);
     if (pass && pass->series.count && pass->series.items[0].blocks.count)
-        return pass->info.ended || pass->info.summarized ? 0 : pass->series.items[0].blocks.items[0].time;
+        return pass->info.ended || pass->info.summarized ? 0 : pass_working_since(pass);
     vec_each (metric, &run->metrics)
         if (metric->points.count > 1 && isfinite(metric->points.items[1].step))
             return metric->points.items[1].time;

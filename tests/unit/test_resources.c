@@ -90,6 +90,20 @@ TEST(an_eviction_is_foreseen_and_then_explained)
     script_close(&pod.script);
 }
 
+TEST(what_the_compiler_takes_between_the_first_blocks_is_no_leak)
+{
+    for (int compiling = 0; compiling < 2; compiling++) {
+        struct pod pod = pod_open();
+        script_say(&pod.script, "  block  0: DiT %s ms  VAE 337.9 ms  9 frames  0.10 fps", compiling ? "90000.0" : "4000.0");
+        for (int second = 0; second < 60; second++) {
+            script_say(&pod.script, "Compiler status PASS");
+            measure(&pod, "\"memory\":%.0f,\"memory_limit\":%.0f", (300 + 8 * second) * MIB, 1024 * MIB);
+        }
+        assert_string_equal(first_alert(pod.script.run), compiling ? "" : "memory reaches its 1Gi limit in about 30s");
+        script_close(&pod.script);
+    }
+}
+
 TEST(with_no_limit_the_nodes_disk_is_the_ceiling)
 {
     struct pod pod = pod_open();
@@ -267,6 +281,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_eviction_is_foreseen_and_then_explained),
+        cmocka_unit_test(what_the_compiler_takes_between_the_first_blocks_is_no_leak),
         cmocka_unit_test(with_no_limit_the_nodes_disk_is_the_ceiling),
         cmocka_unit_test(only_an_uncorrected_rise_is_an_error_of_this_run),
         cmocka_unit_test(the_cache_shows_which_pass_compiled),

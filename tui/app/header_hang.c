@@ -17,9 +17,11 @@ static void add_rows(struct canvas *canvas, struct rect *area, unsigned style, c
 /* The evidence that the run was hung at the moment shown, or NULL. */
 static const char *hang_text(const struct screen_state *screen)
 {
+    if (screen->data.live && screen->silence.verdict == SILENCE_HUNG)
+        return screen->silence.text;
     if (screen->data.live && screen->data.session->identity.kind == SOURCE_POD &&
         screen->data.session->status.state == LINK_LIVE)
-        return screen->silence.verdict == SILENCE_HUNG ? screen->silence.text : NULL;
+        return NULL;
     return screen->summary->silence == SILENCE_HUNG ? screen->summary->silence_text : NULL;
 }
 

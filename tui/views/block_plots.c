@@ -7,17 +7,19 @@
 #define EARLY_BLOCKS 32
 #define EARLY_MARGIN 0.05
 
+#define LEAST_SPREAD 0.03    /* between the ranks, for a band: less is jitter */
+#define LEAST_CURVED_ROWS 5 /* a lower plot has its medians on the axis only */
+
 static const struct kind {
     const char *title;
     enum measure measure;
     unsigned style;
     int decimals, better;
-    enum stroke median_stroke;
     unsigned median_style;
 } kinds[BLOCK_PLOTS] = {
-    {"fps", MEASURE_FPS, ROLE_FPS, 2, +1, STROKE_HEAVY, ROLE_MEDIAN | STYLE_BOLD},
-    {"DiT ms", MEASURE_DIT_MS, ROLE_DIT, 1, -1, STROKE_THIN, ROLE_DIT | STYLE_BOLD},
-    {"VAE ms", MEASURE_VAE_MS, ROLE_VAE, 1, -1, STROKE_THIN, ROLE_VAE | STYLE_BOLD},
+    {"fps", MEASURE_FPS, ROLE_FPS, 2, +1, ROLE_MEDIAN | STYLE_BOLD},
+    {"DiT ms", MEASURE_DIT_MS, ROLE_DIT, 1, -1, ROLE_DIT | STYLE_BOLD},
+    {"VAE ms", MEASURE_VAE_MS, ROLE_VAE, 1, -1, ROLE_VAE | STYLE_BOLD},
 };
 
 enum { LINE, MEDIAN, BASELINE_MEDIAN, BAND_LOW, BAND_HIGH, LAYERS };
@@ -58,6 +60,8 @@ static void add_blocks(struct drawing *drawing, int layer, const struct block_pl
             *low = fmin(*low, value);
             if (layer == BAND_LOW)
                 figures->layers[BAND_HIGH][slot] = fmax(figures->layers[BAND_HIGH][slot], value);
+            if (layer == BAND_LOW && kinds[i].measure != MEASURE_DIT_MS) /* which alone draws its band */
+                continue;
             extent_add(&figures->usual, usual ? value : NAN);
             extent_add(&figures->all, value > 0 ? value : NAN);
         }
@@ -82,10 +86,30 @@ static void add_medians(struct drawing *drawing, int layer, const struct pass *p
             if (early && !(median >= usual.low * (1 - EARLY_MARGIN) && median <= usual.high * (1 + EARLY_MARGIN)))
                 continue;
             figures->layers[layer][slot] = median;
-            extent_add(&figures->usual, median);
-            extent_add(&figures->all, median);
         }
     }
+}
+
+/* The baseline is a level to beat: its median as it stood at this slot, or else when it was next known. */
+static void level_baseline(double *medians, size_t slots, size_t slot)
+{
+    while (slot + 1 < slots && isnan(medians[slot]))
+        slot++;
+    while (slot && isnan(medians[slot]))
+        slot--;
+    double level = medians[slot];
+    for (size_t at = 0; at < slots; at++)
+        medians[at] = level;
+}
+
+static bool ranks_differ(const struct figures *figures, size_t slots)
+{
+    size_t known = 0, apart = 0;
+    for (size_t slot = 0; slot < slots; slot++) {
+        known += figures->layers[BAND_LOW][slot] > 0;
+        apart += figures->layers[BAND_HIGH][slot] > figures->layers[BAND_LOW][slot] * (1 + LEAST_SPREAD);
+    }
+    return 2 * apart > known;
 }
 
 static void add_spread(struct drawing *drawing, const struct block_plots *plots)
@@ -111,6 +135,8 @@ static void add_baseline(struct drawing *drawing, const struct block_plots *plot
     track_align(plots->track, series, true, drawing->baseline);
     add_medians(drawing, BASELINE_MEDIAN, pass, series, drawing->baseline, plots->track->slots,
                 plots->figures->baseline_compile_ms);
+    for (int i = 0; i < BLOCK_PLOTS; i++)
+        level_baseline(drawing->figures[i].layers[BASELINE_MEDIAN], plots->track->slots, plots->track->count - 1);
 }
 
 static struct drawing drawing_of(const struct block_plots *plots)
@@ -132,6 +158,12 @@ static struct drawing drawing_of(const struct block_plots *plots)
         add_spread(&drawing, plots);
     if (plots->figures->baseline_pass != NO_PASS)
         add_baseline(&drawing, plots);
+    for (struct figures *figures = drawing.figures; figures < drawing.figures + BLOCK_PLOTS; figures++)
+        for (size_t slot = 0; slot < track->slots; slot++)
+            for (int layer = MEDIAN; layer <= BASELINE_MEDIAN; layer++) {
+                extent_add(&figures->usual, figures->layers[layer][slot]);
+                extent_add(&figures->all, figures->layers[layer][slot]);
+            }
     return drawing;
 }
 
@@ -176,8 +208,7 @@ static void draw_title(const struct block_plots *plots, const struct drawing *dr
         plot_item(canvas, edge, ROLE_CURSOR | STYLE_BOLD, "● %s", reading.text);
     else
         plot_item(canvas, edge, ROLE_DIM, "last %s", reading.text);
-    plot_item(canvas, edge, kind->median_style, "%s %smedian %s", plot_stroke_sample(kind->median_stroke),
-              kind->measure == MEASURE_FPS ? "running " : "",
+    plot_item(canvas, edge, kind->median_style, "%smedian %s", kind->measure == MEASURE_FPS ? "━ running " : "",
               units_number(series_median_at(plots->track->series, block, kind->measure), kind->decimals).text);
     if (drawing->baseline)
         add_delta(plots, drawing, which, canvas, edge);
@@ -185,8 +216,6 @@ static void draw_title(const struct block_plots *plots, const struct drawing *dr
         plot_item(canvas, edge, ROLE_DIM, "ranks %s-%s",
                   units_number(layers[BAND_LOW][drawing->read], kind->decimals).text,
                   units_number(layers[BAND_HIGH][drawing->read], kind->decimals).text);
-    else if (drawing->banded && which == 0)
-        plot_item(canvas, edge, ROLE_DIM, PLOT_BAND " all ranks");
 }
 
 static struct units_text last_value(const double *values, size_t slots, int decimals)
@@ -203,13 +232,16 @@ static void draw_plot(const struct block_plots *plots, const struct drawing *dra
     const struct kind *kind = &kinds[which];
     struct units_text median = last_value(figures->layers[MEDIAN], plots->track->slots, kind->decimals);
     struct units_text baseline = last_value(figures->layers[BASELINE_MEDIAN], plots->track->slots, kind->decimals);
+    bool low = plot_parts(area).inside.height < LEAST_CURVED_ROWS, answer = kind->measure == MEASURE_FPS;
+    bool banded = kind->measure == MEASURE_DIT_MS && ranks_differ(figures, plots->track->slots);
     struct plot plot = {
         .slots = plots->track->slots,
         .line = figures->layers[LINE],
         .sparse = true,
-        .curves = {{figures->layers[MEDIAN], kind->median_stroke, kind->median_style, median.text},
-                   {figures->layers[BASELINE_MEDIAN], STROKE_DASHED, ROLE_BASELINE, baseline.text}},
-        .band_low = figures->layers[BAND_LOW],
+        .filled = true,
+        .curves = {{figures->layers[MEDIAN], STROKE_HEAVY, kind->median_style, median.text, !answer},
+                   {figures->layers[BASELINE_MEDIAN], STROKE_DASHED, ROLE_BASELINE, baseline.text, low && !answer}},
+        .band_low = banded ? figures->layers[BAND_LOW] : NULL,
         .band_high = figures->layers[BAND_HIGH],
         .style = kind->style,
         .extent = plots->window->log || extent_is_empty(figures->usual) ? figures->all : figures->usual,
@@ -219,6 +251,8 @@ static void draw_plot(const struct block_plots *plots, const struct drawing *dra
     struct plot_overflow overflow = plot_draw(&plot, canvas, area, joined);
     struct rect edge = plot_parts(area).top;
     draw_title(plots, drawing, which, canvas, &edge);
+    if (banded && !plots->window->has_cursor)
+        plot_item(canvas, &edge, ROLE_DIM, PLOT_BAND " slower ranks");
     if (plot.log)
         plot_note(canvas, &edge, ROLE_DIM, "log scale");
     else if (overflow.above + overflow.below)

@@ -107,7 +107,7 @@ static void draw(void *state, const struct view_data *data, struct canvas *canva
         draw_table(compare, table, canvas, layout.table);
     if (rect_empty(layout.figures))
         return;
-    struct sheet sheet = sheet_open(canvas, layout.figures, layout.figures.width >= 110 ? 54 : COMPARISON_WIDTH);
+    struct sheet sheet = sheet_open(canvas, layout.figures, COMPARISON_WIDTH);
     comparison_write(&compare->comparison, &sheet);
     sheet_show(&sheet, canvas, &compare->top);
 }

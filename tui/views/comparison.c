@@ -2,24 +2,44 @@
 
 #include <math.h>
 
+#include "analysis/stats.h"
 #include "report/diff_tables.h"
 #include "report/highlight_table.h"
 #include "tui/views/excerpt.h"
 #include "tui/views/neffs_panel.h"
 #include "tui/widgets/bar.h"
+#include "tui/widgets/histogram.h"
 
 #define NUMBER_WIDTH 8
-#define LABEL_WIDTH 16
+#define VALUE_WIDTH 10 /* "317.6 GiB" */
+#define LABEL_WIDTH 19
 #define LEAST_BAR 7
 #define LONGEST_BAR 30
 #define MOST_ROWS 40
+#define LEAST_SPREAD_BLOCKS 12
+#define SPREAD_LABEL 11
+#define SPREAD_REACH 0.25 /* from a median: a few blocks further out would squeeze the rest */
 
 void comparison_free(struct comparison *comparison)
 {
     diff_free(comparison->diff);
     highlights_free(&comparison->highlights);
     vec_free(&comparison->metrics);
+    vec_free(&comparison->blocks[0]);
+    vec_free(&comparison->blocks[1]);
     *comparison = (struct comparison){0};
+}
+
+static void keep_blocks(struct comparison *comparison, int side, const struct run *run, int index)
+{
+    comparison->blocks[side].count = 0;
+    if (index == NO_PASS)
+        return;
+    const struct pass *pass = &run->passes.items[index];
+    double compile_ms = pass_compile_threshold_ms(pass);
+    vec_each (block, &pass_lead_series(pass)->blocks)
+        if (block_is_steady(pass, block) && !(block_measure(block, MEASURE_TOTAL_MS) > compile_ms))
+            vec_push(&comparison->blocks[side], block_measure(block, MEASURE_FPS));
 }
 
 void comparison_update(struct comparison *comparison, const struct view_data *data)
@@ -34,6 +54,8 @@ void comparison_update(struct comparison *comparison, const struct view_data *da
     comparison->diff =
         diff_runs((struct diff_side){&base.run, data->baseline_job, data->repeats}, (struct diff_side){&new.run, job});
     comparison->highlights = highlights_of(comparison->diff, &base.run, &new.run);
+    keep_blocks(comparison, 0, &base.run, comparison->diff->base_pass);
+    keep_blocks(comparison, 1, &new.run, comparison->diff->new_pass);
     comparison->directories[0] = words_name(run_directory_name(data->baseline, data->baseline_job), SIZE_MAX);
     comparison->directories[1] = words_name(run_directory_name(data->run, job), SIZE_MAX);
     metric_changes changes = metrics_compare(&base.run, &new.run);
@@ -83,11 +105,10 @@ bool comparison_draw_verdict(const struct comparison *comparison, struct canvas 
 /* Cuts a row into the label, the two values and the change. What is left is for a bar. */
 static void take_places(struct rect *line, struct rect places[4])
 {
-    places[0] = rect_take_left(line, MIN_OF(LABEL_WIDTH, line->width - 3 * NUMBER_WIDTH));
-    if (line->width < 3 * NUMBER_WIDTH + LEAST_BAR)
-        places[0].width += rect_take_left(line, line->width - 3 * NUMBER_WIDTH).width;
+    int numbers = 2 * VALUE_WIDTH + NUMBER_WIDTH, label = line->width - numbers;
+    places[0] = rect_take_left(line, label < LABEL_WIDTH + LEAST_BAR ? label : LABEL_WIDTH);
     for (int i = 1; i < 4; i++)
-        places[i] = rect_take_left(line, NUMBER_WIDTH);
+        places[i] = rect_take_left(line, i < 3 ? VALUE_WIDTH : NUMBER_WIDTH);
     rect_take_left(line, 1);
 }
 
@@ -130,12 +151,73 @@ static void write_row(struct sheet *sheet, const struct highlight *highlight, do
         canvas_text(&sheet->page, line, ALIGN_LEFT, ROLE_DIM, line.width > 12 ? "within noise" : "noise");
 }
 
-static void write_rows(struct sheet *sheet, const highlight_list *rows, double widest_percent)
+static void write_rows(struct sheet *sheet, const highlight_list *rows)
 {
     for (size_t at = 0; at < MIN_OF(rows->count, MOST_ROWS); at++)
-        write_row(sheet, &rows->items[at], widest_percent);
+        write_row(sheet, &rows->items[at], 0);
     if (rows->count > MOST_ROWS)
         sheet_pair(sheet, "", ROLE_DIM, "and %zu more", rows->count - MOST_ROWS);
+}
+
+/* A figure that only one run has says nothing of what changed. */
+static void write_figures(struct sheet *sheet, const struct highlights *highlights)
+{
+    if (highlights->figures.count)
+        write_titles(sheet, "Figures");
+    vec_each (figure, &highlights->figures)
+        if (figure == highlights->figures.items || (isfinite(figure->row.base) && isfinite(figure->row.new)))
+            write_row(sheet, figure, highlights->widest_percent);
+}
+
+static struct extent spread_range(const struct comparison *comparison, const double medians[2])
+{
+    struct extent range = EXTENT_EMPTY;
+    for (int side = 0; side < 2; side++) {
+        extent_add(&range, medians[side] * 0.99);
+        extent_add(&range, medians[side] * 1.01);
+        vec_each (fps, &comparison->blocks[side])
+            extent_add(&range, fabs(*fps / medians[side] - 1) <= SPREAD_REACH ? *fps : NAN);
+    }
+    return range;
+}
+
+static void draw_median(struct canvas *canvas, struct rect axis, struct extent range, double median)
+{
+    char *label = mem_printf("median %.2f", median);
+    int column = histogram_column(range, median, axis.width), width = canvas_measure(canvas, label);
+    bool after = column + width + 2 <= axis.width;
+    canvas_fill(canvas, axis, ROLE_BORDER, L'─');
+    rect_take_left(&axis, MAX_OF(after ? column : column - width - 2, 0));
+    canvas_add(canvas, &axis, ROLE_VALUE, after ? "▲ %s " : " %s ▲", label);
+    free(label);
+}
+
+/* Both runs' blocks over one axis, so that the change is seen beside the noise. */
+static void write_spread(struct sheet *sheet, const struct comparison *comparison)
+{
+    const struct judged_change *fps = &comparison->diff->fps;
+    const double medians[] = {fps->base, fps->new};
+    const unsigned styles[] = {ROLE_DIM, fps->verdict == VERDICT_FASTER   ? ROLE_GOOD
+                                         : fps->verdict == VERDICT_SLOWER ? ROLE_BAD
+                                                                          : ROLE_ACCENT};
+    if (MIN_OF(comparison->blocks[0].count, comparison->blocks[1].count) < LEAST_SPREAD_BLOCKS ||
+        comparison->diff->different_measure || !(fps->base > 0 && fps->new > 0))
+        return;
+    struct extent range = spread_range(comparison, medians);
+    int height = sheet->area.height < 28 ? 2 : sheet->columns > 1 ? 8 : 3;
+    sheet_heading(sheet, "Steady blocks by fps");
+    for (int side = 0; side < 2; side++) {
+        struct rect bars = sheet_row(sheet);
+        for (int row = 1; row < height; row++)
+            bars.height += sheet_row(sheet).height;
+        struct rect label = rect_row(rect_take_left(&bars, SPREAD_LABEL), bars.height - 1), axis = sheet_row(sheet);
+        canvas_text(&sheet->page, label, ALIGN_LEFT, ROLE_DIM, side ? "this" : "base");
+        histogram_draw(&sheet->page, bars, styles[side], range, comparison->blocks[side].items,
+                       comparison->blocks[side].count);
+        canvas_printf(&sheet->page, rect_take_left(&axis, SPREAD_LABEL), ALIGN_LEFT, ROLE_DIM, "%zu blocks",
+                      comparison->blocks[side].count);
+        draw_median(&sheet->page, axis, range, medians[side]);
+    }
 }
 
 static void write_phases(struct sheet *sheet, const struct comparison *comparison)
@@ -146,7 +228,7 @@ static void write_phases(struct sheet *sheet, const struct comparison *compariso
         write_titles(sheet, heading);
     else if (highlights->quiet_phases)
         sheet_heading(sheet, "%s", heading);
-    write_rows(sheet, &highlights->phases, 0);
+    write_rows(sheet, &highlights->phases);
     if (highlights->quiet_phases)
         sheet_paragraph(sheet, "", ROLE_DIM, highlight_quiet_phases(highlights).text);
 }
@@ -180,9 +262,10 @@ static void write_setup(struct sheet *sheet, const struct diff *diff)
 void comparison_write(const struct comparison *comparison, struct sheet *sheet)
 {
     const struct diff *diff = comparison->diff;
-    if (comparison->highlights.figures.count)
-        write_titles(sheet, "Figures");
-    write_rows(sheet, &comparison->highlights.figures, comparison->highlights.widest_percent);
+    write_figures(sheet, &comparison->highlights);
+    if (sheet->columns > 1)
+        write_spread(sheet, comparison);
+    sheet_break(sheet);
     if (diff->warnings.count || comparison->partial)
         sheet_heading(sheet, "Warnings");
     if (comparison->partial)
@@ -191,13 +274,15 @@ void comparison_write(const struct comparison *comparison, struct sheet *sheet)
     vec_each (warning, &diff->warnings)
         sheet_paragraph(sheet, "! ", ROLE_WARN, warning->message);
     write_setup(sheet, diff);
-    write_phases(sheet, comparison);
-    write_classes(sheet, &diff->classes);
     if (!text_equal(comparison->directories[0].text, "-") || !text_equal(comparison->directories[1].text, "-")) {
         sheet_heading(sheet, "Run directories");
         sheet_pair(sheet, "base", ROLE_TEXT, "%s", comparison->directories[0].text);
         sheet_pair(sheet, "this", ROLE_TEXT, "%s", comparison->directories[1].text);
     }
+    if (sheet->columns == 1)
+        write_spread(sheet, comparison);
+    write_phases(sheet, comparison);
+    write_classes(sheet, &diff->classes);
     if (diff->fps.basis) {
         sheet_heading(sheet, "Noise");
         sheet_paragraph(sheet, "", ROLE_DIM, words_basis(&diff->fps).text);

@@ -9,7 +9,7 @@
 #include "tui/widgets/sheet.h"
 #include "tui/widgets/table.h"
 
-#define COMPARISON_WIDTH 38
+#define COMPARISON_WIDTH 54
 
 struct compared_metric {
     struct metric metric; /* for its name and unit */
@@ -21,6 +21,7 @@ struct comparison {
     struct diff *diff;
     struct highlights highlights;
     struct words directories[2]; /* the names of the baseline's run directory and the run's, or dashes */
+    VEC(double) blocks[2];       /* the fps of their steady blocks, without those that compiled */
     VEC(struct compared_metric) metrics;
     bool partial; /* a run is very long, and only its newest blocks or points were compared */
     unsigned long revision;
@@ -32,7 +33,7 @@ void comparison_free(struct comparison *comparison);
 
 /* One row, or nothing if neither run has an fps. Returns whether it drew. */
 bool comparison_draw_verdict(const struct comparison *comparison, struct canvas *canvas, struct rect line);
-/* The figures, phases, set-up and time by class. */
+/* The figures, the blocks' spread, phases, set-up and time by class. */
 void comparison_write(const struct comparison *comparison, struct sheet *sheet);
 struct table_source comparison_neffs(const struct comparison *comparison);
 struct table_source comparison_metrics(const struct comparison *comparison);

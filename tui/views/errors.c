@@ -128,7 +128,7 @@ static void write_diagnosis(struct sheet *sheet, const struct run *run, const st
     write_entry(sheet, "it said", ROLE_TEXT, diagnosis->message);
     write_entry(sheet, "to try", ROLE_VALUE, diagnosis->advice);
     write_entry(sheet, "victims", ROLE_TEXT, diagnosis->victims);
-    write_entry(sheet, "the pod", ROLE_TEXT, diagnosis->pod);
+    write_entry(sheet, "ending", ROLE_TEXT, diagnosis->pod);
     write_entry(sheet, "files", ROLE_WARN,
                 diagnosis->before_archiving ? "It died before archiving a run directory." : "");
 }

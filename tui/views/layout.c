@@ -58,6 +58,11 @@ static struct rect take_side(struct rect *area, int width, int least_left)
     return side;
 }
 
+int layout_rank_cells(int width, int ranks)
+{
+    return MAX_OF(width + 1 - LAYOUT_RANK_LABEL, 0) / (LAYOUT_RANK_CELL + (ranks > 10));
+}
+
 struct live_layout layout_live(struct rect area, int phase_cells, int ranks)
 {
     struct live_layout layout;
@@ -67,7 +72,7 @@ struct live_layout layout_live(struct rect area, int phase_cells, int ranks)
     layout.side = take_side(&area, LIVE_SIDE, LIVE_LEAST_CHART);
 
     /* Cells with timings, and a row for the legend, if they take little from the plots; else a glyph for each rank. */
-    int cell_rows = divide_up(ranks, (area.width + 1) / (LAYOUT_RANK_CELL + (ranks > 10)));
+    int cell_rows = divide_up(ranks, layout_rank_cells(area.width, ranks));
     int most_strip_rows = height >= 36 ? 5 : height >= 26 ? 3 : height >= 18 ? 2 : height >= 8;
     int strip_rows = cell_rows < most_strip_rows ? cell_rows + 1 : MIN_OF(most_strip_rows, 2);
     layout.strip = rect_take_bottom(&area, ranks > 1 ? strip_rows : MIN_OF(ranks, strip_rows));

@@ -5,7 +5,11 @@
 
 #include "tui/core/rect.h"
 
-#define LAYOUT_RANK_CELL 10 /* the width of a rank's cell in the strip, with its timing */
+#define LAYOUT_RANK_CELL 9  /* the width of a rank's cell in the strip, with its timing */
+#define LAYOUT_RANK_LABEL 9 /* of what the cells hold, which is written before them */
+
+/* How many ranks' cells fit in a row. */
+int layout_rank_cells(int width, int ranks);
 
 /* Shares an area among stacked plots by weight. Those with no room are empty, the lightest first. */
 void layout_stack(struct rect area, const int *weights, int count, struct rect *plots);

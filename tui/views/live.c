@@ -143,6 +143,7 @@ static void draw_caption(const struct live *live, const struct view_data *data, 
 static void draw_news(const struct pass_figures *figures, struct canvas *canvas, struct rect line)
 {
     const warning_list *warnings = &figures->warnings;
+    bool p5_compiled = figures->stats.steady_compile_blocks && figures->stats.p5_fps < figures->stats.median_fps / 2;
     rect_take_left(&line, 2);
     if (line.width < 16)
         return;
@@ -150,7 +151,7 @@ static void draw_news(const struct pass_figures *figures, struct canvas *canvas,
         canvas_printf(canvas, line, ALIGN_RIGHT, ROLE_WARN, "! %s (v)", warnings->items[0].code);
     else if (warnings->count)
         canvas_printf(canvas, line, ALIGN_RIGHT, ROLE_WARN, "! %zu warnings (v)", warnings->count);
-    else if (figures->stats.steady_blocks > 1 && !figures->partial && line.width >= 24)
+    else if (figures->stats.steady_blocks > 1 && !figures->partial && !p5_compiled && line.width >= 24)
         canvas_printf(canvas, line, ALIGN_RIGHT, ROLE_DIM, "p5 %s  p95 %s fps",
                       units_number(figures->stats.p5_fps, 2).text, units_number(figures->stats.p95_fps, 2).text);
 }
@@ -158,7 +159,8 @@ static void draw_news(const struct pass_figures *figures, struct canvas *canvas,
 static void draw_chart(struct live *live, const struct view_data *data, const struct series *series,
                        struct canvas *canvas, struct live_layout *layout)
 {
-    static const int weights[BLOCK_PLOTS] = {6, 3, 2};
+    enum { ROOMY = 24 }; /* in fewer rows, fps takes all that the others can spare */
+    const int weights[BLOCK_PLOTS] = {layout->chart.height >= ROOMY ? 6 : 60, 3, 2};
     if (live->figures.pass == NO_PASS) {
         explain_no_pass(data, canvas, layout->chart);
         return;

@@ -4,13 +4,15 @@
 
 #include "parse/prefix.h"
 #include "tui/views/pass_figures.h"
+#include "tui/views/ranks_time.h"
 #include "tui/views/stack_sheet.h"
 #include "tui/views/views.h"
 #include "tui/widgets/bar.h"
 
 #define COLUMN_WIDTH 70
+#define LEAST_SHEET_ROWS 28
 #define HOTTEST 8
-#define LAST_LINES 8
+#define LAST_LINES 16
 #define LINES_SEARCHED 1500 /* at the end of each stream */
 #define MOST_STREAMS 8      /* the newest */
 #define BAR_WIDTH 10
@@ -183,11 +185,23 @@ static void write_stack(const struct rank_page *page, const struct view_data *da
     stack_groups_free(&groups);
 }
 
+/* Takes rows from the bottom of a large screen. */
+static void draw_peers(const struct rank_page *page, const struct view_data *data, struct canvas *canvas,
+                       struct rect *area)
+{
+    struct roster roster = roster_open(data, &page->figures);
+    int rows = MIN_OF(roster.count + 2, area->height - LEAST_SHEET_ROWS);
+    if (roster.has_waiting && page->rank < roster.count && area->width > 2 * COLUMN_WIDTH && rows >= MIN_OF(roster.count, 8) + 2)
+        ranks_time_draw(&roster, page->rank, canvas, rect_take_bottom(area, rows));
+    roster_close(&roster);
+}
+
 static void draw(void *state, const struct view_data *data, struct canvas *canvas, struct rect area)
 {
     struct rank_page *page = state;
-    struct sheet sheet = sheet_open(canvas, area, COLUMN_WIDTH);
     pass_figures_update(&page->figures, data, CHOOSE_CURRENT);
+    draw_peers(page, data, canvas, &area);
+    struct sheet sheet = sheet_open(canvas, area, COLUMN_WIDTH);
     const struct rank_stats *stats = stats_of(page);
     write_verdict(stats, &sheet);
     write_stack(page, data, &sheet);
@@ -197,6 +211,7 @@ static void draw(void *state, const struct view_data *data, struct canvas *canva
         sheet_heading(&sheet, "Hottest frames");
         sheet_paragraph(&sheet, "", ROLE_DIM, "It has no samples in this pass. They come from --instrument.");
     }
+    sheet_break(&sheet);
     write_lines(page, data, &sheet);
     sheet_show(&sheet, canvas, &page->top);
 }

@@ -110,8 +110,11 @@ static void where_cell(const struct rank_stack *stack, struct table_cell *cell)
 {
     struct buf text = {0};
     if (stack && stack->frames.count) {
-        stack_frame_describe(stack_telling_frame(stack), &text);
-        table_cell_printf(cell, "%s", buf_text(&text));
+        const struct stack_frame *frame = stack_telling_frame(stack);
+        bool library = stack_frame_is_library(frame); /* whose line tells nothing */
+        stack_frame_describe(frame, &text);
+        table_cell_printf(cell, "%s", library ? frame->function : buf_text(&text));
+        cell->style = library ? ROLE_DIM : ROLE_TEXT;
     }
     buf_free(&text);
 }
@@ -268,6 +271,8 @@ static void draw_groups(const struct roster *roster, int selected, struct canvas
     int hidden = roster_grid_rows(roster, area.width - 4) - (area.height - 2);
     roster_draw_grid(roster, selected, canvas, rect_inset(canvas_box(canvas, area, title), 1, 0));
     struct rect edge = rect_row(rect_inset(area, 1, 0), area.height - 1);
+    if (roster_strip_cells(roster) > 1)
+        plot_item(canvas, &edge, ROLE_DIM, "%s", roster->has_waiting ? "time spent waiting" : "median DiT ms, and skew");
     if (hidden > 0)
         plot_note(canvas, &edge, ROLE_DIM, "↑↓ %d more row%s", hidden, hidden == 1 ? "" : "s");
 }

@@ -8,7 +8,7 @@
 
 #define WIDE_PANEL 40 /* has room for bars */
 #define VALUE_WIDTH 10
-#define BAR_WIDTH 12
+#define BAR_WIDTH 10
 #define STALE_SHARE 0.05
 #define LONGEST_HOLD (2 * MINUTE) /* samples further apart than this, and than their neighbours, leave a gap */
 

@@ -138,16 +138,16 @@ static void draw_cell(const struct roster *roster, int rank, int chosen, struct 
     const struct condition_look *look = &condition_looks[member->shown];
     struct rect whole = cell;
     int digits = roster->count > 10 ? 2 : 1;
-    bool tight = cell.width < LAYOUT_RANK_CELL + digits - 1; /* and the space is better spent between cells */
+    bool tight = cell.width < LAYOUT_RANK_CELL + digits; /* and the space is better spent between cells */
     bool grave = member->shown >= CONDITION_STRAGGLER;
     canvas_add(canvas, &cell, grave ? look->style : ROLE_DIM, "r%-*d%s", digits, rank, tight ? "" : " ");
-    if (grave || !tight)
+    if (!tight) /* or the legend has the marks */
         canvas_add(canvas, &cell, look->style, "%s", look->mark);
     double ms = member->stats ? member->stats->median_dit_ms : NAN;
     double skew = member->stats ? member->stats->skew_percent : NAN;
     double waiting = member->stats && member->stats->waiting.samples ? member->stats->waiting.percent : NAN;
     if (roster->has_waiting)
-        canvas_add(canvas, &cell, grave ? look->style : ROLE_TEXT, isnan(waiting) ? "    -" : " %3.0f%%", waiting);
+        canvas_add(canvas, &cell, grave ? look->style : ROLE_TEXT, isnan(waiting) ? " -" : " %.0f%%", waiting);
     else if (isfinite(ms))
         canvas_add(canvas, &cell, grave ? look->style : ROLE_TEXT, ms < 9999.5 ? " %4.0f" : " %3.0fs",
                    ms < 9999.5 ? ms : ms / 1000);
@@ -169,30 +169,60 @@ static void draw_earlier_straggler(const struct pass_figures *figures, struct ca
                    figures->earlier_straggler, figures->earlier_pass.text);
 }
 
+/* The line at which the first rank in that condition is stuck, or spends more of its time than its peers. */
+static void add_place(const struct roster *roster, enum condition condition, struct buf *out)
+{
+    const struct member *member = roster->members;
+    while (member->shown != condition)
+        member++;
+    const struct stack_frame *frame = NULL;
+    if (condition == CONDITION_STRAGGLER && member->stats)
+        frame = member->stats->waiting.differences[0].frame;
+    else if (condition == CONDITION_STUCK && member->stack && member->stack->frames.count)
+        frame = stack_telling_frame(member->stack);
+    if (frame) {
+        buf_add_text(out, " in ");
+        stack_frame_describe(frame, out);
+    }
+}
+
+/* Says nothing if no rank is in that condition. */
+static void describe_condition(const struct roster *roster, enum condition condition, struct buf *out)
+{
+    struct buf ranks = {0};
+    int count = roster_list(roster, condition, &ranks);
+    const char *word = condition == CONDITION_INFERRED ? "silent" : condition_looks[condition].word;
+    const char *plural = count > 1 ? "s" : "";
+    if (count == roster->count && count > 1)
+        buf_printf(out, "all %d ranks %s", count, word);
+    else if (ranks.length > LONGEST_LIST)
+        buf_printf(out, "%d ranks %s", count, word);
+    else if (count && condition >= CONDITION_WAITING)
+        buf_printf(out, "%s: rank%s %s", word, plural, ranks.data);
+    else if (count)
+        buf_printf(out, "rank%s %s %s", plural, ranks.data, word);
+    if (count == 1)
+        add_place(roster, condition, out);
+    buf_free(&ranks);
+}
+
+/* The gravest comes first, and what does not fit after it is left out. */
 static void draw_legend(const struct roster *roster, struct canvas *canvas, struct rect line)
 {
+    int start = line.x;
     draw_earlier_straggler(roster->figures, canvas, &line);
     for (int condition = CONDITIONS; condition--;) {
-        struct buf ranks = {0};
-        int count = roster_list(roster, (enum condition)condition, &ranks);
+        struct buf text = {0};
         const struct condition_look *look = &condition_looks[condition];
-        unsigned style = condition >= CONDITION_WAITING ? look->style : ROLE_DIM;
-        const char *word = condition == CONDITION_INFERRED ? "silent" : look->word, *plural = count > 1 ? "s" : "";
-        if (count) {
+        describe_condition(roster, (enum condition)condition, &text);
+        if (text.length && (line.x == start || canvas_measure(canvas, text.data) + 2 <= line.width)) {
             canvas_add(canvas, &line, look->style, "%s ", look->mark);
-            if (count == roster->count && count > 1)
-                canvas_add(canvas, &line, style, "all %d ranks %s", count, word);
-            else if (condition >= CONDITION_WAITING && ranks.length <= LONGEST_LIST)
-                canvas_add(canvas, &line, style, "%s: rank%s %s", word, plural, ranks.data);
-            else if (ranks.length <= LONGEST_LIST)
-                canvas_add(canvas, &line, style, "rank%s %s %s", plural, ranks.data, word);
-            else
-                canvas_add(canvas, &line, style, "%d ranks %s", count, word);
+            canvas_add(canvas, &line, condition >= CONDITION_WAITING ? look->style : ROLE_DIM, "%s", text.data);
             if (condition == CONDITION_INFERRED && line.width >= (int)strlen(SILENT_HINT))
                 canvas_add(canvas, &line, ROLE_DIM, SILENT_HINT);
             rect_take_left(&line, 3);
         }
-        buf_free(&ranks);
+        buf_free(&text);
     }
 }
 
@@ -218,7 +248,7 @@ int roster_strip_cells(const struct roster *roster)
 
 void roster_draw_strip(const struct roster *roster, int chosen, struct canvas *canvas, struct rect area)
 {
-    int cell = LAYOUT_RANK_CELL + (roster->count > 10), across = (area.width + 1) / cell;
+    int cell = LAYOUT_RANK_CELL + (roster->count > 10), across = layout_rank_cells(area.width, roster->count);
     if (rect_empty(area) || !roster->count)
         return;
     if (roster_strip_cells(roster) == 1 || area.height == 1) {
@@ -232,15 +262,13 @@ void roster_draw_strip(const struct roster *roster, int chosen, struct canvas *c
         return;
     }
     int rows = (roster->count + across - 1) / across;
+    struct rect legend = rect_row(area, rows);
+    canvas_text(canvas, rect_take_left(&area, LAYOUT_RANK_LABEL), ALIGN_LEFT, ROLE_DIM, roster->has_waiting ? "waiting" : "DiT ms");
     across = (roster->count + rows - 1) / rows;
-    cell = MIN_OF((area.width + 1) / across, cell + 3);
+    cell = MIN_OF((area.width + 1) / across, cell + 4);
     for (int rank = 0; rank < roster->count; rank++)
         draw_cell(roster, rank, chosen, canvas,
                   (struct rect){area.x + rank % across * cell, area.y + rank / across, cell - 1, 1});
-    struct rect legend = rect_row(area, rows);
-    const char *meaning = roster->has_waiting ? "time spent waiting" : "median DiT ms";
-    if (legend.width > 70)
-        rect_take_right(&legend, canvas_text(canvas, legend, ALIGN_RIGHT, ROLE_DIM, meaning) + 1);
     draw_legend(roster, canvas, legend);
 }
 

@@ -3,12 +3,17 @@
 #include "base/file.h"
 #include "base/units.h"
 
+#define FUNCTION_WIDTH 26
+
 void stack_sheet_frame(struct sheet *sheet, struct rect row, const struct stack_frame *frame)
 {
     bool library = stack_frame_is_library(frame);
+    char *place = mem_printf("%s:%d", file_base_name(frame->file), frame->line);
+    int room = row.width - canvas_measure(&sheet->page, place), start = row.x;
     canvas_add(&sheet->page, &row, library ? ROLE_DIM : ROLE_VALUE, "%s  ", frame->function);
-    canvas_printf(&sheet->page, row, ALIGN_RIGHT, library ? ROLE_DIM : ROLE_ACCENT, "%s:%d",
-                  file_base_name(frame->file), frame->line);
+    rect_take_left(&row, MAX_OF(MIN_OF(FUNCTION_WIDTH, room) - (row.x - start), 0));
+    canvas_text(&sheet->page, row, ALIGN_LEFT, library ? ROLE_DIM : ROLE_ACCENT, place);
+    free(place);
 }
 
 /* How many frames from this one on are the library's. */

@@ -35,6 +35,8 @@ static void draw_groups(struct stacks *stacks, const struct view_data *data, con
         struct buf ranks = {0};
         rank_list_describe(&group->ranks, &ranks);
         stack_sheet_write(&sheet, data, buf_text(&ranks), group->stack, stacks->whole);
+        if (group == groups->list.items && groups->list.count > 1) /* the odd one out, beside the rest */
+            sheet_break(&sheet);
         buf_free(&ranks);
     }
     if (groups->without_frames) {

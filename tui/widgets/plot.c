@@ -59,10 +59,19 @@ static uint32_t glyph_of(unsigned dots, enum glyphs glyphs)
                                     : (uint32_t)(glyphs == GLYPHS_BLOCKS ? blocks : ascii)[rows];
 }
 
+static uint8_t *cell_of(const struct raster *raster, struct dot dot)
+{
+    return &raster->cells[dot.y / DOTS_DOWN * raster->width + dot.x / DOTS_ACROSS];
+}
+
+static uint8_t bit_of(struct dot dot)
+{
+    return (uint8_t)(1U << (dot.y % DOTS_DOWN * DOTS_ACROSS + dot.x % DOTS_ACROSS));
+}
+
 static void set_dot(struct raster *raster, struct dot dot)
 {
-    raster->cells[dot.y / DOTS_DOWN * raster->width + dot.x / DOTS_ACROSS] |=
-        (uint8_t)(1U << (dot.y % DOTS_DOWN * DOTS_ACROSS + dot.x % DOTS_ACROSS));
+    *cell_of(raster, dot) |= bit_of(dot);
 }
 
 static void join_dots(struct raster *raster, struct dot from, struct dot to)
@@ -104,6 +113,19 @@ static void raster_show(struct raster *raster, struct canvas *canvas, struct rec
     free(raster->cells);
 }
 
+/* Sets every dot that is below one. */
+static void fill_down(struct raster *raster)
+{
+    for (int x = 0; x < raster->width * DOTS_ACROSS; x++) {
+        bool below = false;
+        for (struct dot dot = {x, 0}; dot.y < raster->height * DOTS_DOWN; dot.y++) {
+            below = below || *cell_of(raster, dot) & bit_of(dot);
+            if (below)
+                set_dot(raster, dot);
+        }
+    }
+}
+
 static void draw_line(const struct plot *plot, const struct plot_scale *scale, struct canvas *canvas,
                       struct rect inside)
 {
@@ -122,6 +144,8 @@ static void draw_line(const struct plot *plot, const struct plot_scale *scale, s
         if (!plot->sparse || !isnan(plot->line[slot]))
             last = dot;
     }
+    if (plot->filled && canvas->glyphs == GLYPHS_BRAILLE) /* solid cells would outweigh the curves */
+        fill_down(&raster);
     raster_show(&raster, canvas, inside, plot->style);
     if (shown == 1) /* one dot alone is easily missed */
         canvas_put(canvas, inside.x + only.x / DOTS_ACROSS, inside.y + only.y / DOTS_DOWN, plot->style, L'•');

@@ -20,6 +20,7 @@ struct plot {
     struct plot_curve curves[PLOT_MOST_CURVES]; /* the first is on top */
     const double *band_low, *band_high;
     bool sparse;          /* the line goes on across slots that have no value */
+    bool filled;          /* from the line down, which makes one shape of a restless line */
     unsigned style;       /* of the line */
     struct extent extent; /* what the scale must hold; the line's other points are marked at the edge */
     bool log;

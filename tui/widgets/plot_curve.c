@@ -30,12 +30,20 @@ const char *plot_stroke_sample(enum stroke stroke)
     return strokes[stroke].sample;
 }
 
-static int row_of(const struct plot_scale *scale, double value, int last_row)
+static bool is_near(const struct plot_scale *scale, double height, int row)
+{
+    return row != OFF_SCALE && fabs(scale->rows - height - (row + 0.5)) < 0.5 + STICKINESS;
+}
+
+/* The final row comes first, so that the curve ends at the true height of its last value. */
+static int row_of(const struct plot_scale *scale, double value, int final_row, int last_row)
 {
     double height = plot_scale_height(scale, value);
     if (!(height > -1e-6 && height < scale->rows + 1e-6))
         return OFF_SCALE;
-    if (last_row != OFF_SCALE && fabs(scale->rows - height - (last_row + 0.5)) < 0.5 + STICKINESS)
+    if (is_near(scale, height, final_row))
+        return final_row;
+    if (is_near(scale, height, last_row))
         return last_row;
     return scale->rows - 1 - (int)fmin(fmax(floor(height), 0), scale->rows - 1);
 }
@@ -43,6 +51,8 @@ static int row_of(const struct plot_scale *scale, double value, int last_row)
 static void put(const struct pen *pen, int row, enum piece piece)
 {
     enum stroke stroke = pen->curve->stroke;
+    if (pen->curve->tag_only)
+        return;
     uint32_t character = (uint32_t)strokes[stroke].pieces[piece];
     if (pen->canvas->glyphs == GLYPHS_ASCII && piece == LEFT_RIGHT)
         character = (uint32_t) "=-~#"[stroke];
@@ -86,10 +96,11 @@ void plot_curve_draw(const struct plot_curve *curve, size_t slots, const struct 
     size_t end = curve->values ? slots : 0;
     while (end && isnan(curve->values[end - 1]))
         end--;
+    int final_row = end ? row_of(scale, curve->values[end - 1], OFF_SCALE, OFF_SCALE) : OFF_SCALE;
     for (size_t slot = 0, next; slot < end; slot = next) {
         for (next = slot + 1; next < end && isnan(curve->values[next]);)
             next++;
-        int column = column_of(slot, slots, inside.width), row = row_of(scale, curve->values[slot], pen.row);
+        int column = column_of(slot, slots, inside.width), row = row_of(scale, curve->values[slot], final_row, pen.row);
         /* Of the values that share a column, the last is drawn. */
         if (isnan(curve->values[slot]) || (next < end && column_of(next, slots, inside.width) == column))
             continue;

@@ -13,6 +13,7 @@ struct plot_curve {
     enum stroke stroke;
     unsigned style;
     const char *tag; /* written on the vertical axis at the height of the last value; or NULL */
+    bool tag_only;   /* where a stroke would hide too much of the line */
 };
 
 /* A piece of the stroke, for a legend. */

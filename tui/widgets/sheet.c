@@ -66,6 +66,11 @@ void sheet_pair(struct sheet *sheet, const char *label, unsigned style, const ch
     free(value);
 }
 
+void sheet_break(struct sheet *sheet)
+{
+    sheet->column_break = sheet->rows;
+}
+
 static bool row_is_blank(const struct sheet *sheet, int row)
 {
     for (int x = 0; x < sheet->page.width; x++)
@@ -87,6 +92,8 @@ static void copy_row(const struct sheet *sheet, int row, struct canvas *canvas, 
 static int column_end(const struct sheet *sheet, int row, bool last)
 {
     int end = row + sheet->area.height;
+    if (!last && row < sheet->column_break && sheet->column_break <= end)
+        return sheet->column_break;
     for (int gap = end; !last && end < sheet->rows && gap > row + sheet->area.height / 2; gap--)
         if (row_is_blank(sheet, gap))
             return gap;

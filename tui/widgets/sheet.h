@@ -11,6 +11,7 @@ struct sheet {
     struct rect area; /* where it will be shown */
     int columns;
     int rows; /* written so far */
+    int column_break; /* the row before which a column ends early, or 0 */
 };
 
 /* Takes as many columns of at least that width as fit. */
@@ -23,6 +24,8 @@ struct rect sheet_heading(struct sheet *sheet, const char *format, ...) PRINTF_L
 void sheet_pair(struct sheet *sheet, const char *label, unsigned style, const char *format, ...) PRINTF_LIKE(4, 5);
 /* A paragraph that hangs from its mark, which may be "". */
 void sheet_paragraph(struct sheet *sheet, const char *mark, unsigned style, const char *text);
+/* Between sections: what follows starts another column, if there is one. */
+void sheet_break(struct sheet *sheet);
 /* Draws it from row `*top`, which is brought within range, and frees the page. */
 void sheet_show(struct sheet *sheet, struct canvas *canvas, int *top);
 

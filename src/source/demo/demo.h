@@ -16,6 +16,8 @@ demo_lines demo_generate(void);
 demo_lines demo_generate_telemetry(const demo_lines *log);
 /* Adds the ranks' stacks and samples to those. */
 void demo_add_stacks(demo_lines *telemetry, const demo_lines *log);
+/* The record of a rank's stack in a hang, for the caller to free. */
+char *demo_hung_stack(int rank);
 demo_lines demo_generate_training(void);
 void demo_lines_free(demo_lines *lines);
 

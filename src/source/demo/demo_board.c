@@ -1,5 +1,6 @@
 #include "source/demo/demo_board.h"
 
+#include "base/units.h"
 #include "source/demo/demo.h"
 #include "source/demo/demo_script.h"
 
@@ -58,7 +59,20 @@ static void play_block(void *context)
     session_end(session, NULL, NULL);
 }
 
-/* The record that the tap would have made. */
+static void add_hang(struct buf *lines, int seconds)
+{
+    for (int rank = 0; rank < DEMO_RANKS; rank++) {
+        char *stack = demo_hung_stack(rank);
+        buf_printf(lines, "%s %s\n", timestamp_format(clock_wall()).text, stack);
+        free(stack);
+    }
+    buf_printf(lines,
+               "%s {\"type\": \"silence\", \"verdict\": \"hung\", \"seconds\": %d, "
+               "\"message\": \"likely hung: no block for %s, all ranks idle\"}\n",
+               timestamp_format(clock_wall()).text, seconds, units_duration(seconds).text);
+}
+
+/* The records that the tap would have made. */
 static void pretend_probe(struct session *session, const struct scene *scene)
 {
     struct stream_identity identity = {STREAM_TELEMETRY, "telemetry.txt"};
@@ -71,6 +85,8 @@ static void pretend_probe(struct session *session, const struct scene *scene)
     for (int rank = 0; rank < DEMO_RANKS; rank++)
         buf_printf(&line, "%s[%d, %d, 0, null, %d, \"idle\"]", rank ? ", " : "", rank, 100 + rank, seconds);
     buf_add_text(&line, "]}\n");
+    if (scene->kind == SCENE_HUNG)
+        add_hang(&line, seconds);
     stream_append(stream, line.data, line.length);
     session->status.tap_on = true;
     buf_free(&line);

@@ -3,7 +3,7 @@
 #include "analysis/sample.h"
 #include "source/demo/demo.h"
 
-enum { RANKS = 8, SLOW_RANK = 6, SAMPLES_A_BLOCK = 15, MOST_SAMPLES = 1200 };
+enum { RANKS = 8, SLOW_RANK = 6, STUCK_RANK = 2, SAMPLES_A_BLOCK = 15, MOST_SAMPLES = 1200 };
 
 #define TORCH "/usr/lib/python3/site-packages/torch/"
 
@@ -69,15 +69,24 @@ static cJSON *samples_record(int rank, int count, uint64_t *random)
     return record;
 }
 
-static cJSON *stack_record(int rank, bool waiting)
+static cJSON *stack_record(int rank, const struct place_in_code *place, bool routine)
 {
     cJSON *record = new_record("stack", rank);
     json_add_text(record, "source", "hook");
-    cJSON_AddBoolToObject(record, "routine", true);
-    add_frame(json_at(record, "frames"), &places[waiting ? 0 : 1]);
+    cJSON_AddBoolToObject(record, "routine", routine);
+    add_frame(json_at(record, "frames"), place);
     for (size_t at = 0; at < COUNT_OF(callers); at++)
         add_frame(json_at(record, "frames"), &callers[at]);
     return record;
+}
+
+char *demo_hung_stack(int rank)
+{
+    static const struct place_in_code stuck = {"prefetch_keys", "/demo/models/overlap.py", 88};
+    cJSON *record = stack_record(rank, rank == STUCK_RANK ? &stuck : &places[0], false);
+    char *text = cJSON_PrintUnformatted(record);
+    cJSON_Delete(record);
+    return text;
 }
 
 static void add_record(demo_lines *telemetry, const struct demo_line *beside, cJSON *record)
@@ -103,7 +112,7 @@ void demo_add_stacks(demo_lines *telemetry, const demo_lines *log)
             continue;
         for (int rank = 0; rank < RANKS; rank++) {
             add_record(telemetry, line, samples_record(rank, MIN_OF(count, MOST_SAMPLES), &random));
-            add_record(telemetry, line, stack_record(rank, rank != SLOW_RANK));
+            add_record(telemetry, line, stack_record(rank, &places[rank == SLOW_RANK], true));
         }
     }
     vec_sort(telemetry, by_time);
