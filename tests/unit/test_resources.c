@@ -94,7 +94,8 @@ TEST(what_the_compiler_takes_between_the_first_blocks_is_no_leak)
 {
     for (int compiling = 0; compiling < 2; compiling++) {
         struct pod pod = pod_open();
-        script_say(&pod.script, "  block  0: DiT %s ms  VAE 337.9 ms  9 frames  0.10 fps", compiling ? "90000.0" : "4000.0");
+        script_say(&pod.script, "  block  0: DiT %s ms  VAE 337.9 ms  9 frames  0.10 fps",
+                   compiling ? "90000.0" : "4000.0");
         for (int second = 0; second < 60; second++) {
             script_say(&pod.script, "Compiler status PASS");
             measure(&pod, "\"memory\":%.0f,\"memory_limit\":%.0f", (300 + 8 * second) * MIB, 1024 * MIB);

@@ -54,7 +54,11 @@ int header_draw_failure(const struct screen_state *screen, bool whole, struct ca
     draw_cause(screen, !whole, canvas, rect_take_top(&area, 1));
     rect_take_top(&area, header_draw_hang(screen, canvas, area));
     if (whole) {
-        char *ending = mem_printf("%s%s%s", diagnosis->pod, !diagnosis->before_archiving ? "" : !*diagnosis->pod ? "It" : text_ends(diagnosis->pod, ".") ? " It" : "; it",
+        char *ending = mem_printf("%s%s%s", diagnosis->pod,
+                                  !diagnosis->before_archiving     ? ""
+                                  : !*diagnosis->pod               ? "It"
+                                  : text_ends(diagnosis->pod, ".") ? " It"
+                                                                   : "; it",
                                   diagnosis->before_archiving ? " died before archiving its results." : "");
         hang(canvas, &area, 2, ROLE_VALUE, "", diagnosis->message);
         hang(canvas, &area, 3, ROLE_TEXT, "→", diagnosis->advice);

@@ -21,7 +21,7 @@ struct help {
 /* What is shown before any search. These lists stay short: a new key is found through its view's hints, or sought. */
 static const enum action of_time[] = {ACTION_PAUSE, ACTION_PREVIOUS_BLOCK, ACTION_START};
 static const enum action of_app[] = {ACTION_VIEW, ACTION_NEXT_VIEW, ACTION_BACK, ACTION_STACKS, ACTION_EXPORT,
-                                     ACTION_PULL, ACTION_RELAUNCH, ACTION_STOP, ACTION_THEME, ACTION_QUIT};
+                                     ACTION_PULL, ACTION_RELAUNCH,  ACTION_STOP, ACTION_THEME,  ACTION_QUIT};
 
 /* The keys of an action and of its partner; then their second keys, if there is room. */
 static void draw_keys(enum action action, enum action partner, struct canvas *canvas, struct rect place)

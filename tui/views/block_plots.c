@@ -7,7 +7,7 @@
 #define EARLY_BLOCKS 32
 #define EARLY_MARGIN 0.05
 
-#define LEAST_SPREAD 0.03    /* between the ranks, for a band: less is jitter */
+#define LEAST_SPREAD 0.03   /* between the ranks, for a band: less is jitter */
 #define LEAST_CURVED_ROWS 5 /* a lower plot has its medians on the axis only */
 
 static const struct kind {

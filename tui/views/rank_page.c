@@ -191,7 +191,8 @@ static void draw_peers(const struct rank_page *page, const struct view_data *dat
 {
     struct roster roster = roster_open(data, &page->figures);
     int rows = MIN_OF(roster.count + 2, area->height - LEAST_SHEET_ROWS);
-    if (roster.has_waiting && page->rank < roster.count && area->width > 2 * COLUMN_WIDTH && rows >= MIN_OF(roster.count, 8) + 2)
+    if (roster.has_waiting && page->rank < roster.count && area->width > 2 * COLUMN_WIDTH &&
+        rows >= MIN_OF(roster.count, 8) + 2)
         ranks_time_draw(&roster, page->rank, canvas, rect_take_bottom(area, rows));
     roster_close(&roster);
 }

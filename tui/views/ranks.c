@@ -272,7 +272,8 @@ static void draw_groups(const struct roster *roster, int selected, struct canvas
     roster_draw_grid(roster, selected, canvas, rect_inset(canvas_box(canvas, area, title), 1, 0));
     struct rect edge = rect_row(rect_inset(area, 1, 0), area.height - 1);
     if (roster_strip_cells(roster) > 1)
-        plot_item(canvas, &edge, ROLE_DIM, "%s", roster->has_waiting ? "time spent waiting" : "median DiT ms, and skew");
+        plot_item(canvas, &edge, ROLE_DIM, "%s",
+                  roster->has_waiting ? "time spent waiting" : "median DiT ms, and skew");
     if (hidden > 0)
         plot_note(canvas, &edge, ROLE_DIM, "↑↓ %d more row%s", hidden, hidden == 1 ? "" : "s");
 }

@@ -263,7 +263,8 @@ void roster_draw_strip(const struct roster *roster, int chosen, struct canvas *c
     }
     int rows = (roster->count + across - 1) / across;
     struct rect legend = rect_row(area, rows);
-    canvas_text(canvas, rect_take_left(&area, LAYOUT_RANK_LABEL), ALIGN_LEFT, ROLE_DIM, roster->has_waiting ? "waiting" : "DiT ms");
+    canvas_text(canvas, rect_take_left(&area, LAYOUT_RANK_LABEL), ALIGN_LEFT, ROLE_DIM,
+                roster->has_waiting ? "waiting" : "DiT ms");
     across = (roster->count + rows - 1) / rows;
     cell = MIN_OF((area.width + 1) / across, cell + 4);
     for (int rank = 0; rank < roster->count; rank++)

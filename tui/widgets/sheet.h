@@ -10,7 +10,7 @@ struct sheet {
     struct canvas page;
     struct rect area; /* where it will be shown */
     int columns;
-    int rows; /* written so far */
+    int rows;         /* written so far */
     int column_break; /* the row before which a column ends early, or 0 */
 };
 
