@@ -50,7 +50,7 @@ def test_format_1_opens(rftop):
     assert report["passes"][1]["blocks"] == 14  # of which the log has 7, and the pass file the rest
     [run] = rftop.json("runs", "--local")["runs"]
     added = {key: run.pop(key) for key in ("objective", "setup", "phase", "failure_kind", "note", "tags", "sweep",
-                                           "run_directory", "silence")}
+                                           "run_directory", "silence", "stop_reason")}
     assert (added["objective"]["partial"], added["failure_kind"]) == (True, "host-oom")
     assert run == {"source": "run/20260304-050000-bench-7rmn6", "recording": "20260304-050000-bench-7rmn6",
                    "context": "fake", "namespace": "lab", "job": "bench", "pod": "bench-7rmn6", "suffix": "7rmn6",

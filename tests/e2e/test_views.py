@@ -48,8 +48,8 @@ def test_a_straggler_among_32_ranks_leads_to_its_own_plot(rftop, screen):
     view = screen(rftop.write("rf.log", log.text()), size=(160, 48))
     view.wait("succeeded")
     view.open("Ranks")
-    text = view.wait(re.compile(r"rank 29 is (19|20)\.\d% slower"), re.compile(r"r29▲ [█▓]{20}"), "all ranks",
-                     "Enter open")
+    text = view.wait(re.compile(r"rank 29 is (19|20)\.\d% slower"), re.compile(r"r29▲ [█▓]{20}"),
+                     "running median", "Enter open")
     assert text.count("straggler") == 1
     view.keys("Enter")
     view.wait("Rank 29 is a straggler", "[rank29]", "Enter plot")

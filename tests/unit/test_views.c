@@ -126,12 +126,13 @@ TEST(one_rank_is_plotted_alone_and_all_with_a_band)
     struct script script = eight_ranks(8, 1, 1);
     struct view_test test;
     view_test_open(&test, &live_view, script.run);
-    assert_contains(view_test_draw(&test, 80, 18), "· · · ·");
+    assert_contains(view_test_draw(&test, 80, 40), "· · · ·");
+    assert_contains(test.text.data, "slower ranks");
     view_test_act(&test, ACTION_NEXT_RANK);
     view_test_act(&test, ACTION_NEXT_RANK);
-    assert_contains(view_test_draw(&test, 80, 18), "median 1284.0");
-    assert_lacks(test.text.data, "⢕⢕");
-    assert_lacks(test.text.data, "all ranks");
+    assert_contains(view_test_draw(&test, 80, 40), "median 1284.0");
+    assert_lacks(test.text.data, "· · · ·");
+    assert_lacks(test.text.data, "slower ranks");
     view_test_close(&test);
     script_close(&script);
 }
@@ -230,7 +231,7 @@ TEST(compare_gives_a_verdict_the_figures_and_the_neffs_that_changed)
     view_test_open(&test, &compare_view, script.run);
     test.data.baseline = base.run;
     assert_contains(view_test_draw(&test, 80, 18), "▼ slower  -7.");
-    assert_contains(test.text.data, "1070.0  1177.0  +10.0%");
+    assert_contains(test.text.data, "1070.0    1177.0  +10.0%");
     view_test_act(&test, ACTION_VARIANT);
     assert_contains(view_test_draw(&test, 80, 18), "00000000000005  added");
     view_test_close(&test);

@@ -233,7 +233,7 @@ static void draw_plot(const struct block_plots *plots, const struct drawing *dra
     struct units_text median = last_value(figures->layers[MEDIAN], plots->track->slots, kind->decimals);
     struct units_text baseline = last_value(figures->layers[BASELINE_MEDIAN], plots->track->slots, kind->decimals);
     bool low = plot_parts(area).inside.height < LEAST_CURVED_ROWS, answer = kind->measure == MEASURE_FPS;
-    bool banded = kind->measure == MEASURE_DIT_MS && ranks_differ(figures, plots->track->slots);
+    bool banded = kind->measure == MEASURE_DIT_MS && !low && ranks_differ(figures, plots->track->slots);
     struct plot plot = {
         .slots = plots->track->slots,
         .line = figures->layers[LINE],
