@@ -387,8 +387,8 @@ void neff_ranking_explain(const struct neff_ranking *ranking, struct buf *out)
 {
     static const char *const bases[] = {
         [BASIS_ONE_EXECUTION] = "Ranked by one execution of each graph, which is a guess: calls are unknown.",
-        [BASIS_POPULATION] = "Ranked by one execution times its population, which is a guess: a population is not a "
-                             "call count, and NEFFs of equal size need not be the same graph.",
+        [BASIS_POPULATION] = ("Ranked by one execution times its population, which is a guess: a population is not a "
+                              "call count, and NEFFs of equal size need not be the same graph."),
         [BASIS_MEASURED] = "Ranked by the time measured in one process's system trace.",
     };
     buf_add_text(out, bases[ranking->basis]);

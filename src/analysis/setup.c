@@ -391,6 +391,14 @@ static void add_change(setup_changes *changes, const struct setup_entry *base, c
                                    mem_strdup(base ? base->value : NULL), mem_strdup(new ? new->value : NULL)});
 }
 
+static bool has_change(const setup_changes *changes, const char *name)
+{
+    vec_each (change, changes)
+        if (text_equal(change->name, name))
+            return true;
+    return false;
+}
+
 void setup_compare(const struct setup *base, const struct setup *new, setup_changes *changes, strings *unseen)
 {
     static const char *const needed[] = {"commit", "ranks", "sequence length", "image digest", "node"};
@@ -407,7 +415,7 @@ void setup_compare(const struct setup *base, const struct setup *new, setup_chan
                 add_change(changes, NULL, entry);
     }
     for (size_t at = 0; at < COUNT_OF(needed); at++)
-        if (!find(base, needed[at], false) || !find(new, needed[at], false))
+        if ((!find(base, needed[at], false) || !find(new, needed[at], false)) && !has_change(changes, needed[at]))
             strings_add(unseen, needed[at]);
     for (size_t at = 0; at < COUNT_OF(of_manifest) && !(base->has_manifest && new->has_manifest); at++)
         strings_add(unseen, of_manifest[at]);

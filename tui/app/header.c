@@ -187,11 +187,13 @@ static void add_change(struct strip *strip, const struct screen_state *screen)
     bool telling = fabs(change) >= 1 && (!so_far || summary->steady_blocks >= LEAST_TELLING_BLOCKS);
     struct buf name = {0};
     add_shortened(&name, screen->data.baseline_name, 24);
-    if (isfinite(change) && objective_comparable(&base, &summary->objective))
-        strip_add(strip, 90, !telling ? ROLE_VALUE : (better ? ROLE_GOOD : ROLE_BAD) | STYLE_BOLD, "%+.1f%%", change);
-    else
-        strip_add(strip, 90, ROLE_DIM, "%s", isfinite(change) ? "another measure" : "-");
-    strip_join(strip, ROLE_DIM, " vs %s%s", buf_text(&name), so_far ? " so far" : "");
+    if (isfinite(change) && !objective_comparable(&base, &summary->objective)) {
+        strip_add(strip, 90, ROLE_DIM, "not comparable with %s", buf_text(&name));
+    } else {
+        unsigned style = !telling ? ROLE_VALUE : (better ? ROLE_GOOD : ROLE_BAD) | STYLE_BOLD;
+        strip_add(strip, 90, isfinite(change) ? style : ROLE_DIM, isfinite(change) ? "%+.1f%%" : "-", change);
+        strip_join(strip, ROLE_DIM, " vs %s%s", buf_text(&name), so_far ? " so far" : "");
+    }
     buf_free(&name);
 }
 
