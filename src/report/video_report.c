@@ -55,15 +55,15 @@ static double video_number(const struct video *video, int column)
         [VIDEO_FRAMES] = own->frames ? (double)own->frames : NAN,
         [VIDEO_SIZE] = own->frames ? (double)own->width * own->height : NAN,
         [VIDEO_IDENTICAL] = video_identical(video),
-        [VIDEO_PSNR] = video->error.squares ? frame_psnr_db(video->error) : NAN,
-        [VIDEO_LARGEST] = video->error.values ? (double)video->error.largest : NAN,
+        [VIDEO_PSNR] = video->error.squares > 0 ? frame_psnr_db(video->error) : NAN,
+        [VIDEO_LARGEST] = video->error.values > 0 ? (double)video->error.largest : NAN,
         [VIDEO_BASE_SHARPNESS] = video_sharpness(base),
         [VIDEO_SHARPNESS] = video_sharpness(own),
         [VIDEO_SHARPNESS_CHANGE] = video_sharpness_change(video),
         [VIDEO_WIDTH] = own->frames ? (double)own->width : NAN,
         [VIDEO_HEIGHT] = own->frames ? (double)own->height : NAN,
         [VIDEO_BASE_FRAMES] = base->frames ? (double)base->frames : NAN,
-        [VIDEO_WORST_FRAME] = video->error.squares ? (double)video->worst.number : NAN,
+        [VIDEO_WORST_FRAME] = video->error.squares > 0 ? (double)video->worst.number : NAN,
     };
     return numbers[column];
 }
@@ -84,7 +84,7 @@ static void video_cell(const void *context, size_t row, int column, struct table
     else if (column == VIDEO_SIZE && !isnan(cell->number))
         table_cell_printf(cell, "%dx%d", video->files[SIDE_OWN].width, video->files[SIDE_OWN].height);
     else if (column == VIDEO_IDENTICAL && !isnan(cell->number) && !(cell->output & TABLE_DATA))
-        cell->text = cell->number ? "yes" : "no";
+        cell->text = cell->number > 0 ? "yes" : "no";
 }
 
 struct table_source video_table_source(struct video_table *table, const struct video_survey *survey)

@@ -68,7 +68,9 @@ struct frame_error frame_compare(const struct frame *a, const struct frame *b)
 
 double frame_psnr_db(struct frame_error error)
 {
-    return !error.values ? NAN : !error.squares ? INFINITY : 10 * log10(255.0 * 255 * error.values / error.squares);
+    return error.values == 0    ? NAN
+           : error.squares == 0 ? INFINITY
+                                : 10 * log10(255.0 * 255 * error.values / error.squares);
 }
 
 struct image frame_image(const struct frame *frame, int side)

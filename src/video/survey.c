@@ -25,7 +25,7 @@ double video_identical(const struct video *video)
     const struct video_file *own = &video->files[SIDE_OWN], *base = &video->files[SIDE_BASE];
     if (!own->frames || !base->frames)
         return NAN;
-    if (video->error.largest || !video->error.values)
+    if (video->error.largest || video->error.values == 0)
         return 0;
     return own->problem || base->problem ? NAN : (double)(own->frames == base->frames);
 }

@@ -146,12 +146,12 @@ static void draw_figures(const struct shot *shot, struct canvas *canvas, struct 
     canvas_add(canvas, &line, ROLE_VALUE, "%s", units_number(shot->sharpness[SIDE_OWN], 1).text);
     if (!isnan(shot->sharpness[SIDE_BASE]))
         canvas_add(canvas, &line, ROLE_DIM, ", baseline %.1f", shot->sharpness[SIDE_BASE]);
-    if (shot->error.squares) {
+    if (shot->error.squares > 0) {
         canvas_add(canvas, &line, ROLE_DIM, "   PSNR ");
         canvas_add(canvas, &line, ROLE_VALUE, "%.1f dB", frame_psnr_db(shot->error));
         canvas_add(canvas, &line, ROLE_DIM, "   largest difference ");
         canvas_add(canvas, &line, ROLE_VALUE, "%d", shot->error.largest);
-    } else if (shot->error.values) {
+    } else if (shot->error.values > 0) {
         canvas_add(canvas, &line, ROLE_GOOD, "   this frame is identical");
     }
 }

@@ -56,7 +56,7 @@ static void bins_add(struct bins *bins, size_t index, double raw, double smooth)
     } else {
         bins->raw[slot] = raw;
     }
-    bins->smooth[slot] = smooth + (bins->weights[slot]++ ? bins->smooth[slot] : 0);
+    bins->smooth[slot] = smooth + (bins->weights[slot]++ > 0 ? bins->smooth[slot] : 0);
 }
 
 /* The mean of the last `length` values. */

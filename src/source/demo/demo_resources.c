@@ -67,7 +67,8 @@ static void add_host(struct pod *pod, cJSON *record)
     double tool = pod->activity == CAPTURING ? around(pod, 30 * GIB, 0.6) : 0;
     cJSON *holders = cJSON_AddArrayToObject(record, "holders"), *folders = cJSON_AddArrayToObject(record, "folders");
     if (compilers + tool > 0)
-        add_row(holders, (double[]){round(compilers + tool), 4100, NO_RANK}, 3, tool ? "neuron-profile" : "neuronx-cc");
+        add_row(holders, (double[]){round(compilers + tool), 4100, NO_RANK}, 3,
+                tool > 0 ? "neuron-profile" : "neuronx-cc");
     for (int at = 0; at < HOLDERS && rank > 0; at++)
         add_row(holders, (double[]){round(rank * (at ? 1 - 0.01 * at : 1.3)), 210 + at, at}, 3, "python3");
     json_add_number(record, "memory", round(6 * GIB + compilers + tool + (RANKS + 0.2) * rank));
