@@ -1,10 +1,17 @@
 import contextlib
+import signal
 
 import pytest
 
 from support.fake_api import FakeApi
 from support.program import Program
 from support.terminal import Screen
+
+# Under nohup, or in the background, these are ignored, and rftop would inherit that and rightly go on ignoring them.
+# A handler is not inherited.
+for ignored in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+    if signal.getsignal(ignored) == signal.SIG_IGN:
+        signal.signal(ignored, lambda *_: None)
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@
 static bool got_further(const struct run *run, moment from, moment until)
 {
     bool further = GREW(&run->phases, from, until) || GREW(&run->progress, from, until);
-    const struct pass *pass = run->passes.items + RUN_COUNT_UNTIL(&run->passes, until);
-    if (pass != run->passes.items) {
-        pass--;
+    size_t passes = RUN_COUNT_UNTIL(&run->passes, until);
+    if (passes) {
+        const struct pass *pass = &run->passes.items[passes - 1];
         vec_each (series, &pass->series)
             further |= GREW(&series->blocks, from, until);
         for (int kind = 0; kind < STAGE_KINDS; kind++)

@@ -374,5 +374,5 @@ def test_the_manual_has_every_role_and_its_example_works(rftop, screen, log):
     manual = (ROOT / "man" / "rftop-themes.5").read_text()
     for role in re.findall(r"^  ([\w-]+):", (ROOT / "themes" / "default.yaml").read_text(), re.M):
         assert re.search(rf"^\.It Cm .*\b{role}\b", manual, re.M), role
-    rftop.write("config/rftop/themes/mine.yaml", re.search(r"\.Bd -literal.*?\n(.*?)\.Ed", manual, re.S)[1])
+    rftop.write("config/rftop/themes/mine.yaml", re.search(r"^base:.*?(?=^\.Ed)", manual, re.S | re.M)[0])
     screen("rf.log", "--theme", "mine").wait("succeeded")

@@ -31,14 +31,16 @@ static int measure(const struct strip *strip, const struct canvas *canvas, int g
 /* Of equals, the last goes first. */
 static bool drop_one(struct strip *strip)
 {
-    struct strip_span *least = NULL, *end = strip->spans.items + strip->spans.count;
+    struct strip_span *least = NULL;
     vec_each (span, &strip->spans)
         if (!span->joined && !span->dropped && span->priority < STRIP_ESSENTIAL &&
             (!least || span->priority <= least->priority))
             least = span;
-    for (struct strip_span *span = least; span && span < end && (span == least || span->joined); span++)
+    if (!least)
+        return false;
+    for (struct strip_span *span = least; span <= vec_last(&strip->spans) && (span == least || span->joined); span++)
         span->dropped = true;
-    return least != NULL;
+    return true;
 }
 
 void strip_keep(struct strip *strip, size_t most)

@@ -124,8 +124,8 @@ static void write_hottest(const rank_table *ranks, const struct rank_waiting *wa
     canvas_printf(&sheet->page, sheet_heading(sheet, "Hottest frames"), ALIGN_RIGHT, ROLE_DIM, " of %d samples",
                   samples->count);
     canvas_printf(&sheet->page, sheet_row(sheet), ALIGN_LEFT, ROLE_DIM, "time %*s peers", BAR_WIDTH, "");
-    for (const struct stack_frame *frame = frames.items; frame < frames.items + MIN_OF(frames.count, HOTTEST);
-         frame++) {
+    for (size_t place = 0; place < MIN_OF(frames.count, HOTTEST); place++) {
+        const struct stack_frame *frame = &frames.items[place];
         double peers = 0, share = 100.0 * frame->own / samples->count;
         size_t count = 0;
         vec_each (other, ranks)
