@@ -64,7 +64,8 @@ static bool rises_steadily(const struct window *window)
 
 static bool is_believed(const struct window *window, struct growth_setting setting, double now)
 {
-    double first = window->floors[0]->low, rise = (window->floors[PARTS - 1]->low - first) * PARTS / (PARTS - 1);
+    double first = window->floors[0]->low,
+           rise = (window->floors[PARTS - 1]->low - first) * (double)PARTS / (PARTS - 1);
     const bool met[] = {[NEEDS_NOTHING] = true,
                         [NEEDS_WORK] = setting.working_since && window->start >= setting.working_since,
                         [NEEDS_NO_EXPLANATION] = setting.unexplained};

@@ -42,8 +42,8 @@ static double shared_code(const struct neff_graph *a, const struct neff_graph *b
         for (size_t j = 0; j < MIN_OF(b->lines.count, HOT_LINES); j++) {
             const struct source_line *other = &b->lines.items[j];
             double distance = fabs((double)line->line - other->line);
-            if (distance <= NEAR_LINES && text_equal(file_base_name(line->file), file_base_name(other->file)))
-                nearest = fmax(nearest, distance == 0 ? 1 : 0.5 - distance / NEAR_LINES / 5);
+            if (distance <= (double)NEAR_LINES && text_equal(file_base_name(line->file), file_base_name(other->file)))
+                nearest = fmax(nearest, distance == 0 ? 1 : 0.5 - distance / (double)NEAR_LINES / 5);
         }
         shared += line->compilers_own ? 0 : nearest * line->instructions;
         all += line->compilers_own ? 0 : line->instructions;

@@ -208,8 +208,8 @@ static struct spike largest_spike(const struct metric *metric)
         if (!isfinite(point->value))
             continue;
         double leap = level > 0 ? point->value / level - 1 : 0, weight = 1.0 / (double)MIN_OF(seen + 1, MEMORY);
-        bool stands_out =
-            seen >= SETTLING && leap > fmax(least_leap, 2 * record) && point->value > level + SCATTERS * scatter;
+        bool stands_out = seen >= SETTLING && leap > fmax(least_leap, 2 * record) &&
+                          point->value > level + (double)SCATTERS * scatter;
         if (stands_out && (size_t)(point - metric->points.items) >= metric->points.count / 5 && leap > largest) {
             largest = leap;
             spike = (struct spike){metric, point, level};

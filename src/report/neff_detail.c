@@ -133,7 +133,7 @@ static void write_lines(const struct neff_findings *findings, const struct neff_
         say(writer, DETAIL_FINDING, NULL, "Its file was not read whole: %s.", graph->problem);
     for (size_t at = 0; at < MIN_OF(graph->lines.count, HOT_LINES); at++) {
         const struct source_line *line = &graph->lines.items[at];
-        if (at >= LEAST_HOT_LINES && 100.0 * line->instructions < HOT_PERCENT * graph->instructions)
+        if (at >= LEAST_HOT_LINES && 100.0 * line->instructions < (double)HOT_PERCENT * graph->instructions)
             break;
         struct source_text text = source_texts_line(findings->texts, line);
         say(writer, DETAIL_PAIR, neff_words_place(line).text, "%s%" PRIu32 " %3.0f%%",

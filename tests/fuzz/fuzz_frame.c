@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     frames[SIDE_BASE] = frames[SIDE_OWN];
     struct shot shot = shot_take(0, frames, 3);
-    if (length > size || shot.error.largest || !shot.error.values || shot.sharpness[SIDE_OWN] < -1e-6)
+    if (length > size || shot.error.largest != 0 || shot.error.values == 0 || shot.sharpness[SIDE_OWN] < -1e-6)
         abort();
     shot_free(&shot);
     return 0;

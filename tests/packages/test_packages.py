@@ -23,7 +23,7 @@ def check_main_job(rftop, screen, path):
     log = genlog.job()
     assert rftop.report(log.text())["headline"]["median_fps"] == pytest.approx(log.clean.median_fps)
     view = screen("--theme", "light", "given.log")
-    view.wait(log.neffs[0].id)
+    view.wait("succeeded", f"{len(log.neffs)} NEFFs")
 
 
 @pytest.fixture
@@ -48,7 +48,8 @@ def test_the_deb(installed, rftop, screen):
 
 
 def test_the_tarball_builds_installs_and_uninstalls(rftop, screen):
-    shell("tar", "-xzf", newest("rftop-*.tar.gz"), cwd=rftop.directory)
+    version = shell(rftop.path, "--version").split()[1]
+    shell("tar", "-xzf", ROOT / "build" / f"rftop-{version}.tar.gz", cwd=rftop.directory)
     (tree,) = rftop.directory.glob("rftop-*")
     root = rftop.directory / "with space"
     make = ["make", f"-j{os.cpu_count()}", "CFLAGS=-O0", f"DESTDIR={root}", "PREFIX=/opt/rf"]

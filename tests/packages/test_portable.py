@@ -27,7 +27,7 @@ def test_a_report(root, rftop, save):
 def test_the_screen_with_no_terminfo_and_no_locale(root, rftop, screen):
     log = genlog.job()
     view = screen(rftop.write("given.log", log.text()), env={"LANG": "en_US.UTF-8"})
-    view.wait(log.neffs[0].id, "─")
+    view.wait("succeeded", f"{len(log.neffs)} NEFFs", "─")
     assert "38;5;" in view.text(attributes=True)
 
 

@@ -71,7 +71,7 @@ static void add_host(struct pod *pod, cJSON *record)
                 tool > 0 ? "neuron-profile" : "neuronx-cc");
     for (int at = 0; at < HOLDERS && rank > 0; at++)
         add_row(holders, (double[]){round(rank * (at ? 1 - 0.01 * at : 1.3)), 210 + at, at}, 3, "python3");
-    json_add_number(record, "memory", round(6 * GIB + compilers + tool + (RANKS + 0.2) * rank));
+    json_add_number(record, "memory", round(6 * GIB + compilers + tool + ((double)RANKS + 0.2) * rank));
     json_add_number(record, "memory_limit", 400 * GIB);
     json_add_number(record, "shm", round(pod->loaded * (5 + 0.5 * pod->frames) * GIB));
     json_add_number(record, "shm_limit", 16 * GIB);

@@ -29,7 +29,7 @@ static double noise(struct script *script, double spread)
     enum { GRADES = 1000 };
     size_t draws = sample_draw(&script->seed, GRADES);
     draws += sample_draw(&script->seed, GRADES);
-    return 1 + spread * ((double)draws / GRADES - 1);
+    return 1 + spread * ((double)draws / (double)GRADES - 1);
 }
 
 static void add_iteration(struct script *script, int step)

@@ -80,7 +80,7 @@ static void take_owner(struct tap_reader *reader, struct slice arguments)
     double rank = slice_number(slice_next_word(&arguments));
     owner.rank = rank >= 0 && rank < RUN_MAX_RANKS ? (int)rank : NO_RANK;
     owner.shared = slice_is(slice_next_word(&arguments), "1");
-    owner.started = instant_at(reader, slice_number(slice_next_word(&arguments)) / TICKS_PER_SECOND);
+    owner.started = instant_at(reader, slice_number(slice_next_word(&arguments)) / (double)TICKS_PER_SECOND);
     owner.seen = instant_at(reader, slice_number(slice_next_word(&arguments)));
     if (file && tap_owners_add(&reader->files, file, owner))
         hold(reader, file);
