@@ -187,9 +187,9 @@ static void check_quality(struct diff *diff, const struct run *base, const struc
             text_equal(metric->group, METRICS_QUALITY) && !metric->device && metric->points.count
                 ? metrics_counterpart(base, metric)
                 : NULL;
-        if (!before)
+        if (!before || !before->points.count)
             continue;
-        double was = vec_last(&before->points)->value, is = vec_last(&metric->points)->value;
+        double was = vec_back(&before->points)->value, is = vec_back(&metric->points)->value;
         if ((metric->better == DIRECTION_HIGHER ? was - is : is - was) > fabs(was) * most_percent / 100)
             warnings_add(&diff->warnings, "quality-fell", NO_PASS,
                          "The Job's own %s went from %s to %s. Look at the output before the speed.", metric->name,

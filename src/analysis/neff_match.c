@@ -27,7 +27,7 @@ static uint64_t hash_shapes(const neff_tensors *tensors)
 
 static void add_candidate(candidates *list, const struct ranked_neff *row)
 {
-    if (neff_graph_hottest_line(row->graph) && row->graph->outputs.count && list->count < MOST_CANDIDATES)
+    if (row->graph && row->graph->outputs.count && neff_graph_hottest_line(row->graph) && list->count < MOST_CANDIDATES)
         vec_push(list, (struct candidate){row, hash_shapes(&row->graph->inputs), hash_shapes(&row->graph->outputs)});
 }
 

@@ -146,7 +146,7 @@ static void add_companion_table(struct join *join, const struct run *run)
 static size_t row_for_summary(const struct join *join, const char *id)
 {
     const struct neff_ranking *ranking = join->ranking;
-    for (size_t at = first_like(join, id); at != NO_ROW; at = join->next.items[at])
+    for (size_t at = first_like(join, id); at < join->next.count; at = join->next.items[at])
         if (!ranking->rows.items[at].summary && neff_ids_match(ranking->neffs.items[at].id, id))
             return at;
     for (size_t at = 0; strlen(id) == NEFF_FOLDER_ID && at < ranking->rows.count; at++)

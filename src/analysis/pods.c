@@ -165,14 +165,14 @@ static void weigh(struct suspect *suspect, const struct run *part)
 {
     const struct fault *fault = fault_at(part, suspect->diagnosis.moment);
     enum failure_kind kind = suspect->diagnosis.kind;
+    bool has_cause = fault && fault->role == FAULT_CAUSE;
+    bool aborted = fault && (fault->role == FAULT_SYMPTOM || fault->exit_code == -SIGABRT);
     suspect->time = fault ? fault->time : part->info.ending.time;
     /* A Job that has failed stops its other pods, and ranks whose peer has died say so. */
     if ((kind == FAILURE_KILLED && (!fault || fault->exit_code != -SIGKILL)) ||
         (fault && fault->role == FAULT_SYMPTOM && kind == FAILURE_EXCEPTION))
         suspect->blame = BLAME_FOLLOWED;
-    else if (fault && fault->role == FAULT_CAUSE)
-        suspect->blame = BLAME_OWN;
-    else if (kind == FAILURE_OTHER || (fault && (fault->role == FAULT_SYMPTOM || fault->exit_code == -SIGABRT)))
+    else if (!has_cause && (kind == FAILURE_OTHER || aborted))
         suspect->blame = BLAME_UNCLEAR;
     else
         suspect->blame = BLAME_OWN;

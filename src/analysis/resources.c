@@ -178,7 +178,7 @@ static bool check_growth(const struct run *run, const struct resource_history *h
     else
         snprintf(alert->text, sizeof alert->text, "%s %s the node's disk in about %s", name,
                  over ? "was set to fill" : "fills", roughly(growth.seconds_left).text);
-    const struct breakdown *holders = curve_breakdown_at(&curve, vec_last(&curve.points)->time);
+    const struct breakdown *holders = curve_breakdown_at(&curve, vec_back(&curve.points)->time);
     const struct share *most = holders && holders->shares.count ? holders->shares.items : NULL;
     snprintf(alert->evidence, sizeof alert->evidence, "It grew by %s %s for %s, to %s%s%.80s%s.",
              units_bytes(growth.per_second * (slow ? 3600 : 60)).text, slow ? "an hour" : "a minute",

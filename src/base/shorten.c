@@ -75,7 +75,7 @@ static void mark_difference(struct choice *choice, const char *other)
 void shorten_among(struct buf *out, const char *text, const char *const *others, size_t count, size_t most)
 {
     struct choice choice = {text, .used = 1, .most = most};
-    for (size_t at = 0, length = strlen(text); at < length; at += vec_last(&choice.letters)->length)
+    for (size_t at = 0, length = strlen(text); at < length; at += vec_back(&choice.letters)->length)
         vec_push(&choice.letters, (struct letter){at, utf8_decode(text + at, length - at, &(uint32_t){0})});
     size_t length = choice.letters.count;
     if (length <= most || !most) {

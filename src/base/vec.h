@@ -23,7 +23,9 @@ NEVER_NULL void *vec_grow(void *items, size_t count, size_t *capacity, size_t si
     (vec_reserve_one(vec), memset(&(vec)->items[(vec)->count], 0, sizeof *(vec)->items), &(vec)->items[(vec)->count++])
 /* Appends a value, which must not be read from the same array. */
 #define vec_push(vec, ...) (vec_reserve_one(vec), (vec)->items[(vec)->count] = (__VA_ARGS__), (void)(vec)->count++)
-#define vec_last(vec) ((vec)->count ? &(vec)->items[(vec)->count - 1] : NULL)
+/* The last item: of an array that is known to have one, and of any array, which is NULL if it is empty. */
+#define vec_back(vec) (&(vec)->items[(vec)->count - 1])
+#define vec_last(vec) ((vec)->count ? vec_back(vec) : NULL)
 #define vec_remove(vec, at) \
     ((vec)->count--, memmove(&(vec)->items[at], &(vec)->items[(at) + 1], ((vec)->count - (at)) * sizeof *(vec)->items))
 #define vec_sort(vec, compare) \

@@ -46,7 +46,8 @@ static bool fetch_missing(const struct invocation *invocation, struct session *s
     strings own = {0}, old = {0};
     if (session->run->info.run_dir && (!row->graph || lacks_calls))
         strings_add(&own, row->neff->id);
-    if (findings->matches && !findings->matches[row - findings->ranking.rows.items].base && baseline->run->info.run_dir)
+    if (baseline && baseline->run->info.run_dir && findings->matches &&
+        !findings->matches[row - findings->ranking.rows.items].base)
         vec_each (was, &findings->base_ranking.rows)
             if (old.count < NEFF_PRIORITIES && !was->graph && !neff_ranking_find(&findings->ranking, was->neff->id))
                 strings_add(&old, was->neff->id);

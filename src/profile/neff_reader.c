@@ -121,9 +121,12 @@ static void read_outputs(struct neff_reader *reader, const cJSON *root)
     struct map seen = {0};
     if (!shape || !dtype)
         complain(reader, "its neff.json does not give its outputs");
-    for (size_t at = 0; shape && dtype; at++, shape = shape->next, dtype = dtype->next, name = name ? name->next : NULL)
-        if (!json_text(name, "") || map_insert(&seen, slice_of(name->valuestring), at)->value == at)
-            add_tensor(reader, &reader->graph->outputs, json_text(name, ""), json_text(dtype, ""), shape);
+    for (size_t at = 0; shape && dtype;
+         at++, shape = shape->next, dtype = dtype->next, name = name ? name->next : NULL) {
+        const char *text = json_text(name, "");
+        if (!text || map_insert(&seen, slice_of(text), at)->value == at)
+            add_tensor(reader, &reader->graph->outputs, text, json_text(dtype, ""), shape);
+    }
     map_free(&seen);
 }
 

@@ -98,11 +98,10 @@ static void fixed_cell(const struct findings *run, int column, struct table_cell
     else if (column == RESULT && isfinite(cell->number))
         table_cell_printf(cell, "%s %s", objective_text(&summary->objective).text,
                           *summary->objective.unit ? summary->objective.unit : summary->objective.name);
-    else if (column == RESULT_CHANGE && run->diff && run->diff->objective.verdict == VERDICT_WITHIN_NOISE)
-        table_cell_printf(cell, "~%s", units_change(cell->number).text);
     else if (column == PASS && run->pass)
         table_cell_printf(cell, "%s", pass_label(run->pass).text);
-    else if (column == CHANGE && run->diff && run->diff->fps.verdict == VERDICT_WITHIN_NOISE)
+    else if (run->diff && ((column == CHANGE && run->diff->fps.verdict == VERDICT_WITHIN_NOISE) ||
+                           (column == RESULT_CHANGE && run->diff->objective.verdict == VERDICT_WITHIN_NOISE)))
         table_cell_printf(cell, "~%s", units_change(cell->number).text);
 }
 

@@ -147,7 +147,7 @@ static void add_stacks(struct batch *batch)
     struct stack_groups groups = run_stack_groups(&then);
     stack_groups_describe(&groups, &text);
     add(batch, last->moment, "stacks", "%s", buf_text(&text));
-    vec_last(&batch->events)->time = last->time;
+    vec_back(&batch->events)->time = last->time;
     stack_groups_free(&groups);
     buf_free(&text);
 }

@@ -158,7 +158,7 @@ static void write_shortage(struct page *page, const struct findings *findings)
     struct trail trail = trail_of(&shortage.curve);
     struct share_table holders = {shortage.resource, shortage.holders};
     page_heading(page, "The last minutes, up to %s",
-                 timestamp_format_seconds(vec_last(&shortage.curve.points)->time).text);
+                 timestamp_format_seconds(vec_back(&shortage.curve.points)->time).text);
     page_note(page, "The %s.", shortage_text(&shortage).text);
     page_table_head(page, trail_source(&trail), MOST_MARKS, "more sample");
     page_table_head(page, share_source(&holders), MOST_SHARES, "more holder");
@@ -208,7 +208,7 @@ static cJSON *json_of_shortage(const struct findings *findings)
     cJSON *object = cJSON_CreateObject();
     json_add_text(object, "resource", resource_infos[shortage.resource].key);
     json_add_text(object, "pod", run_stream(findings->run, shortage.history->stream)->identity.pod);
-    json_add_text(object, "time", timestamp_format(vec_last(&shortage.curve.points)->time).text);
+    json_add_text(object, "time", timestamp_format(vec_back(&shortage.curve.points)->time).text);
     json_add_number(object, "limit_bytes", shortage.curve.limit);
     json_set(object, "samples", table_json(&samples));
     json_set(object, "holders", json_of_shares(shortage.resource, shortage.holders));

@@ -5,7 +5,7 @@ static const char *keep_text(struct notices *notices, const char *text)
     if (!text)
         return NULL;
     strings_add(&notices->texts, text);
-    return *vec_last(&notices->texts);
+    return *vec_back(&notices->texts);
 }
 
 struct notice notices_keep(struct notices *notices, struct notice notice)

@@ -47,7 +47,7 @@ def main():
         rules = ["--format", rftop.write("own.yaml", RULES)]
         for name, options in ("known", []), ("known, as JSON", ["-o", "json"]), ("known, with a format file", rules):
             results[f"{KNOWN} {name}"] = min((listing(rftop, KNOWN, *options) for _ in range(6)),
-                                            key=lambda result: result.cpu_seconds)
+                                             key=lambda result: result.cpu_seconds)
     print("| Recordings | Seconds | CPU seconds | Peak MB |\n|---|---|---|---|")
     for name, result in results.items():
         print(f"| {name} | {result.seconds:.3f} | {result.cpu_seconds:.3f} | {result.megabytes:.0f} |")

@@ -31,7 +31,8 @@ def test_every_rank_prints_and_the_jobs_own_results_stay(cluster, rftop):
     cluster.wait_for_end("plain")
     own = run_files(cluster)
     assert len(own) == 4 and own == {path.name: path.read_text() for path in cluster.models.glob("plain/*/*.txt")}
-    logs = [re.sub(r"(?m)^(\[rank\d\] +block .*|\[rftop\] samples .*|  Run dir: .*)\n", "", cluster.logs(name)) for name in (JOB, "plain")]
+    added_or_own = re.compile(r"(?m)^(\[rank\d\] +block .*|\[rftop\] samples .*|  Run dir: .*)\n")
+    logs = [added_or_own.sub("", cluster.logs(name)) for name in (JOB, "plain")]
     assert logs[0] == logs[1]
 
 

@@ -6,8 +6,9 @@ import pytest
 from support import genlog
 from support.genlog import stamp
 
-CHATTER = ["INFO ||NEURON_CC_WRAPPER||: Using a cached neff", "", "   shapes={'a': [1, 2]}", "INFO hlo2penguin: " + "lowering a tensor " * 9,
-           "[rank3]: waiting", "\x1b[1mbold\x1b[0m", "x" * 300_000, "+ echo 'a quote that goes on", "and ends'"]
+CHATTER = ["INFO ||NEURON_CC_WRAPPER||: Using a cached neff", "", "   shapes={'a': [1, 2]}",
+           "INFO hlo2penguin: " + "lowering a tensor " * 9, "[rank3]: waiting", "\x1b[1mbold\x1b[0m", "x" * 300_000,
+           "+ echo 'a quote that goes on", "and ends'"]
 WEIGHTS = [9000, 300, 30, 9000, 300, 1, 0.1, 2, 20]
 SHAPES = {
     "stamped": lambda time, text, draw: f"{stamp(time)} {text}\n",

@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         check(line == graph->lines.items || line[-1].instructions >= line->instructions);
         counted += line->instructions;
     }
-    check(!counted || (counted == graph->instructions_with_line && counted <= graph->instructions));
+    check(counted == 0 || (counted == graph->instructions_with_line && counted <= graph->instructions));
     neff_graph_free(graph);
     neff_profile_free(profile);
     return 0;

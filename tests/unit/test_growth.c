@@ -88,7 +88,7 @@ TEST(loading_a_sawtooth_a_step_and_a_plateau_never_warn)
 
 TEST(a_leak_is_told_of_with_a_third_of_its_time_left_and_says_how_much)
 {
-    struct growth growth;
+    struct growth growth = {0};
     for (enum shape shape = LEAK; shape <= LEAK_UNDER_SAWTOOTH; shape++)
         for (uint64_t seed = 0; seed < SEEDS; seed++) {
             struct story story = story_of(shape, seed);

@@ -65,7 +65,7 @@ static void choose_tab(struct app *app, int key)
 
 static void step_tab(struct app *app, int step)
 {
-    int count = 0, at = (int)(view_set_page(app_views(app), 0).tab->entry - view_registry);
+    int at = (int)(view_set_page(app_views(app), 0).tab->entry - view_registry), count = at + 1;
     struct tab *tab;
     while (view_registry[count].view)
         count++;

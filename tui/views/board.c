@@ -280,7 +280,7 @@ static void arrange_lines(struct board *board)
     vec_each (row, &board->matching) {
         const char *sweep = board->ungrouped ? NULL : (*row)->sweep;
         size_t at = sweep ? map_insert(&sweeps, slice_of(sweep), groups.count)->value : groups.count;
-        if (at == groups.count)
+        if (at >= groups.count)
             vec_push(&groups, (struct group){board_run_of(*row)});
         if (sweep)
             vec_push(&groups.items[at].members, *row);

@@ -122,14 +122,13 @@ static void draw_sheet(struct frames *frames, const struct table_source *source,
     size_t selected = table_selected(&frames->table, source);
     int count = 0, chosen = 0;
     vec_each (row, &frames->table.order) {
-        const struct video *video = video_at(frames, *row);
-        const struct image *image =
-            video && video->stills.count ? &video->stills.items[video->stills.count / 2].image : NULL;
+        const struct video *video = &frames->supply.survey->videos.items[*row];
+        bool ready = *row < frames->supply.survey->measured && video->stills.count;
+        const struct image *image = ready ? &video->stills.items[video->stills.count / 2].image : NULL;
         chosen = *row == selected ? count : chosen;
         shape = shape ? shape : image;
         tiles[count].image = image;
-        snprintf(tiles[count++].caption, sizeof tiles->caption, "%s",
-                 words_name(frames->supply.survey->videos.items[*row].name, 24).text);
+        snprintf(tiles[count++].caption, sizeof tiles->caption, "%s", words_name(video->name, 24).text);
     }
     int page = count;
     while (shape && page > 1 && tiles_fit(area, page, shape).width < LEAST_TILE_WIDTH)

@@ -1,6 +1,7 @@
 #include "tui/views/resource_band.h"
 
 #include <math.h>
+#include <wchar.h>
 
 #include "report/share_table.h"
 #include "tui/widgets/area.h"
@@ -142,7 +143,7 @@ static void draw_cores(const struct resource_band *band, const struct breakdown 
             canvas_text(canvas, rect_take_left(&line, (int)strlen(label)), ALIGN_LEFT, ROLE_DIM,
                         device < 0 ? label : "");
         }
-        size_t level = (size_t)lround(share->value / whole * (double)(COUNT_OF(levels) - 2));
+        size_t level = (size_t)lround(fmax(share->value / whole, 0) * (double)(wcslen(levels) - 1));
         canvas_fill(canvas, rect_take_left(&line, 1), styles[band->resource],
                     (uint32_t)(canvas->glyphs == GLYPHS_BRAILLE ? levels : plain_levels)[level]);
         device = share->device;

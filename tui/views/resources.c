@@ -175,8 +175,8 @@ static void draw_ticks(const struct run *run, const struct shown *shown, struct 
     static const int steps[] = {5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200, 86400};
     const struct time_axis *axis = &shown->axis;
     nanos start = run->first_time ? MIN_OF(run->first_time, shown->first) : shown->first;
-    nanos least = (axis->until - axis->from) / edge.width * TICK_SPACING, step = 0;
-    for (size_t at = 0; step < least; at++)
+    nanos least = (axis->until - axis->from) / edge.width * TICK_SPACING, step = steps[0] * SECOND;
+    for (size_t at = 1; step < least; at++)
         step = at < COUNT_OF(steps) ? steps[at] * SECOND : 2 * step;
     struct rect rest = edge;
     for (nanos time = start + (axis->from - start + step - 1) / step * step; time <= axis->until; time += step)

@@ -117,7 +117,7 @@ static void write_checkpoints(struct sheet *sheet, const struct checkpoints *che
                       checkpoints->best ? checkpoints->ranking->name : "");
     for (size_t at = count; at > count - MIN_OF(count, MOST_CHECKPOINTS_LISTED); at--) {
         const struct checkpoint *checkpoint = &checkpoints->all.items[at - 1];
-        bool best = checkpoint == checkpoints->best && count > 1;
+        bool best = count > 1 && checkpoints->best && checkpoint == checkpoints->best;
         char label[48];
         snprintf(label, sizeof label, "step %.0f%s", checkpoint->step, best ? ", the best" : "");
         sheet_pair(sheet, label, best ? ROLE_GOOD : ROLE_TEXT, "%s",

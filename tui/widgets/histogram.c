@@ -25,7 +25,8 @@ void histogram_draw(struct canvas *canvas, struct rect area, unsigned style, str
             most = counts[column / BAR_COLUMNS];
     }
     for (int x = 0; x < area.width; x++) {
-        int left = (int)ceil((double)counts[x / BAR_COLUMNS] / (double)most * area.height * STEPS);
+        size_t in_bar = counts[x / BAR_COLUMNS];
+        int left = (int)ceil((double)in_bar / (double)most * area.height * STEPS);
         for (int y = area.y + area.height - 1; left > 0; y--, left -= STEPS)
             canvas_put(canvas, area.x + x, y, style, (uint32_t)steps[canvas->glyphs][MIN_OF(left, STEPS)]);
     }

@@ -102,9 +102,10 @@ static void end_delivery(struct delivery *delivery, const char *trouble)
         notifier->spec.failed(notifier->spec.context, text);
     else if (text)
         recorder_note_loss(mem_strdup(text));
-    for (size_t at = 0; at < notifier->deliveries.count; at++)
-        if (notifier->deliveries.items[at] == delivery)
-            vec_remove(&notifier->deliveries, at);
+    size_t at = 0;
+    while (notifier->deliveries.items[at] != delivery)
+        at++;
+    vec_remove(&notifier->deliveries, at);
     free(text);
     free(delivery->facts);
     free(delivery->subject);

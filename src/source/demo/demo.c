@@ -73,7 +73,7 @@ static struct session *open_tracks(struct loop *loop, const struct settings *set
     source->telemetry = (struct track){
         session_add_stream(session, &(struct stream_identity){STREAM_TELEMETRY, "telemetry"}, session_spool(session)),
         telemetry};
-    source->run_began = clock_wall() - vec_last(&source->log.lines)->time;
+    source->run_began = clock_wall() - vec_back(&source->log.lines)->time;
     session->status.state = LINK_LIVE;
     timer_start(&source->timer, loop, 0, play, source);
     return session;

@@ -75,9 +75,8 @@ static const char *value_of(const struct catalog_entry *entry, const char *key, 
 {
     if (text_equal(key, "ranks") && entry->ranks)
         *figure = units_number(entry->ranks, 0);
-    else if (text_equal(key, "fps") && isfinite(entry->median_fps))
-        *figure = objective_text(&entry->summary->objective);
-    else if (text_equal(key, "value") && entry->summary && isfinite(entry->summary->objective.value))
+    else if ((text_equal(key, "fps") && isfinite(entry->median_fps)) ||
+             (text_equal(key, "value") && entry->summary && isfinite(entry->summary->objective.value)))
         *figure = objective_text(&entry->summary->objective);
     else
         return catalog_entry_value(entry, key);

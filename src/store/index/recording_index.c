@@ -338,12 +338,12 @@ bool recording_index_scan(struct recording_index *index, size_t skipped, size_t 
         if (!trusted && !read_stamp(folder, *id, &stamp))
             continue;
         at += known != NULL;
-        struct index_row *row =
-            trusted || (known && is_unchanged(index, known, stamp)) ? known : read_row(index, *id, stamp, known);
-        kept += row == known;
-        if (known && row != known)
+        bool unchanged = trusted || (known && is_unchanged(index, known, stamp));
+        struct index_row *row = unchanged ? known : read_row(index, *id, stamp, known);
+        kept += unchanged;
+        if (known && !unchanged)
             retire(index, known);
-        index->unsaved = index->unsaved || (row != known && is_lasting(row));
+        index->unsaved = index->unsaved || (!unchanged && is_lasting(row));
         vec_push(&index->rows, row);
         if (needs_reading(index, row))
             index->unread_below = index->rows.count;
