@@ -135,8 +135,10 @@ static void start_deliveries(struct notifier *notifier)
     for (size_t at = 0; at < MIN_OF(notifier->deliveries.count, MOST_COMMANDS);) {
         struct delivery *delivery = notifier->deliveries.items[at];
         struct error error = {0};
+        /* NOLINTBEGIN(clang-analyzer-unix.Malloc): end_delivery() takes what it frees out of the list */
         struct child_spec spec = {(const char *const *)notifier->command.items, .timeout = COMMAND_TIMEOUT,
                                   .done = on_command_done, .context = delivery, .input = delivery->facts};
+        /* NOLINTEND(clang-analyzer-unix.Malloc) */
         if (delivery->child || (delivery->child = child_start(notifier->spec.loop, &spec, &error)))
             at++;
         else

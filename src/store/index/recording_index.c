@@ -331,17 +331,18 @@ bool recording_index_scan(struct recording_index *index, size_t skipped, size_t 
     vec_each (id, &ids) {
         while (at < old.count && compare_id(*id, &old.items[at]) > 0)
             retire(index, old.items[at++]);
-        struct index_row *known = at < old.count && compare_id(*id, &old.items[at]) == 0 ? old.items[at] : NULL;
+        bool listed = at < old.count && compare_id(*id, &old.items[at]) == 0;
+        struct index_row *known = listed ? old.items[at] : NULL;
         size_t newer = ids.count - 1 - (size_t)(id - ids.items);
-        bool trusted = known && known->whole && is_lasting(known) && (newer < skipped || newer - skipped >= checked);
+        bool trusted = listed && known->whole && is_lasting(known) && (newer < skipped || newer - skipped >= checked);
         struct row_stamp stamp;
         if (!trusted && !read_stamp(folder, *id, &stamp))
             continue;
-        at += known != NULL;
-        bool unchanged = trusted || (known && is_unchanged(index, known, stamp));
+        at += listed;
+        bool unchanged = trusted || (listed && is_unchanged(index, known, stamp));
         struct index_row *row = unchanged ? known : read_row(index, *id, stamp, known);
         kept += unchanged;
-        if (known && !unchanged)
+        if (listed && !unchanged)
             retire(index, known);
         index->unsaved = index->unsaved || (!unchanged && is_lasting(row));
         vec_push(&index->rows, row);

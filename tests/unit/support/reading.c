@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/git.h"
 #include "report/report.h"
 
 void reading_open(struct reading *reading)
@@ -48,9 +49,10 @@ char *reading_describe(const struct reading *reading, const struct run *run)
     char *text;
     size_t length;
     FILE *out = open_memstream(&text, &length);
+    static const struct checkout none; /* given, so that git is not run */
+    struct report_subject subject = {run, &reading->session->identity, &none};
     for (int format = 0; report_format_names[format]; format++)
-        report_write(out, (enum report_format)format, &(struct report_subject){run, &reading->session->identity}, 1,
-                     NULL, &reading->settings);
+        report_write(out, (enum report_format)format, &subject, 1, NULL, &reading->settings);
     fclose(out);
     return text;
 }
