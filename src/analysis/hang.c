@@ -4,23 +4,32 @@
 
 #define LAST_WORDS (2 * MINUTE) /* longer than a pod is usually given to stop */
 
-#define GREW(vec, from, until) (RUN_COUNT_UNTIL(vec, until) > RUN_COUNT_UNTIL(vec, from))
-
-static bool got_further(const struct run *run, moment from, moment until)
+/* Whether a fact ends the silence. A pod's log may be read after another pod's verdict, so a fact that is stamped
+ * before the silence does not. Its middle is the mark, since the pods' clocks may differ. */
+static bool breaks(const struct noted_silence *silence, moment arrived, nanos stamp)
 {
-    bool further = GREW(&run->phases, from, until) || GREW(&run->progress, from, until);
-    size_t passes = RUN_COUNT_UNTIL(&run->passes, until);
-    if (passes) {
-        const struct pass *pass = &run->passes.items[passes - 1];
+    return arrived > silence->moment && (!stamp || stamp > silence->time - (nanos)(silence->seconds / 2 * SECOND));
+}
+
+#define NEWEST(vec, until) (&(vec)->items[RUN_COUNT_UNTIL(vec, until) - 1])
+#define GREW(vec, silence, until) \
+    (RUN_COUNT_UNTIL(vec, until) && breaks(silence, NEWEST(vec, until)->moment, NEWEST(vec, until)->time))
+
+static bool got_further(const struct run *run, const struct noted_silence *silence, moment until)
+{
+    bool further = GREW(&run->phases, silence, until) || GREW(&run->progress, silence, until);
+    if (RUN_COUNT_UNTIL(&run->passes, until)) {
+        const struct pass *pass = NEWEST(&run->passes, until);
         vec_each (series, &pass->series)
-            further |= GREW(&series->blocks, from, until);
+            further |= GREW(&series->blocks, silence, until);
         for (int kind = 0; kind < STAGE_KINDS; kind++)
-            further |= GREW(&pass->stages[kind], from, until);
+            further |= GREW(&pass->stages[kind], silence, until);
     }
     vec_each (metric, &run->metrics) {
-        size_t count = RUN_COUNT_UNTIL(&metric->points, until);
-        moment newest = count ? metric->points.items[count - 1].moment : 0;
-        further |= newest > from && run_stream(run, run_locate(run, newest).stream)->identity.role != STREAM_TELEMETRY;
+        if (!GREW(&metric->points, silence, until))
+            continue;
+        struct place place = run_locate(run, NEWEST(&metric->points, until)->moment);
+        further |= run_stream(run, place.stream)->identity.role != STREAM_TELEMETRY;
     }
     return further;
 }
@@ -29,8 +38,7 @@ const struct noted_silence *run_silence(const struct run *run)
 {
     size_t count = RUN_COUNT_UNTIL(&run->stack_log.silences, run->now);
     const struct noted_silence *newest = count ? &run->stack_log.silences.items[count - 1] : NULL;
-    bool stands =
-        newest && newest->verdict != SILENCE_NORMAL && !run->info.done && !got_further(run, newest->moment, run->now);
+    bool stands = newest && newest->verdict != SILENCE_NORMAL && !run->info.done && !got_further(run, newest, run->now);
     return stands ? newest : NULL;
 }
 
@@ -44,7 +52,7 @@ static const struct noted_silence *hang_at_failure(const struct run *run, const 
     for (size_t count = RUN_COUNT_UNTIL(&run->stack_log.silences, until); count; count--) {
         const struct noted_silence *silence = &run->stack_log.silences.items[count - 1];
         if (silence->verdict == SILENCE_HUNG)
-            return got_further(run, silence->moment, until) ? NULL : silence;
+            return got_further(run, silence, until) ? NULL : silence;
         if (failed_at - silence->time > LAST_WORDS)
             break;
     }

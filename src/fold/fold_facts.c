@@ -56,7 +56,8 @@ void fold_on_done(struct fold *fold, const struct event *event)
 void fold_on_progress(struct fold *fold, const struct event *event)
 {
     struct run *run = fold->run;
-    struct progress next = {run->now, event_number(event, FIELD_done), event_number(event, FIELD_total)};
+    struct progress next = {run->now, event_number(event, FIELD_done), event_number(event, FIELD_total),
+                            .time = fold->time};
     const struct progress *last = vec_last(&run->progress);
     const struct phase *phase = vec_last(&run->phases);
     if (last && phase && last->moment < phase->moment)

@@ -249,7 +249,8 @@ void fold_on_bar(struct fold *fold, const struct event *event)
     if (!run->phases.count)
         fold_begin_phase(fold, slice_of("setup"), slice_of("setup"), (struct slice){0});
     fold->points++;
-    vec_push(&run->progress, (struct progress){run->now, done, total, clock_seconds(event_text(event, FIELD_left))});
+    vec_push(&run->progress,
+             (struct progress){run->now, done, total, clock_seconds(event_text(event, FIELD_left)), fold->time});
 }
 
 void fold_on_checkpoint(struct fold *fold, const struct event *event)

@@ -234,6 +234,7 @@ struct progress {
     moment moment;
     double done, total;
     double seconds_left; /* as a progress bar says; else 0 or NAN */
+    nanos time;
 };
 
 struct run_info {

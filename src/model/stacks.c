@@ -34,6 +34,9 @@ void stack_log_add_samples(struct stack_log *log, struct rank_samples samples)
 
 void stack_log_add_silence(struct stack_log *log, struct noted_silence silence)
 {
+    /* One pod's telemetry may be read after another's. An earlier verdict does not replace a later one. */
+    if (log->silences.count && silence.time < vec_back(&log->silences)->time)
+        return;
     if (log->silences.count == STACK_MAX_ENTRIES)
         vec_remove(&log->silences, 0);
     vec_push(&log->silences, silence);

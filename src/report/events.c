@@ -133,9 +133,11 @@ static moment pass_exit(const struct pass *pass)
     return pass->info.ended ? pass->info.moment : 0;
 }
 
-/* Stacks that were asked for come together, so the last of them speaks for all. */
-static void add_stacks(struct batch *batch)
+/* Stacks that were asked for come together, so the last of them speaks for all. Each pod answers by itself, and
+ * one that adds nothing is not told. */
+static void add_stacks(struct batch *batch, struct narrator *narrator)
 {
+    const nanos together = 10 * SECOND;
     const struct rank_stack *last = NULL;
     each_new (stack, &batch->run->stack_log.stacks, batch)
         last = stack->routine ? last : stack;
@@ -146,8 +148,12 @@ static void add_stacks(struct batch *batch)
     then.now = last->moment;
     struct stack_groups groups = run_stack_groups(&then);
     stack_groups_describe(&groups, &text);
-    add(batch, last->moment, "stacks", "%s", buf_text(&text));
-    vec_back(&batch->events)->time = last->time;
+    uint64_t hash = map_hash(slice_of(buf_text(&text)));
+    if (hash != narrator->stacks_hash || last->time - narrator->stacks_time > together) {
+        add(batch, last->moment, "stacks", "%s", buf_text(&text));
+        vec_back(&batch->events)->time = narrator->stacks_time = last->time;
+        narrator->stacks_hash = hash;
+    }
     stack_groups_free(&groups);
     buf_free(&text);
 }
@@ -266,7 +272,7 @@ void events_tell(struct narrator *narrator, const struct run *run, moment until,
     each_new (note, &run->notes, &batch)
         add(&batch, note->moment, note_kind_names[note->kind], "%s", note->text);
     add_progress(&batch);
-    add_stacks(&batch);
+    add_stacks(&batch, narrator);
     add_metrics(&batch);
     add_faults(&batch, narrator);
     vec_sort(&batch.events, compare_events);

@@ -10,6 +10,8 @@ struct narrator {
     double baseline_fps;
     moment told;
     bool failure_told;
+    uint64_t stacks_hash; /* of the stacks that were last told, and when they were taken */
+    nanos stacks_time;
 };
 
 /* Appends the lines for what arrived after narrator.told, up to `until`. Lines are safe for a terminal. */

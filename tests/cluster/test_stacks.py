@@ -45,6 +45,7 @@ def test_no_rank_is_named_until_one_is_stuck_and_then_it_is_remembered(cluster, 
     wait_for(lambda: said in follower.output(), follower.output, 2 * PATIENCE)
     live = rftop.run("report", f"job/{JOB}").stdout
     assert "likely hung" in live and " left" not in live
+    assert follower.output().count(said) == 1
     assert "likely hung" in rftop.run("runs").stdout
     delete(cluster)
     wait_for(lambda: follower.poll() is not None, follower.output, PATIENCE)

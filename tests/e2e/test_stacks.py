@@ -128,6 +128,16 @@ def test_a_hang_that_the_run_got_over_is_forgotten(rftop, later, more):
     assert (report["failure"]["kind"], report["silence"]) == ("killed", None)
 
 
+def test_what_is_read_after_a_hang_but_came_before_it_does_not_end_it(rftop):
+    """As when one pod's log and telemetry are read after another's."""
+    earlier = {"type": "silence", "verdict": "unclear", "seconds": 16, "minute": 0, "message": "no block for 16s"}
+    source = record(rftop, ["still waiting"], [HUNG, *STACKS, earlier], ending=None)
+    with next(rftop.state.glob("runs/*/log.txt")).open("a") as log:
+        log.write(f"2026-03-04T05:00:20.0Z [rank1] {BLOCK.replace(' 1:', ' 3:')}\n")
+    report = rftop.json("report", source)
+    assert len(report["passes"][0]["per_rank"]) > 1 and report["silence"]["verdict"] == "hung"
+
+
 def test_a_run_last_seen_hung_has_no_time_left(rftop):
     text = rftop.run("report", record(rftop, ending=None)).stdout
     assert "likely hung" in text and " left" not in text and SAID in " ".join(text.split())
