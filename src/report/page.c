@@ -25,23 +25,27 @@ static bool needs_escape(const char *text, size_t at)
 }
 
 /* The caller frees the result. */
-static char *prepare(const struct page *page, const char *text)
+static void add_prepared(const struct page *page, struct buf *out, const char *text)
 {
-    struct buf safe = {0}, escaped = {0};
-    text_add_for_locale(&safe, text, strlen(text));
-    if (!page->markdown)
-        return buf_take(&safe);
+    struct buf safe = {0};
+    text_add_for_locale(page->markdown ? &safe : out, text, strlen(text));
     for (size_t at = 0; at < safe.length; at++) {
         if (needs_escape(safe.data, at))
-            buf_add_char(&escaped, '\\');
-        buf_add_char(&escaped, safe.data[at]);
+            buf_add_char(out, '\\');
+        buf_add_char(out, safe.data[at]);
         /* A zero-width space keeps "@name" from notifying that user. */
         if (safe.data[at] == '@' && isalnum((unsigned char)safe.data[at + 1]) &&
             !(at && isalnum((unsigned char)safe.data[at - 1])))
-            buf_add_text(&escaped, "&#8203;");
+            buf_add_text(out, "&#8203;");
     }
     buf_free(&safe);
-    return buf_take(&escaped);
+}
+
+static char *prepare(const struct page *page, const char *text)
+{
+    struct buf out = {0};
+    add_prepared(page, &out, text);
+    return buf_take(&out);
 }
 
 /* Breaks between words only, so that a path or a hash can be copied whole. */
@@ -174,19 +178,29 @@ struct column {
 };
 typedef VEC(struct column) columns;
 
-static void put_row(const struct page *page, const columns *layout, char *const *cells)
+static void add_spaces(struct buf *line, size_t count)
+{
+    memset(buf_reserve(line, count), ' ', count);
+    buf_commit(line, count);
+}
+
+/* Returns the first cell of the next row. */
+static const char *put_row(const struct page *page, const columns *layout, const char *cell)
 {
     struct buf line = {0};
-    for (size_t at = 0; at < layout->count; at++) {
-        const struct column *column = &layout->items[at];
-        int padding = (int)(column->width - width_of(cells[at], strlen(cells[at])));
-        buf_printf(&line, "%s%*s%s%*s%s", page->markdown ? "| " : "  ", column->right ? padding : 0, "", cells[at],
-                   column->right ? 0 : padding, "", page->markdown ? " " : "");
+    vec_each (column, layout) {
+        size_t length = strlen(cell), padding = column->width - width_of(cell, length);
+        buf_add_text(&line, page->markdown ? "| " : "  ");
+        add_spaces(&line, column->right ? padding : 0);
+        buf_add(&line, cell, length);
+        add_spaces(&line, (column->right ? 0 : padding) + page->markdown);
+        cell += length + 1;
     }
     while (!page->markdown && line.length && line.data[line.length - 1] == ' ')
         buf_truncate(&line, line.length - 1);
     fprintf(page->out, "%s%s\n", buf_text(&line), page->markdown ? "|" : "");
     buf_free(&line);
+    return cell;
 }
 
 static void put_rule(FILE *out, const columns *layout)
@@ -200,43 +214,42 @@ static void put_rule(FILE *out, const columns *layout)
     fputs("|\n", out);
 }
 
-/* `cells` has the titles and then the rows. Frees both. */
-static void put_table(struct page *page, columns *layout, strings *cells)
+/* `cells` has the titles and then the rows, each cell ended by a NUL. */
+static void add_cell(const struct page *page, struct buf *cells, struct column *column, const char *text)
 {
-    if (layout->count && cells->count > layout->count) {
-        for (size_t at = 0; at < cells->count; at++) {
-            struct column *column = &layout->items[at % layout->count];
-            column->width = MAX_OF(column->width, width_of(cells->items[at], strlen(cells->items[at])));
-        }
-        separate(page, page->markdown || page->last != PAGE_HEADING);
-        for (size_t at = 0; at + layout->count <= cells->count; at += layout->count) {
-            put_row(page, layout, cells->items + at);
-            if (at == 0 && page->markdown)
-                put_rule(page->out, layout);
-        }
-        page->last = PAGE_BLOCK;
-    }
-    strings_free(cells);
-    vec_free(layout);
+    size_t start = cells->length;
+    add_prepared(page, cells, text);
+    column->width = MAX_OF(column->width, width_of(buf_text(cells) + start, cells->length - start));
+    buf_add_char(cells, '\0');
 }
 
 void page_table(struct page *page, const struct table_source *source)
 {
     enum table_output output = page->markdown ? TABLE_MARKDOWN : TABLE_TEXT;
     columns layout = {0};
-    strings cells = {0};
+    struct buf cells = {0};
     for (int at = 0; at < source->column_count; at++)
         if (table_has_column(&source->columns[at], output)) {
             vec_push(&layout, (struct column){source->columns[at].numeric, 0, at});
-            vec_push(&cells, prepare(page, table_heading(&source->columns[at], output).text));
+            add_cell(page, &cells, vec_back(&layout), table_heading(&source->columns[at], output).text);
         }
     for (size_t row = 0; row < source->rows; row++)
         vec_each (column, &layout) {
             struct table_cell cell;
             table_read_cell(source, row, column->number, output, &cell);
-            vec_push(&cells, prepare(page, table_cell_text(&source->columns[column->number], &cell)));
+            add_cell(page, &cells, column, table_cell_text(&source->columns[column->number], &cell));
         }
-    put_table(page, &layout, &cells);
+    if (layout.count && source->rows) {
+        separate(page, page->markdown || page->last != PAGE_HEADING);
+        const char *next = put_row(page, &layout, buf_text(&cells));
+        if (page->markdown)
+            put_rule(page->out, &layout);
+        for (size_t row = 0; row < source->rows; row++)
+            next = put_row(page, &layout, next);
+        page->last = PAGE_BLOCK;
+    }
+    buf_free(&cells);
+    vec_free(&layout);
 }
 
 void page_table_head(struct page *page, struct table_source source, size_t most, const char *thing)

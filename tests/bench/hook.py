@@ -6,6 +6,7 @@ to it. Spells with and without the sampler take turns in one process, and each p
 processor time is measured too, since it is the same cost with far less noise.
 """
 import argparse
+import logging
 import os
 import pathlib
 import statistics
@@ -34,11 +35,12 @@ def spell():
 
 
 def as_rank(pairs):
-    hook, losses, shares = sys.modules["sitecustomize"], [], []
+    # The hook leaves its name in sys.modules to the sitecustomize that it hid.
+    hook, losses, shares = logging.getLogRecordFactory().__globals__, [], []
     for pair in range(pairs):
         fps = {}
         for sampled in (True, False) if pair % 2 else (False, True):
-            sampler = sampled and hook.Sampler(0)
+            sampler = sampled and hook["Sampler"](0)
             fps[sampled], share = spell()
             if sampler:
                 sampler.finish()
