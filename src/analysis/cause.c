@@ -68,10 +68,22 @@ static bool survived(const struct run *run, const struct fault *fault)
     return run->info.ending.known ? run->info.ending.exit_code == 0 : !run->info.closed;
 }
 
-/* Whether the exit is that of a helper, which the script ran and got over before the work began. torchrun starts the
- * work itself, unless MLLOG records go on to say when that began. */
+/* Whether the pass is a torchrun of the script's set-up: it came before every pass with a banner or a block, and the
+ * first of those has a banner. */
+static bool is_helper_pass(const struct run *run, int number)
+{
+    const struct pass *pass = run->passes.items, *last = vec_back(&run->passes);
+    while (pass < last && pass->info.only_traced && !pass->series.count)
+        pass++;
+    return number < pass - run->passes.items && pass->info.announced;
+}
+
+/* Whether the exit is that of a helper, which the script ran and got over before the work began. Otherwise torchrun
+ * starts the work itself, unless MLLOG records go on to say when that began. */
 static bool helper_failed(const struct run *run, const struct fault *exit)
 {
+    if (exit->pass != NO_PASS && is_helper_pass(run, exit->pass))
+        return true;
     size_t begun = RUN_COUNT_UNTIL(&run->phases, exit->moment);
     if (exit->pass != NO_PASS || begun == run->phases.count || RUN_COUNT_UNTIL(&run->passes, exit->moment) ||
         (begun && !text_equal(run->phases.items[begun - 1].label, "setup")))

@@ -41,7 +41,7 @@ int run_headline_pass(const struct run *run)
     int best = NO_PASS, best_claim = 0;
     bool has_main = false;
     vec_each (pass, &run->passes)
-        has_main = has_main || is_main_clean(pass);
+        has_main |= is_main_clean(pass) || (pass->info.kind == PASS_CLEAN && !pass->info.side && pass->series.count);
     vec_each (pass, &run->passes) {
         /* Another topology's fps must not stand in for a main pass that gave none. */
         int claim = has_main && pass->info.side ? 0 : headline_claim(pass);

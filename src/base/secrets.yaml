@@ -11,10 +11,13 @@ parts:
     |(?:token|secret|password|credentials?|key|pat)[_.-]?(?:count|len|length|size|limit|budget|files?|path|dir|name|ref
       |type|ur[il]|endpoint|helper|provider|source|process|expir[a-z]*|ttl|timeout|latency|time|rate|ms|per|throughput
       |index|idx|ids|dim|embed[a-z]*|mask|loss|acc[uracy]*|drop[a-z]*|chunk|block|mode|enabled?|required|arn)(?![a-z])
+    |(?<![a-z0-9])(?:cache|s3|object|bucket|sort|primary|partition|pub(?:lic)?|hash|group|label|topology|text|data|metric
+      |state|model|ckpt|checkpoint|ema)_key(?![\w.-])
     |(?:use|has|no|require|enable|disable)[_.-]auth(?![\w.-])|application_credentials
   word: >-
     token|secret|passw(?:or)?d|passphrase|credentials?|(?<![a-z0-9])(?:pat|creds)
     |(?:api|access|secret|private|ssh|deploy|licen[cs]e|signing|encryption|master|account|client|auth|wandb|openai|hf)[_.-]?key
+    |(?-i:(?<=[A-Z0-9])_KEY(?![\w.-]))
   # The whole of a name whose value is a secret. This one part decides for logs, plans and diffs alike.
   name: >-
     (?<![\w.-])(?=[\w.-]{1,100}+(?![\w.-]))(?![\w.-]*?(?:{{harmless}}))
@@ -27,10 +30,10 @@ parts:
   bare: >-
     (?!{{plain}}|[=,;&{\[])(?<secret>(?:[^\s"'&;\\]|[&;](?![\w.-]{1,64}+=|[\s&]|$)|\\(?![\\"'n]))++)
   quoted: >-
-    \$?+(?:\\{1,3}+"(?!{{plain}})(?<secret>[^"\\]++)|"(?!{{plain}})(?<secret>(?:[^"\\]|\\.)++)|\\?+'(?!{{plain}})(?<secret>[^']++))
+    [$b]?+(?:\\{1,3}+"(?!{{plain}})(?<secret>[^"\\]++)|"(?!{{plain}})(?<secret>(?:[^"\\]|\\.)++)|\\?+'(?!{{plain}})(?<secret>[^']++))
   value: (?:{{quoted}}|{{bare}})
   # Too long and too mixed to be a word of a sentence.
-  random: (?=[\w+/=.~-]{20}|(?=[\w+/=.~-]{0,19}\d)[\w+/=.~-]{8})
+  random: (?!\.\.)(?=[\w+/=.~-]{20}|(?=[\w+/=.~-]{0,19}\d)[\w+/=.~-]{8})
 
 secrets:
   - keywords: ['://']
@@ -55,6 +58,13 @@ secrets:
   - keywords: &names [TOKEN, oken, SECRET, ecret, PASS, assw, assphrase, _pass, -pass, KEY, key, Key, PAT, _pat, CRED, redential,
                       creds, _PWD, _pwd, _AUTH, _auth]
     pattern: '(?i)\b(?:name|key){{quote}}?[:=] *+{{quote}}?{{name}}{{quote}}?,? *+{{quote}}?value{{quote}}?[:=] *+{{value}}'
+  - keywords: *names # the same, with the value first
+    pattern: '(?i)\bvalue{{quote}}?: *+{{quoted}}(?={{quote}}, *+{{quote}}?name{{quote}}?: *+{{quote}}?{{name}})'
+  # ['--token', 'value'], ('NAME', 'value'), <Name>value</Name>, and name ....... value
+  - keywords: *names
+    pattern: '(?i)(?:{{quote}}(?=--)(?!\S*-stdin)|\(b?{{quote}}){{name}}{{quote}}, *+(?!{{quote}}-){{quoted}}|<{{name}}>(?<secret>[^<\s]++)</|{{name}} \.{3,}+ {{value}}'
+  - keywords: *names # 'NAME=two words', as `set -x` quotes an argument; not the script of `sh -c`
+    pattern: '(?i)(?<= )(?<!c )''{{name}}=(?!{{plain}})(?<secret>[^'']++)'''
   # NAME=value, name = value, "name": "value", env["NAME"] = "value"
   - keywords: *names
     pattern: '(?i){{name}}(?:(?:{{quote}}\]?+)?+(?:=>?+|[ \t]++(?::=|=>?+)[ \t]*+(?![\w.]++[(\[]))|{{quote}} *+: *+){{value}}'

@@ -179,7 +179,8 @@ void fold_on_traceback(struct fold *fold, const struct event *event)
     stream->traceback.margin = event->line->margin;
 }
 
-/* "StopIteration", or "torch._dynamo.exc.Unsupported: ...", but not "WARNING: ..." or "Note: ...". */
+/* "StopIteration", "torch._dynamo.exc.Unsupported: ..." or "socket.gaierror: ...", but not "WARNING: ..." or "Note:
+ * ...". */
 static bool names_a_class(struct slice text)
 {
     size_t at = 0, name = 0;
@@ -189,8 +190,13 @@ static bool names_a_class(struct slice text)
         name = text.data[at] == '.' ? at + 1 : name;
         words += at && islower((unsigned char)text.data[at]) && isupper((unsigned char)text.data[at - 1]);
     }
-    return name < at && isupper((unsigned char)text.data[name]) && words + (name > 0) >= 2 &&
-           (at == text.length || text.data[at] == ':');
+    while (name && name < at && text.data[name] == '_')
+        name++;
+    struct slice own = {text.data + name, at - name};
+    bool capital = own.length && isupper((unsigned char)own.data[0]) && words + (name > 0) >= 2;
+    bool old_style =
+        name && (slice_is(own, "timeout") || slice_is(slice_after(own, own.length - MIN_OF(own.length, 5)), "error"));
+    return (capital || old_style) && (at == text.length || text.data[at] == ':');
 }
 
 void fold_traceback_line(struct fold *fold, const struct line *line)

@@ -192,9 +192,14 @@ void fold_on_section(struct fold *fold, const struct event *event)
     bool idle = stream->pass != NO_PASS && !stream->progressed && !info_of(fold, stream->pass)->activity;
     if (!leads(fold) || (idle && !event_text(event, FIELD_state).data))
         return;
-    fold_settle_gap(fold, (struct slice){0}, event_is(event, FIELD_state, "echo"));
+    bool echo = event_is(event, FIELD_state, "echo");
+    /* This heading is the main pass's. After a side pass and a gap, the gap held the whole main pass. */
+    bool main_is_lost =
+        echo && stream->gap.open && stream->last_pass != NO_PASS && info_of(fold, stream->last_pass)->side;
+    fold_settle_gap(fold, (struct slice){0}, echo);
     fold_end_pass(fold);
-    stream->echo = event_is(event, FIELD_state, "echo") ? ECHO_EXPECTED : ECHO_POSSIBLE;
+    stream->gap.open = main_is_lost;
+    stream->echo = echo ? ECHO_EXPECTED : ECHO_POSSIBLE;
     stream->in_headline |= event_is(event, FIELD_state, "headline");
     stream->headline_side = fold_field(fold, event, FIELD_side);
 }

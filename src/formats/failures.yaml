@@ -30,7 +30,7 @@ rules:
   - name: ignored-exception
     event: traceback
     keyword: [Exception ignored, atexit._run_exitfuncs]
-    pattern: '(?:^\.*|/s\]|/it\])(?:Exception ignored |Error in atexit\._run_exitfuncs)'
+    pattern: '(?:^\.*|/s\]|/it\])(?:Exception ignored |Error in atexit\._run_exitfuncs)|Exception ignored in: <'
     set: {state: ignored}
   - name: leaked-shared-memory
     event: ignore
@@ -230,7 +230,7 @@ rules:
   - name: host-allocation
     event: failure
     keyword: [Failed to alloc, HOST_MEM_ALLOC, MemoryError, 'bad_alloc', 'allocate memory']
-    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>Failed to alloc(?:ate)? HOST memory.*|NRT_FAIL_HOST_MEM_ALLOC.*|(?<![\w])MemoryError.*|std::bad_alloc|(?:DefaultCPUAllocator: can''t|OSError: \[Errno 12\] Cannot) allocate memory.*)'
+    pattern: '^(?:.*? (?<pid>\d+):\d+ +ERROR )?.*?(?<message>Failed to alloc(?:ate)? HOST memory.*|NRT_FAIL_HOST_MEM_ALLOC.*|(?<![\w])(?:_Array)?MemoryError.*|std::bad_alloc|(?:DefaultCPUAllocator: can''t|OSError: \[Errno 12\] Cannot) allocate memory.*)'
     set: {kind: host-oom}
   - name: device-allocation
     event: failure
@@ -590,8 +590,16 @@ rules:
   - name: exception
     event: failure
     keyword: ['Error: ', onError, edError, xception]
-    pattern: '(?:^\.*|\[rank(?<rank>\d+)\]: ?|/s\]|/it\])(?<message>(?:[a-z_][\w.]*\.)?(?:[A-Z]\w*Error|\w*Exception)(?:: .*|:?$))'
+    pattern: '(?:^\.*|^\| |\[rank(?<rank>\d+)\]: ?(?: +\| )?|/s\]|/it\])(?<message>(?:[a-z_][\w.]*\.)?(?:[A-Z]\w*Error|\w*Exception)(?:: .*|:?$))'
     set: {kind: exception}
+  - name: wrong-command
+    event: failure
+    keyword: ['.py: error: ', ': can''t open file ', ': No module named ']
+    pattern: '^(?<message>\S+\.py: error: .*|\S*python[\d.]*: (?:can''t open file|No module named) .*)'
+    set:
+      role: suspect
+      kind: other
+      advice: The program did not start. Check its path and options in the Job's script against the branch that was cloned.
   - name: logged-exception
     event: failure
     keyword: 'EXCEPTION '

@@ -192,3 +192,21 @@ def test_renders_are_listed_by_their_names(rftop):
 def test_a_step_that_failed_is_not_ticked(rftop, lines, state):
     report = rftop.report(text_of(["=== [1/2] COMPARE ===", *lines, "=== [2/2] UPLOAD ===", "Done! Results saved"]))
     assert (states(report)["compare"], states(report)["upload"]) == (state, "done")
+
+
+def test_a_torchrun_that_failed_in_the_set_up_is_no_failure(rftop):
+    smoke = text_of(["+ torchrun --nproc_per_node 2 smoke.py", *raised("OSError: no smoke"), *torchrun_exit()])
+    assert rftop.report(smoke)["outcome"] == "failed"
+    assert rftop.report(smoke + genlog.job().text(stamps=False))["outcome"] == "succeeded"
+
+
+@pytest.mark.parametrize("exception", ["socket.gaierror: [Errno -2] Name or service not known", "cv2.error: no frame",
+                                       "socket.timeout: timed out", "queue_pool._Closed: by its owner"])
+def test_a_class_with_an_odd_name_ends_a_traceback_too(rftop, exception):
+    log = text_of([genlog.BANNERS["clean"], BLOCK, *raised(exception), *torchrun_exit()])
+    assert rftop.report(log)["failure"]["message"] == exception
+
+
+def test_an_ignored_exception_may_follow_other_output_on_its_line(rftop):
+    log = text_of([genlog.BANNERS["clean"], BLOCK, "Saving " + IGNORED[0], *IGNORED[1:]])
+    assert rftop.report(log)["outcome"] == "incomplete"

@@ -89,6 +89,7 @@ HARMLESS = [
     replaced('print("summed")', "print(t5_embeddings.cpu(), vae_out.to('cpu'))"),
     after(ENV, '- {name: CPU_OFFLOAD, value: "0"}'),
     replaced("/tmp/profiled 2", "/tmp/profiled --offload_model False --no-cpu-offload 2"),
+    replaced("/tmp/profiled 2", "/tmp/profiled --offload_folder /tmp/off 2"),
     replaced("cpu: 24", "cpu: 24000m").replace("256Gi", "262144Mi"),
     after(START, "export PROFILE_E2E_PIPELINE=1").replace(INDENT + "PROFILE_E2E_PIPELINE=1 \\\n", ""),
     after(START, "ls /src | head -1 || true", "if ls | head -1; then :; fi"),
@@ -262,13 +263,17 @@ def test_one_lookup_is_one_finding_however_often_it_is_used(rftop):
 @pytest.mark.parametrize("command, fatal", [
     ("find /tmp/out -name '*.mp4' | sort", False), ("ls -t /mdl/*.pt", False), ("neuronx-cc --version", False),
     ("grep -oE 'loss=[0-9.]+' log | cut -d= -f2 | sort -n", False), ("set +e; find /tmp", False),
+    ("cat /etc/os-release", False), ("grep MemTotal /proc/meminfo", False), ("ls /dev/neuron*", False),
+    ("ls -td /tmp/out/*/", False), ("pip list | grep neuron", False), ("tail -n 20 log", False),
+    ("tail -n 100000 log", True), ("tail -n +2 log", True),
     ("find /tmp/dump -type f", True), ("grep -rn error /tmp/dump | grep -v none", True),
     ("find / -name '*.mp4' | xargs strings", True)])
 def test_head_matters_only_after_much_output(rftop, command, fatal):
     assert [rule for rule, _ in found(rftop, after(START, f"{command} | head -1"))] == ["head-under-pipefail"] * fatal
 
 
-@pytest.mark.parametrize("reader", ["| grep --line-buffered -E 'block  [0-9]|fps'", "> log; grep 'block ' log"])
+@pytest.mark.parametrize("reader", ["| grep --line-buffered -E 'block  [0-9]|fps'", "> log; grep 'block ' log",
+                                    "| tee b; PROFILE_E2E_PIPELINE=1 python3 e2e_pipeline.py; grep 'block ' b"])
 def test_block_lines_are_looked_for_but_never_printed(rftop, reader):
     script = f'echo "=== RENDER ==="; torchrun --nproc_per_node 16 e2e_pipeline.py {reader}'
     job = {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "render"},

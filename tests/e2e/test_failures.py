@@ -44,6 +44,10 @@ RUNTIME = [
 ]
 # rule, the pass's last words, and the kind and rank that they should give
 SIGNATURES = [
+    ("wrong-command", ["e2e_pipeline.py: error: unrecognized arguments: --wide"], "other", None),
+    ("wrong-command", ["/usr/bin/python3: can't open file '/app/a.py': [Errno 2] No such file"], "other", None),
+    ("host-allocation", ["numpy._core._exceptions._ArrayMemoryError: Unable to allocate 74.5 GiB"], "host-oom", None),
+    ("exception", ["  + Exception Group Traceback (most recent call last):", "    | ValueError: a"], "exception", None),
     ("torchrun-exit", torchrun_exit(code=-9), "killed", 5),
     ("torchrun-exit", torchrun_exit(code=-11), "crashed", 5),
     ("torchrun-exit", torchrun_exit(code=3), "other", 5),

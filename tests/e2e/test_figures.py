@@ -66,3 +66,13 @@ def test_steady_mfu_leaves_out_the_prompt_that_compiled(rftop, later, steady, bl
     lines = [exactlog.CLEAN, *exactlog.prompts(1, factor=60, tflops=3), *exactlog.prompts(later, first=1)]
     report = rftop.report(exactlog.text([line for line in lines if blocks or " block " not in line]))
     assert report["mfu"]["steady_percent"] == steady
+
+
+def test_a_clean_pass_known_only_from_its_echo_is_still_the_headline(rftop):
+    log = genlog.Log()
+    log.say("--- [baseline clean fps] ---")
+    log.launch(slower=2)
+    main = genlog.Log(2).launch()
+    log.say(GAP)
+    log.echo(main)
+    assert rftop.report(log.text())["headline"]["median_fps"] == pytest.approx(main.median_fps)

@@ -7,6 +7,8 @@
 #include "tui/views/excerpt.h"
 
 #define MOST_CHECKED_BLOCKS 64000
+#define FEW_BLOCKS 4000   /* whose warnings are cheap to find */
+#define MOST_REVISIONS 40 /* two minutes of the tap's samples */
 #define SETTLED_BLOCKS 24 /* by then a pass shows its own straggler */
 
 bool only_metrics(const struct view_data *data)
@@ -57,12 +59,12 @@ static void drop_analysis(struct pass_figures *figures)
 {
     vec_free(&figures->indexes);
     vec_free(&figures->ranks);
-    warnings_free(&figures->warnings);
 }
 
 void pass_figures_clear(struct pass_figures *figures)
 {
     drop_analysis(figures);
+    warnings_free(&figures->warnings);
     *figures = (struct pass_figures){0};
 }
 
@@ -118,6 +120,28 @@ static void figure_pass(struct pass_figures *figures, const struct view_data *da
         figure_baseline(figures, data->baseline, whole, figures->pass == data->summary->pass);
 }
 
+static size_t lines_of_output(const struct run *run)
+{
+    size_t lines = 0;
+    vec_each (stream, &run->stream_table)
+        lines += stream->identity.role == STREAM_TELEMETRY ? 0 : stream->lines;
+    return lines;
+}
+
+/* The warnings go through every block, so while a long run is quiet they are not found anew for each sample. */
+static void check(struct pass_figures *figures, const struct view_data *data, const struct excerpt *excerpt)
+{
+    size_t lines = data->live ? lines_of_output(data->run) : 0;
+    if (lines && lines == figures->checked.lines && excerpt->blocks > FEW_BLOCKS &&
+        data->revision - figures->checked.revision < MOST_REVISIONS)
+        return;
+    figures->checked = (struct checked){lines, data->revision};
+    warnings_free(&figures->warnings);
+    if (!figures->warnings_skipped)
+        figures->warnings =
+            run_warnings(data->run, &(struct warning_context){data->settings->peak_tflops, data->local_head});
+}
+
 static void fill(struct pass_figures *figures, const struct view_data *data)
 {
     struct excerpt excerpt = excerpt_of(data->run);
@@ -125,9 +149,7 @@ static void fill(struct pass_figures *figures, const struct view_data *data)
         figure_pass(figures, data, &excerpt.run);
     figures->headline_mfu = run_mfu(&excerpt.run, data->settings->peak_tflops);
     figures->warnings_skipped = excerpt.cut || excerpt.blocks > MOST_CHECKED_BLOCKS;
-    if (!figures->warnings_skipped)
-        figures->warnings =
-            run_warnings(data->run, &(struct warning_context){data->settings->peak_tflops, data->local_head});
+    check(figures, data, &excerpt);
     excerpt_free(&excerpt);
 }
 
@@ -138,7 +160,11 @@ const struct pass *pass_figures_update(struct pass_figures *figures, const struc
     int pass = choose_pass(data, data->summary->pass, choice);
     if (!same_run || figures->pass != pass) {
         drop_analysis(figures);
-        *figures = (struct pass_figures){.pass = pass, .baseline_pass = NO_PASS, .filled = true};
+        *figures = (struct pass_figures){.pass = pass,
+                                         .baseline_pass = NO_PASS,
+                                         .filled = true,
+                                         .warnings = figures->warnings,
+                                         .checked = figures->checked};
         figures->revision = data->revision;
         fill(figures, data);
     }

@@ -31,6 +31,10 @@ struct pass_figures {
 
     bool filled;
     unsigned long revision;
+    struct checked {
+        size_t lines;
+        unsigned long revision;
+    } checked; /* when the warnings were found */
 };
 
 enum pass_choice {

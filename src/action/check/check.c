@@ -99,7 +99,7 @@ static void describe_found(const struct progress *progress, struct step *step)
 static void advance(struct checker *checker, const struct check_case *each, struct progress *progress,
                     struct step *step)
 {
-    if (each->patterns[CLAUSE_UNLESS_ANYWHERE][FACT_FOUND])
+    if (each->patterns[CLAUSE_UNLESS_ANYWHERE][FACT_FOUND] || each->patterns[CLAUSE_ONLY_BEFORE][FACT_FOUND])
         describe_found(progress, step);
     progress->cleared |= matches_any(each, CLAUSE_UNLESS_ANYWHERE, step);
     bool waiting = progress->suspects.count && !progress->suspects.items[progress->suspects.count - 1].settled;

@@ -49,7 +49,7 @@ parts:
     \benable_(?:model|sequential)_cpu_offload\(|\bT5\w*\([^()\n]*device *= *.cpu.|\b(?i:(?:t5|text_?encoder|vae|dit)(?:_?(?:model|encoder))?)(?:\.model)?\.(?:cpu\(\)|to\((?:device=)?(?:torch\.device\()?.cpu.\))|\b(?:t5_cpu|offload_model|cpu_offload|offload_t5)(?: *= *True|: *[Tt]rue)
   # Output that one write holds, so the writer has ended before head does.
   short: >-
-    (?:(?:echo|printf|wc|tail|head|df|free|nproc|uname|hostname|date|which|command|type|readlink|stat|du -s\w*|neuron-ls|git (?:rev-parse|describe|log -n? ?\d+))\b[^|]*|[^|]* (?:--version|-V|-quit)\b[^|]*|[ef]?grep (?:-\w+ )*-\w*[cm].*|(?:find|ls) [^|]*\.(?:mp4|pt|pth|ckpt|safetensors|whl|pb)\b[^|]*)
+    (?:(?:echo|printf|wc|(?:tail|head)(?![^|]* (?:-[nc]? ?\d{4}|(?:-n ?)?\+\d))|lscpu|pip3? (?:show|list|freeze)|ls -\w*d\w*|git status|df|free|nproc|uname|hostname|date|which|command|type|readlink|stat|du -s\w*|neuron-ls|git (?:rev-parse|describe|log -n? ?\d+))\b[^|]*|[^|]* (?:--version|-V|-quit)\b[^|]*|[ef]?grep (?:-\w+ )*-\w*[cm].*|(?:cat|ls|[ef]?grep) (?:[^|]* )?/(?:etc/[\w.-]+|proc/(?:meminfo|version)|dev/neuron\S*) ?|(?:find|ls) [^|]*\.(?:mp4|pt|pth|ckpt|safetensors|whl|pb)\b[^|]*)
   negative: '(?i:0|false|no|off|none|)'
 
 rules:
@@ -79,7 +79,7 @@ rules:
             (?mi)^(?<found>(?:\w*_)?(?&model)_(?:\w*_)?(?:device|backend)=cpu|(?!(?:\w*_)?(?:no|disable)_)(?:(?:\w*_)?(?&model)_(?:on_)?cpu|(?:\w*_)?(?:cpu_?offload\w*|(?&model)_offload\w*|offload_(?:(?&model)|(?:to_)?cpu)\w*)|offload)=(?:1|true|yes|on|cpu))$
       - when:
           command: >-
-            (?i) (?<found>--(?&model)[_-]device[ =]cpu\b|--(?!no[_-]|disable[_-])(?:(?&model)[_-](?:on[_-])?cpu|cpu[_-](?&model)|[\w-]*offload[\w-]*+))(?![\w-]|[ =](?&negative)(?: |$))
+            (?i) (?<found>--(?&model)[_-]device[ =]cpu\b|--(?!no[_-]|disable[_-])(?:(?&model)[_-](?:on[_-])?cpu|cpu[_-](?&model)|[\w-]*offload[\w-]*+(?<!folder|dir|path)))(?![\w-]|[ =](?&negative)(?: |$))
         unless: {command: '^(?!(?&program))'}
       - when:
           command: &moves-model >-
@@ -148,6 +148,10 @@ rules:
       - when: {command: *pipeline, downstream: &reads-blocks '(?:[ef]?grep|[gmn]?awk) (?!(?:-\S+ )*-\w*v).*\bblock\b'}
         unless: {environment: '(?m)^PROFILE_E2E_PIPELINE=(?:1|\$.*)$', banner: '(?i)warm', downstream: '(?i)tee \S*warm'}
         unless-anywhere: *unknown-env
+      - when: {downstream: 'tee (?:-a )?(?<found>\S+)', command: *pipeline} # and that file is searched for blocks
+        unless: {environment: '(?m)^PROFILE_E2E_PIPELINE=(?:1|\$.*)$', banner: '(?i)warm', downstream: '(?i)tee \S*warm'}
+        unless-anywhere: *unknown-env
+        only-before: {command: *reads-blocks, found: '(?ms)^(\S+)$.* \1(?: |\z)'}
       - when: {command: *pipeline}
         unless: {banner: '(?i)warm', command: '(?i)(?<!-)warm', downstream: '(?i)tee \S*warm'}
         unless-anywhere: &never-timed {<<: *unknown-env, sets: '(?m)^PROFILE_E2E_PIPELINE='}
