@@ -15,16 +15,27 @@ static bool breaks(const struct noted_silence *silence, moment arrived, nanos st
 #define GREW(vec, silence, until) \
     (RUN_COUNT_UNTIL(vec, until) && breaks(silence, NEWEST(vec, until)->moment, NEWEST(vec, until)->time))
 
+static bool pass_got_further(const struct pass *pass, const struct noted_silence *silence, moment until)
+{
+    bool further = false;
+    vec_each (series, &pass->series)
+        further |= GREW(&series->blocks, silence, until);
+    for (int kind = 0; kind < STAGE_KINDS; kind++)
+        further |= GREW(&pass->stages[kind], silence, until);
+    return further;
+}
+
 static bool got_further(const struct run *run, const struct noted_silence *silence, moment until)
 {
-    bool further = GREW(&run->phases, silence, until) || GREW(&run->progress, silence, until);
-    if (RUN_COUNT_UNTIL(&run->passes, until)) {
-        const struct pass *pass = NEWEST(&run->passes, until);
-        vec_each (series, &pass->series)
-            further |= GREW(&series->blocks, silence, until);
-        for (int kind = 0; kind < STAGE_KINDS; kind++)
-            further |= GREW(&pass->stages[kind], silence, until);
+    bool further = false;
+    if (silence->pod) {
+        vec_each (pass, &run->passes)
+            further |=
+                pass->info.pod == silence->pod && (pass->info.superseded || pass_got_further(pass, silence, until));
+        return further;
     }
+    further = GREW(&run->phases, silence, until) || GREW(&run->progress, silence, until) ||
+              (RUN_COUNT_UNTIL(&run->passes, until) && pass_got_further(NEWEST(&run->passes, until), silence, until));
     vec_each (metric, &run->metrics) {
         if (!GREW(&metric->points, silence, until))
             continue;
@@ -74,7 +85,7 @@ void diagnose_hang(const struct run *run, bool stopped, struct diagnosis *diagno
                               : "It had hung before it was stopped, with no rank apart from the rest. Check that all "
                                 "run the same collectives in the same order, and the network between the pods.";
     diagnosis->moment = 0;
-    diagnosis->pod_name = NULL;
+    diagnosis->pod_name = hang->pod;
     if (diagnosis->rank != NO_RANK)
         diagnosis->pod_name = run_stream(run, run_locate(run, odd->stack->moment).stream)->identity.pod;
     *diagnosis->repeats = *diagnosis->victims = '\0';

@@ -16,10 +16,14 @@ static bool ended_badly(const struct ending *ending)
     return ending->known && (ending->exit_code != 0 || ending->never_started);
 }
 
-/* A suspension removes pods in order to make them again, and a Job is not complete until it has made good a bad one. */
+/* A suspension removes pods in order to make them again, and a Job is not complete until it has made good a bad one.
+ * A Job of several pods that stays active after one is deleted will replace it, though its back-off may take minutes.
+ */
 static bool was_set_aside(const struct run *run, const struct run_stream *stream)
 {
-    return stream->replaced || text_equal(stream->ending.reason, "Suspended") ||
+    bool awaited = stream->ending.deleted && run->info.job.status == JOB_STATUS_ACTIVE && !run->info.closed &&
+                   run_has_several_pods(run);
+    return stream->replaced || awaited || text_equal(stream->ending.reason, "Suspended") ||
            (run->info.job.status == JOB_STATUS_COMPLETE && ended_badly(&stream->ending));
 }
 

@@ -113,10 +113,11 @@ static bool is_after_result(const struct run *run)
     return last && last->kind == MILESTONE_RESULT && (!phase || phase->moment < last->moment);
 }
 
-static struct evidence survey(const struct run *run, const struct probe *probe, nanos silent)
+/* `own` is the pass of a pod that is a world of its own, or NULL for the run as a whole. */
+static struct evidence survey(const struct run *run, const struct pass *own, const struct probe *probe, nanos silent)
 {
-    const struct phase *phase = vec_last(&run->phases);
-    struct evidence evidence = {.probe = probe, .silent = silent, .patience = outside_a_pass};
+    const struct phase *phase = own ? NULL : vec_last(&run->phases);
+    struct evidence evidence = {own, probe, .silent = silent, .patience = outside_a_pass};
     if (phase && phase->pass != NO_PASS && !run->passes.items[phase->pass].info.ended)
         evidence.pass = &run->passes.items[phase->pass];
     const struct progress *counted = vec_last(&run->progress);
@@ -133,8 +134,8 @@ static struct evidence survey(const struct run *run, const struct probe *probe, 
         if (evidence.steady) {
             evidence.patience.remark = MAX_OF(evidence.patience.remark, (nanos)(2 * pace) * MILLISECOND);
             evidence.patience.idle = MAX_OF(evidence.patience.idle, (nanos)(4 * pace) * MILLISECOND);
-            evidence.silent += probe ? chatter(run, evidence.pass) : 0;
         }
+        evidence.silent += probe && (evidence.steady || own) ? chatter(run, evidence.pass) : 0;
     }
     evidence.compiled = run_neffs_compiled_lately(run, MIN_OF(silent, while_starting.idle));
     survey_training(run, probe, &evidence);
@@ -271,35 +272,74 @@ static struct silence judge(const struct evidence *evidence)
     return evidence->silent < evidence->patience.remark ? (struct silence){0} : judge_processes(evidence);
 }
 
-struct silence silence_judge(const struct run *run, const struct probe *probe, nanos silent)
+/* What a glance saw is taken to have held all along. */
+static void stretch(struct probe *probe, nanos silent)
 {
-    struct evidence evidence = survey(run, probe, silent);
+    probe->idle_for = probe->idle_for ? silent : 0;
+    probe->no_compiler_for = probe->compilers ? 0 : silent;
+    vec_each (rank, &probe->ranks)
+        rank->state_for = silent;
+}
+
+/* A hang ends when the run goes on, not when something in the container stirs or the tap reconnects. */
+static struct silence judge_or_recall(const struct run *run, const char *pod, const struct evidence *evidence)
+{
+    struct silence silence = judge(evidence);
+    const struct noted_silence *noted = run_silence(run);
+    double seconds = (double)evidence->silent / (double)SECOND;
+    if (silence.verdict != SILENCE_HUNG && silence.verdict != SILENCE_COMPILING && noted &&
+        noted->verdict == SILENCE_HUNG && noted->pod == pod && seconds >= noted->seconds)
+        silence = verdict(SILENCE_HUNG, "likely hung: %s", evidence->quiet);
+    silence.seconds = seconds;
+    return silence;
+}
+
+/* Of pods that are worlds of their own, one may hang while the others go on. */
+static struct silence judge_worlds(const struct run *run, nanos silent, bool glance)
+{
+    struct silence found = {0};
+    struct probe probe = {0};
+    vec_each (pass, &run->passes) {
+        const char *pod = pass->info.pod;
+        if (found.pod || !pod || pass->info.ended || pass->info.superseded || !run_pod_probe(run, pod, &probe))
+            continue;
+        struct evidence evidence = survey(run, pass, &probe, silent);
+        if (glance)
+            stretch(&probe, evidence.silent);
+        struct silence silence = judge_or_recall(run, pod, &evidence);
+        if (silence.verdict == SILENCE_HUNG) {
+            found = verdict(SILENCE_HUNG, "%s, in pod %.63s", silence.text, pod);
+            found.seconds = silence.seconds;
+            found.pod = pod;
+        }
+    }
+    vec_free(&probe.ranks);
+    return found;
+}
+
+static struct silence judge_run(const struct run *run, const struct probe *probe, nanos silent, bool glance)
+{
+    struct evidence evidence = survey(run, NULL, probe, silent);
     bool other_work = run->training.steps.count || run->training.milestones.count;
     if (!run->info.closed && run->info.done && other_work && silent >= outside_a_pass.remark) {
         struct silence finished = verdict(SILENCE_FINISHED, "finished, pod kept alive for %s", span(silent).text);
         finished.seconds = (double)silent / (double)SECOND;
         return finished;
     }
-    if (run->info.closed || run->info.done || evidence.silent < 5 * SECOND)
+    if (run->info.closed || run->info.done)
         return (struct silence){0};
-    struct silence silence = judge(&evidence);
-    const struct noted_silence *noted = run_silence(run);
-    double seconds = (double)evidence.silent / (double)SECOND;
-    /* A hang ends when the run goes on, not when something in the container stirs or the tap reconnects. */
-    if (silence.verdict != SILENCE_HUNG && silence.verdict != SILENCE_COMPILING && noted &&
-        noted->verdict == SILENCE_HUNG && seconds >= noted->seconds)
-        silence = verdict(SILENCE_HUNG, "likely hung: %s", evidence.quiet);
-    silence.seconds = seconds;
-    return silence;
+    struct silence of_one = probe ? judge_worlds(run, silent, glance) : (struct silence){0};
+    return of_one.pod || evidence.silent < 5 * SECOND ? of_one : judge_or_recall(run, NULL, &evidence);
+}
+
+struct silence silence_judge(const struct run *run, const struct probe *probe, nanos silent)
+{
+    return judge_run(run, probe, silent, false);
 }
 
 struct silence silence_glance(const struct run *run, struct probe *probe, nanos silent)
 {
-    if (probe) {
-        probe->idle_for = probe->idle_for ? silent : 0;
-        probe->no_compiler_for = probe->compilers ? 0 : silent;
-        vec_each (rank, &probe->ranks)
-            rank->state_for = silent;
-    }
-    return silence_judge(run, probe, silent);
+    if (probe)
+        stretch(probe, silent);
+    return judge_run(run, probe, silent, true);
 }

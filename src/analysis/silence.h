@@ -10,6 +10,7 @@ struct silence {
     enum silence_verdict verdict;
     char text[200]; /* ASCII, with the evidence */
     double seconds;
+    const char *pod; /* if only this one hangs, of pods that are worlds of their own; the run's string */
 };
 
 /* `probe` is session.probe, which is NULL while the tap is off. `silent` is the time since the newest line of any

@@ -58,26 +58,72 @@ static void add_to_group(struct stack_groups *groups, const struct rank_stack *s
     groups->without_frames |= !stack->frames.count;
 }
 
-struct stack_groups run_stack_groups(const struct run *run)
+static const char *world_of(const struct run *run, const struct rank_stack *stack)
 {
-    struct stack_groups groups = {0};
-    size_t count = RUN_COUNT_UNTIL(&run->stack_log.stacks, run->now);
-    if (!count)
-        return groups;
-    const struct rank_stack *stacks = run->stack_log.stacks.items, *newest = stacks;
+    return stack->pass != NO_PASS && (size_t)stack->pass < run->passes.count && run->passes.items[stack->pass].info.pod
+               ? stack->pod
+               : NULL;
+}
+
+/* Of that pod, or with NULL of any. */
+static const struct rank_stack *newest_stack(const struct run *run, const char *pod)
+{
+    const struct rank_stack *newest = NULL;
+    for (size_t at = 0, count = RUN_COUNT_UNTIL(&run->stack_log.stacks, run->now); at < count; at++) {
+        const struct rank_stack *stack = &run->stack_log.stacks.items[at];
+        newest = (!pod || stack->pod == pod) && (!newest || stack->time >= newest->time) ? stack : newest;
+    }
+    return newest;
+}
+
+/* The ranks that were seen together with this one. */
+static struct stack_groups groups_around(const struct run *run, const struct rank_stack *newest)
+{
+    if (!newest)
+        return (struct stack_groups){0};
+    struct stack_groups groups = {.time = newest->time, .pod = world_of(run, newest)};
     const struct rank_stack **by_rank = mem_array(RUN_MAX_RANKS, sizeof(struct rank_stack *));
-    for (const struct rank_stack *stack = stacks; stack < stacks + count; stack++) {
-        if (!by_rank[stack->rank] || stack->time >= by_rank[stack->rank]->time)
+    for (size_t at = 0, count = RUN_COUNT_UNTIL(&run->stack_log.stacks, run->now); at < count; at++) {
+        const struct rank_stack *stack = &run->stack_log.stacks.items[at], *before = by_rank[stack->rank];
+        if ((!groups.pod || stack->pod == groups.pod) && (!before || stack->time >= before->time))
             by_rank[stack->rank] = stack;
-        newest = stack->time >= newest->time ? stack : newest;
     }
     for (int rank = 0; rank < RUN_MAX_RANKS; rank++)
         if (by_rank[rank] && by_rank[rank]->pass == newest->pass && newest->time - by_rank[rank]->time < SAME_LOOK)
             add_to_group(&groups, by_rank[rank]);
     free(by_rank);
-    groups.time = newest->time;
     vec_sort(&groups.list, smallest_first);
     return groups;
+}
+
+struct stack_groups run_stack_groups(const struct run *run)
+{
+    const char *hung = NULL;
+    for (size_t count = RUN_COUNT_UNTIL(&run->stack_log.silences, run->now); count && !hung; count--)
+        hung = run->stack_log.silences.items[count - 1].pod;
+    return groups_around(run, newest_stack(run, hung));
+}
+
+stack_worlds run_stack_worlds(const struct run *run)
+{
+    stack_worlds worlds = {0};
+    vec_push(&worlds, run_stack_groups(run));
+    vec_each (pass, &run->passes) {
+        bool known = !pass->info.pod || pass->info.superseded || !worlds.items[0].pod;
+        vec_each (world, &worlds)
+            known |= world->pod == pass->info.pod;
+        const struct rank_stack *newest = known ? NULL : newest_stack(run, pass->info.pod);
+        if (newest && world_of(run, newest))
+            vec_push(&worlds, groups_around(run, newest));
+    }
+    return worlds;
+}
+
+void stack_worlds_free(stack_worlds *worlds)
+{
+    vec_each (world, worlds)
+        stack_groups_free(world);
+    vec_free(worlds);
 }
 
 void stack_groups_free(struct stack_groups *groups)
@@ -174,6 +220,8 @@ void stack_groups_describe(const struct stack_groups *groups, struct buf *out)
     size_t told = odd != NULL;
     /* Where none is at work, the lines that they wait at are all that tells them apart. */
     bool with_caller = !odd || waits(odd->stack);
+    if (groups->pod)
+        buf_printf(out, "in pod %s, ", groups->pod);
     if (odd)
         describe_group(odd, with_caller, out);
     vec_each (group, &groups->list) {

@@ -16,9 +16,15 @@ struct stack_groups {
     VEC(struct stack_group) list; /* the smallest first, and of equals those that do not wait */
     nanos time;                   /* of the newest; 0 if there is none */
     bool without_frames;          /* some rank has only what /proc says */
+    const char *pod;              /* whose ranks they are, if pods are worlds of their own; else NULL */
 };
 
+/* Where pods are worlds of their own, these are the ranks of the one that was last found hung, or else last seen. */
 struct stack_groups run_stack_groups(const struct run *run);
+/* For each such world in turn, that one first; in any other run, those alone. */
+typedef VEC(struct stack_groups) stack_worlds;
+stack_worlds run_stack_worlds(const struct run *run);
+void stack_worlds_free(stack_worlds *worlds);
 void stack_groups_free(struct stack_groups *groups);
 /* NULL if the rank is in none. */
 const struct stack_group *stack_group_of(const struct stack_groups *groups, int rank);

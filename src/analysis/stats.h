@@ -16,7 +16,7 @@ const struct series *pass_lead_series(const struct pass *pass);
 int pass_rank_count(const struct run *run, const struct pass *pass);
 
 struct pass_label {
-    char text[48];
+    char text[120];
 };
 /* "clean", "baseline clean", "profiled", "iter2"; "pass" when no banner says. */
 struct pass_label pass_label(const struct pass *pass);

@@ -40,8 +40,9 @@ static struct pass_label pass_name(const struct pass *pass)
 {
     struct pass_label name = pass_label(pass);
     size_t length = strlen(name.text);
-    if (pass->info.kind != PASS_OTHER || pass->info.label)
-        snprintf(name.text + length, sizeof name.text - length, " pass");
+    snprintf(name.text + length, sizeof name.text - length, "%s%s%s",
+             pass->info.kind != PASS_OTHER || pass->info.label ? " pass" : "", pass->info.pod ? " of pod " : "",
+             pass->info.pod ? pass->info.pod : "");
     return name;
 }
 
@@ -204,6 +205,22 @@ static void check_objective(warning_list *list, const struct run *run)
                      "The run has no metric named %s. Give --objective one of those under Metrics.", wish->metric);
 }
 
+/* A sidecar may never end, so it is not waited for. */
+static void check_sidecars(warning_list *list, const struct run *run)
+{
+    if (!run->info.closed || run->info.job.status != JOB_STATUS_ACTIVE)
+        return;
+    vec_each (stream, &run->stream_table)
+        if (stream->identity.role == STREAM_LOG && stream->identity.container_role == CONTAINER_SIDECAR &&
+            !stream->replaced && (!stream->ending.known || stream->ending.exit_code < 0)) {
+            warnings_add(list, "sidecar-running", NO_PASS,
+                         "The container %s was still running, so Kubernetes had not judged the Job. If that container "
+                         "fails, the Job does. Report it again once it has ended.",
+                         stream->identity.container ? stream->identity.container : "beside the benchmark");
+            return;
+        }
+}
+
 warning_list run_warnings(const struct run *run, const struct warning_context *context)
 {
     warning_list list = {0};
@@ -213,12 +230,13 @@ warning_list run_warnings(const struct run *run, const struct warning_context *c
         check_pass(&list, run, headline, true, context->core_peak_tflops);
     }
     for (int index = 0; index < (int)run->passes.count; index++)
-        if (index != headline)
+        if (index != headline && !run->passes.items[index].info.superseded)
             check_pass(&list, run, index, false, context->core_peak_tflops);
     check_objective(&list, run);
     training_add_warnings(&list, run);
     check_notes(&list, run);
     check_resources(&list, run);
+    check_sidecars(&list, run);
     check_provenance(&list, &run->info, context);
     metrics_findings findings = metrics_xla_findings(run);
     vec_each (finding, &findings)

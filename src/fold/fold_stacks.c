@@ -58,15 +58,19 @@ static stack_frames read_frames(struct fold *fold, const cJSON *record, int samp
     return frames;
 }
 
-/* A log says which pass it is in. Telemetry belongs to the pass that had begun by then. */
+/* A log says which pass it is in. Telemetry belongs to the pass that had begun by then, unless that is another pod's.
+ */
 static int pass_of_line(const struct fold *fold)
 {
     const struct run *run = fold->run;
     size_t count = run->passes.count;
     if (fold->stream->identity.role != STREAM_TELEMETRY && fold->stream->last_pass != NO_PASS)
         return fold->stream->last_pass;
-    while (count && fold->time && run->passes.items[count - 1].time > fold->time)
-        count--;
+    for (const char *pod = fold->stream->identity.pod; count; count--) {
+        const struct pass *pass = &run->passes.items[count - 1];
+        if (!(fold->time && pass->time > fold->time) && (!pod || !pass->info.pod || pass->info.pod == pod))
+            break;
+    }
     return (int)count - 1;
 }
 
@@ -80,6 +84,7 @@ void fold_take_stack(struct fold *fold, const cJSON *record)
     stack_log_add_stack(&fold->run->stack_log, (struct rank_stack){.moment = fold->run->now,
                                                                    .rank = rank,
                                                                    .pass = pass_of_line(fold),
+                                                                   .pod = fold->stream->identity.pod,
                                                                    .time = fold->time,
                                                                    .source = (enum stack_source)source,
                                                                    .routine = json_true(record, "routine"),
@@ -96,6 +101,7 @@ void fold_take_samples(struct fold *fold, const cJSON *record)
     stack_log_add_samples(&fold->run->stack_log, (struct rank_samples){.moment = fold->run->now,
                                                                        .rank = rank,
                                                                        .pass = pass_of_line(fold),
+                                                                       .pod = fold->stream->identity.pod,
                                                                        .count = count,
                                                                        .steady = json_true(record, "steady"),
                                                                        .frames = read_frames(fold, record, count)});
@@ -117,5 +123,6 @@ void fold_take_silence(struct fold *fold, const cJSON *record)
         return;
     stack_log_add_silence(&fold->run->stack_log,
                           (struct noted_silence){fold->run->now, (enum silence_verdict)verdict, fold->time, seconds,
-                                                 fold_text(fold, slice_of(json_text_or(record, "message", "")))});
+                                                 fold_text(fold, slice_of(json_text_or(record, "message", ""))),
+                                                 fold_text(fold, slice_of(json_text(record, "pod")))});
 }

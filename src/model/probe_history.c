@@ -163,7 +163,7 @@ static int by_rank(const void *a, const void *b)
     return (first->stream > second->stream) - (first->stream < second->stream);
 }
 
-bool run_probe(const struct run *run, struct probe *probe)
+bool run_pod_probe(const struct run *run, const char *pod, struct probe *probe)
 {
     nanos now = run->last_time;
     bool any = false;
@@ -174,11 +174,18 @@ bool run_probe(const struct run *run, struct probe *probe)
     }
     vec_each (history, &run->probes) {
         const struct probe_sample *sample = newest_sample(run, history);
-        if (sample && now - sample->until <= STALE_AFTER && !run_stream(run, history->stream)->replaced) {
+        const struct run_stream *stream = run_stream(run, history->stream);
+        if (sample && now - sample->until <= STALE_AFTER && !stream->replaced &&
+            (!pod || stream->identity.pod == pod)) {
             merge(probe, history, sample);
             any = true;
         }
     }
     vec_sort(&probe->ranks, by_rank);
     return any;
+}
+
+bool run_probe(const struct run *run, struct probe *probe)
+{
+    return run_pod_probe(run, NULL, probe);
 }

@@ -43,5 +43,7 @@ bool probe_history_newest(const struct run *run, const struct probe_history *his
 /* All the containers that were being sampled at the run's moment, as one. Counts and CPU are summed, spans are the
  * shortest, and memory is that of the container nearest to its limit. */
 bool run_probe(const struct run *run, struct probe *probe);
+/* The same for one pod's, or with NULL for all. */
+bool run_pod_probe(const struct run *run, const char *pod, struct probe *probe);
 
 #endif

@@ -3,12 +3,13 @@
 const char *const stack_source_names[] = {"hook", "py-spy", "proc", NULL};
 const char *const silence_verdict_names[] = {"normal", "compiling", "busy", "unclear", "hung", "finished", NULL};
 
+#define SAME_RANK(a, b) ((a).rank == (b).rank && (a).pod == (b).pod)
 #define DROP(list, at) (vec_free(&(list)->items[at].frames), vec_remove(list, at))
 
 void stack_log_add_stack(struct stack_log *log, struct rank_stack stack)
 {
     size_t after = log->stacks.count;
-    while (after && log->stacks.items[after - 1].rank != stack.rank)
+    while (after && !SAME_RANK(log->stacks.items[after - 1], stack))
         after--;
     if (after && log->stacks.items[after - 1].routine)
         DROP(&log->stacks, after - 1);
@@ -20,7 +21,7 @@ void stack_log_add_stack(struct stack_log *log, struct rank_stack stack)
 void stack_log_add_samples(struct stack_log *log, struct rank_samples samples)
 {
     size_t after = log->samples.count;
-    while (after && log->samples.items[after - 1].rank != samples.rank)
+    while (after && !SAME_RANK(log->samples.items[after - 1], samples))
         after--;
     bool follows = after && log->samples.items[after - 1].pass == samples.pass;
     unsigned last = follows ? log->samples.items[after - 1].serial : 0;

@@ -25,6 +25,7 @@ extern const char *const stack_source_names[];
 struct rank_stack {
     moment moment;
     int rank, pass;
+    const char *pod; /* or NULL */
     nanos time;
     enum stack_source source;
     bool routine;        /* nobody asked for it, so it gives way to the rank's next */
@@ -36,6 +37,7 @@ struct rank_stack {
 struct rank_samples {
     moment moment;
     int rank, pass;
+    const char *pod; /* or NULL */
     int count;
     bool steady;     /* all were taken in steady blocks */
     unsigned serial; /* 1 for the rank's first in the pass. All but powers of two give way to the next. */
@@ -59,6 +61,7 @@ struct noted_silence {
     nanos time;
     double seconds; /* how long it had lasted */
     const char *text;
+    const char *pod; /* if it is about one of several pods that are worlds of their own; else NULL */
 };
 
 struct stack_log {

@@ -38,6 +38,7 @@ enum {
     COMPILE_TIME,
     MFU,
     REMARK,
+    POD,
     PER_RANK,
     COLUMNS
 };
@@ -73,6 +74,7 @@ static const struct table_column columns[COLUMNS] = {
     [COMPILE_TIME] = {.key = "compile_seconds"},
     [MFU] = {"MFU", .numeric = true, .decimals = 2, .unit = "%"},
     [REMARK] = {""},
+    [POD] = {"", .key = "pod"},
     [PER_RANK] = {.key = "per_rank"},
 };
 
@@ -150,10 +152,13 @@ static void pass_cell(const void *context, size_t row, int column, struct table_
         cell->text = pass_kind_names[pass->info.kind];
     } else if (column == TITLE || column == SIDE) {
         cell->text = column == TITLE ? pass->info.title : pass->info.side;
+    } else if (column == POD) {
+        cell->text = pass->info.pod || (cell->output & TABLE_DATA) ? pass->info.pod : "";
     } else if (column == REMARK) {
         cell->text = rows->crashed            ? "crashed"
                      : pass == findings->pass ? "headline"
                      : pass->info.unlogged    ? "not in log"
+                     : pass->info.superseded  ? "replaced"
                                               : "";
     } else if (column == PER_RANK) {
         rank_table ranks = ranks_of(findings->run, pass, &rows->stats);

@@ -73,37 +73,38 @@ static void write_page(struct page *page, const struct findings *findings)
     stack_groups_free(&groups);
 }
 
-static cJSON *json_of_groups(const struct stack_groups *groups)
+static void add_groups(cJSON *list, const struct stack_groups *groups)
 {
-    cJSON *list = cJSON_CreateArray();
     vec_each (group, &groups->list) {
         cJSON *entry = json_append_object(list);
         struct table_source frames = frames_of(group);
         json_set(entry, "ranks", cJSON_CreateIntArray(group->ranks.items, (int)group->ranks.count));
+        json_add_text(entry, "pod", groups->pod);
         json_set(entry, "frames", table_json(&frames));
         json_add_text(entry, "source", stack_source_names[group->stack->source]);
         json_add_text(entry, "state", group->stack->state);
         json_add_text(entry, "time", timestamp_format(group->stack->time).text);
     }
-    return list;
 }
 
 static void put_keys(FILE *out, const struct run *run, const struct summary *summary)
 {
-    struct stack_groups groups = run_stack_groups(run);
+    stack_worlds worlds = run_stack_worlds(run);
     struct buf text = {0};
-    cJSON *silence = summary->silence == SILENCE_NORMAL ? NULL : cJSON_CreateObject();
+    cJSON *groups = cJSON_CreateArray(), *silence = summary->silence == SILENCE_NORMAL ? NULL : cJSON_CreateObject();
     if (silence) {
         json_add_text(silence, "verdict", silence_verdict_names[summary->silence]);
         json_add_number(silence, "seconds", summary->silent_seconds);
         json_add_text(silence, "message", summary->silence_text);
     }
-    stack_groups_describe(&groups, &text);
+    vec_each (world, &worlds)
+        add_groups(groups, world);
+    stack_groups_describe(worlds.items, &text);
     json_put(out, "silence", silence);
-    json_put(out, "stacks", json_of_groups(&groups));
+    json_put(out, "stacks", groups);
     json_put_text(out, "stacks_message", text.data);
     buf_free(&text);
-    stack_groups_free(&groups);
+    stack_worlds_free(&worlds);
 }
 
 static void put_json(FILE *out, const struct findings *findings)
@@ -113,11 +114,30 @@ static void put_json(FILE *out, const struct findings *findings)
 
 const struct section section_stacks = {write_page, put_json};
 
+static void write_worlds(struct page *page, const struct run *run, const struct summary *summary)
+{
+    stack_worlds worlds = run_stack_worlds(run);
+    vec_each (world, &worlds) {
+        struct buf text = {0};
+        if (!world->list.count)
+            continue;
+        stack_groups_describe(world, &text);
+        if (world == worlds.items)
+            page_title(page, "%s", buf_text(&text));
+        else
+            page_heading(page, "%s", buf_text(&text));
+        page_fact(page, "Seen at", "%.19sZ", timestamp_format(world->time).text);
+        if (world == worlds.items && summary->silence != SILENCE_NORMAL)
+            page_fact(page, "Silence", "%s", summary->silence_text);
+        write_groups(page, world, SIZE_MAX, SIZE_MAX);
+        buf_free(&text);
+    }
+    stack_worlds_free(&worlds);
+}
+
 void report_write_stacks(FILE *out, enum report_format format, const struct report_subject *subject)
 {
     const struct run *run = subject->run;
-    struct page page = {.out = out, .markdown = format == REPORT_MARKDOWN};
-    struct stack_groups groups = run_stack_groups(run);
     struct summary summary = {0};
     summary_update(&summary, run, run);
     if (format == REPORT_JSON) {
@@ -126,15 +146,7 @@ void report_write_stacks(FILE *out, enum report_format format, const struct repo
         put_keys(out, run, &summary);
         json_close_report(out);
         fputc('\n', out);
-    } else if (groups.list.count) {
-        struct buf text = {0};
-        stack_groups_describe(&groups, &text);
-        page_title(&page, "%s", buf_text(&text));
-        page_fact(&page, "Seen at", "%.19sZ", timestamp_format(groups.time).text);
-        if (summary.silence != SILENCE_NORMAL)
-            page_fact(&page, "Silence", "%s", summary.silence_text);
-        write_groups(&page, &groups, SIZE_MAX, SIZE_MAX);
-        buf_free(&text);
+    } else {
+        write_worlds(&(struct page){.out = out, .markdown = format == REPORT_MARKDOWN}, run, &summary);
     }
-    stack_groups_free(&groups);
 }

@@ -144,3 +144,47 @@ def test_the_rank_that_raised_is_named_across_the_pods_of_a_real_torchrun(rftop,
     assert (failure["kind"], failure["rank"]) == ("exception", 2)
     assert "mat1 and mat2 shapes cannot be multiplied" in failure["message"]
     assert re.match(f"{local.JOB}-1-", failure["pod_name"]) and "mat1 and mat2" in process.output()
+
+
+def test_a_world_that_hangs_is_named_while_another_works_on(rftop, cluster):
+    job = local.torch_job(pods=2, ranks=2, STANDIN_LAYER=0.1, STANDIN_PROMPTS=200)
+    local.container_of(job)["command"] = ["bash", "-ec", f"""
+        [ $JOB_COMPLETION_INDEX = 1 ] || export STANDIN_FAULT=wedge STANDIN_RANK=1
+        echo '=== [2/3] CLEAN RUN ==='
+        PROFILE_E2E_PIPELINE=1 {local.TORCH}/bin/torchrun --nproc_per_node 2 --master_addr 127.0.0.1 \\
+          /var/mdl/standin/real-torch/e2e_pipeline.py 2>&1 | tee /tmp/clean.txt"""]
+    local.container_of(job).pop("args", None)
+    rftop.run("launch", "--yes", "--detach", "--instrument", rftop.write("job.yaml", json.dumps(job)))
+    follower = rftop.start("follow", f"job/{local.JOB}")
+    said = rf"in pod ({local.JOB}-0-\w+), rank 1 is in place_shard"
+    stuck = wait_for(lambda: re.search(said, follower.output()), follower.output, 2 * local.PATIENCE)[1]
+    assert re.search(f"likely hung: .* in pod {stuck}", follower.output())
+    assert rftop.json("report", f"job/{local.JOB}")["silence"]["verdict"] == "hung"
+    groups = rftop.json("stacks", f"job/{local.JOB}")["stacks"]
+    assert (groups[0]["pod"], groups[0]["ranks"]) == (stuck, [1]) and sum(len(one["ranks"]) for one in groups) == 4
+    rftop.run("stop", "--yes", f"job/{local.JOB}")
+    wait_for(lambda: follower.poll() is not None, follower.output, local.PATIENCE)
+    failure = rftop.json("report", "run/last")["failure"]
+    assert (failure["kind"], failure["rank"], failure["pod_name"]) == ("hung", 1, stuck)
+
+
+def test_a_deleted_pod_whose_replacement_is_due_is_no_failure(rftop, cluster):
+    job = indexed_job('trap "exit 143" TERM; echo "pod $JOB_COMPLETION_INDEX"; sleep 600 & wait', backoffLimit=3)
+    cluster.create(job)
+    follow(rftop, f"job/{local.JOB}")
+    wait_for(lambda: sorted(recorded_logs(rftop)) == [["pod 0"], ["pod 1"]], "both pods", local.PATIENCE)
+    cluster.kubectl("delete", "pod", "-l", "batch.kubernetes.io/job-completion-index=1")
+    assert rftop.json("report", f"job/{local.JOB}", "--no-tap")["outcome"] == "running"
+
+
+def test_a_sidecar_that_outlasts_the_benchmark_is_told_of_and_may_yet_fail_the_job(rftop, cluster):
+    job = local.script_job(": as if by torchrun; echo done")
+    main = local.container_of(job)
+    uploader = local.container_of(local.script_job("gate end; exit 7"))
+    job["spec"]["template"]["spec"]["containers"] = [main, {**uploader, "name": "uploader"}]
+    cluster.create(job)
+    assert "sidecar-running: The container uploader" in rftop.run("follow", f"job/{local.JOB}").stdout
+    cluster.open_gate("end")
+    wait_for_condition(cluster, local.JOB, "Failed")
+    report = rftop.json("report", f"job/{local.JOB}")
+    assert report["outcome"] == "failed" and "sidecar-running" not in [each["code"] for each in report["warnings"]]

@@ -187,7 +187,8 @@ static nanos patience(const struct pod_run *run)
         in_doubt = in_doubt || (!is_benchmark(*reader) && (*reader)->ending.exit_code > 0 && !lead->ending.exit_code);
     }
     bool awaited = run->has_job_status && run->pods.job_presence == PRESENT && !job_verdict(run->pods.job);
-    return in_doubt && awaited ? VERDICT_PATIENCE : 0;
+    nanos after = has_unknown_ending(run) ? 0 : SIDECAR_PATIENCE; /* a sidecar may have failed at the last moment */
+    return in_doubt && awaited ? after + VERDICT_PATIENCE : 0;
 }
 
 static void end(struct pod_run *run)

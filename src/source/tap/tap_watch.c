@@ -165,6 +165,8 @@ static void note(struct tap_watch *watch, const struct silence *silence)
     json_add_text(record, "verdict", silence_verdict_names[silence->verdict]);
     json_add_number(record, "seconds", (double)(long long)silence->seconds);
     json_add_text(record, "message", silence->text);
+    if (silence->pod)
+        json_add_text(record, "pod", silence->pod);
     tap_telemetry_add_finding(&watch->reader->files, tap_reader_now(watch->reader), record);
 }
 
@@ -213,7 +215,8 @@ static void conclude(void *context)
     struct silence silence = silence_glance(session->run, glanced ? &probe : NULL, silent_for(session));
     vec_free(&probe.ranks);
     /* One that saw less than an earlier watcher did must not overrule it. */
-    if (glanced || !run_silence(session->run) || silent_for(session) < GLANCE_AFTER || silence.verdict == SILENCE_HUNG)
+    const struct noted_silence *noted = run_silence(session->run);
+    if (glanced || !noted || (!noted->pod && silent_for(session) < GLANCE_AFTER) || silence.verdict == SILENCE_HUNG)
         note(watch, &silence);
     if (silence.verdict == SILENCE_HUNG || (session->flags & SESSION_STACKS))
         take_stacks(watch);
