@@ -158,7 +158,7 @@ def test_a_world_that_hangs_is_named_while_another_works_on(rftop, cluster):
     follower = rftop.start("follow", f"job/{local.JOB}")
     said = rf"in pod ({local.JOB}-0-\w+), rank 1 is in place_shard"
     stuck = wait_for(lambda: re.search(said, follower.output()), follower.output, 2 * local.PATIENCE)[1]
-    assert re.search(f"likely hung: .* in pod {stuck}", follower.output())
+    wait_for(lambda: re.search(f"likely hung: .* in pod {stuck}", follower.output()), follower.output)
     assert rftop.json("report", f"job/{local.JOB}")["silence"]["verdict"] == "hung"
     groups = rftop.json("stacks", f"job/{local.JOB}")["stacks"]
     assert (groups[0]["pod"], groups[0]["ranks"]) == (stuck, [1]) and sum(len(one["ranks"]) for one in groups) == 4
