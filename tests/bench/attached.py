@@ -40,6 +40,12 @@ def cpu_seconds(pid):
     return sum(int(path.read_text().split()[0]) for path in pathlib.Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
 
 
+def nudge(cluster):
+    """The test cluster answers a watch with no resource version, which is stern's, only after some pod has changed."""
+    cluster.kubectl("annotate", "--overwrite", cluster.kubectl("get", "pods", "-o", "name").split()[0],
+                    f"nudged={time.monotonic()}")
+
+
 def start_clients(program, cluster):
     pod = cluster.wait_for_pod()
     direct = program.write("direct", cluster.kubeconfig.read_text())
@@ -55,6 +61,8 @@ def start_clients(program, cluster):
             clients[name] = Pty(program, command, (120, 40), env)
         else:
             print(f"{name} is not on PATH, so it is left out.\n")
+    if "stern" in clients:
+        wait_for(lambda: nudge(cluster) or b"block" in clients["stern"].read(1), "stern to print the log", 60)
     if "k9s" in clients:
         clients["k9s"].wait(pod[-5:].encode(), seconds=120)
         clients["k9s"].send(b"l")

@@ -17,7 +17,7 @@ import tempfile
 import time
 
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1]))
-from attached import drain, memory_mb, watch  # noqa: E402
+from attached import drain, memory_mb, nudge, watch  # noqa: E402
 from runs import KNOWN, fill, listing  # noqa: E402
 from support import cluster as local  # noqa: E402
 from support.program import Program, wait_for  # noqa: E402
@@ -126,6 +126,7 @@ def attach(program, cluster):
             client = clients[name] = Pty(program, command, SIZE, env)
 
             def is_ready():
+                nudge(cluster)
                 client.send(b"\x0c" if name == "rftop" else b"")  # curses would send only the digit that changed
                 return sign in client.read(1) or not drain(clients)
             wait_for(is_ready, f"{name} to show every Job", 180)
