@@ -36,10 +36,10 @@ def test_a_hung_job_shows_blocks_that_its_log_lacks_and_is_reported(cluster, rft
     assert "r8" not in view.text()
 
     raw = rftop.start("follow", "--raw", job)
+    wait_for(lambda: "CLEAN RUN" in raw.output(), raw.errors)
     relay = cluster.relay()
     cut_off = rftop.start("follow", job, env=elsewhere)
     wait_for(lambda: cut_off.output().count(" block ") >= BLOCKS_BEFORE_A_FAULT, cut_off.output)
-    wait_for(lambda: "CLEAN RUN" in raw.output(), raw.errors)
     assert raw.output() == cluster.logs()
     assert recorded_passes(rftop.directory / "elsewhere")["clean.txt"] == inside(cluster, "cat /tmp/results/clean.txt")
     raw.kill()

@@ -163,8 +163,10 @@ class Namespace:
         return self.kubectl("logs", f"job/{job}", *arguments)
 
     def save_config(self):
-        """Writes `config`, after a test has changed it."""
-        self.kubeconfig.write_text(yaml.safe_dump(self.config))
+        """Writes `config`, after a test has changed it. A program that is starting reads the old or the new, whole."""
+        draft = self.kubeconfig.with_suffix(".new")
+        draft.write_text(yaml.safe_dump(self.config))
+        draft.replace(self.kubeconfig)
 
     def relay(self, port=None):
         """A Relay to this port; by default to the API server, and the kubeconfig then goes through it."""
