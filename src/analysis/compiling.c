@@ -5,8 +5,6 @@
 #include "analysis/stats.h"
 
 #define MOST_COMPILING_BLOCKS 256 /* a pass that has this many has a median of its own, however slow */
-#define FIRST_BLOCKS 7            /* a prompt's */
-#define LONG_COMPILE_MS 20000
 
 static bool series_median_compiled(const struct series *series, const struct block *block, double compile_ms)
 {
@@ -41,8 +39,9 @@ nanos pass_working_since(const struct pass *pass)
     const struct block *first = series->blocks.items, *since = first;
     if (!first)
         return 0;
-    for (const struct block *block = first; block <= vec_last(&series->blocks) && block < first + FIRST_BLOCKS; block++)
-        if (block->prompt == first->prompt && block_measure(block, MEASURE_TOTAL_MS) > LONG_COMPILE_MS)
+    for (const struct block *block = first; block <= vec_last(&series->blocks) && block < first + PROMPT_BLOCKS;
+         block++)
+        if (block->prompt == first->prompt && block_measure(block, MEASURE_TOTAL_MS) > COMPILE_BLOCK_MS)
             since = block + 1;
     return since <= vec_last(&series->blocks) ? since->time : 0;
 }

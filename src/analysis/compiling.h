@@ -5,6 +5,10 @@
 
 #include "model/run.h"
 
+/* A block that compiles takes 50 to 150 s. */
+#define COMPILE_BLOCK_MS 20000.0 /* a block that took this long was compiling */
+#define PROMPT_BLOCKS 7          /* in a whole prompt */
+
 /* It has blocks, but as yet no median of steady ones that did not compile. Cheap enough for a frame. */
 bool pass_is_compiling(const struct pass *pass);
 /* Of a pass that is compiling: whether a steady block has come that did not. */

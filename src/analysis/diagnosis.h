@@ -11,6 +11,8 @@ extern const char *const outcome_names[];
 const struct ending *run_planned_ending(const struct run *run);
 /* The outcome of such a run. Its faults are not judged, so it has succeeded only if it reached its end with none. */
 enum outcome planned_outcome(const struct run *run);
+/* Whether a run of this outcome has all its figures: it succeeded, or a sweep ended it only once it had measured. */
+bool run_measured_all(const struct run *run, enum outcome outcome);
 
 /* A run is failed from its first crash on, even while later passes go on: run.info.closed says whether it is over. */
 enum outcome run_outcome(const struct run *run);

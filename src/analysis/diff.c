@@ -173,8 +173,7 @@ static void check_outcome(struct diff *diff, const struct run *run, const char *
                                         [OUTCOME_INCOMPLETE] = "is incomplete",
                                         [OUTCOME_STOPPED] = "was stopped early"};
     enum outcome outcome = run_outcome(run);
-    if (outcome != OUTCOME_SUCCEEDED &&
-        !(outcome == OUTCOME_STOPPED && text_equal(run_planned_ending(run)->reason, ENDING_MEASURED)))
+    if (!run_measured_all(run, outcome))
         warnings_add(&diff->warnings, "not-succeeded", NO_PASS, "The %s run %s, so its figures may be partial.", side,
                      words[outcome]);
 }

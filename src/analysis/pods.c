@@ -130,6 +130,12 @@ const struct ending *run_planned_ending(const struct run *run)
     return NULL;
 }
 
+bool run_measured_all(const struct run *run, enum outcome outcome)
+{
+    return outcome == OUTCOME_SUCCEEDED ||
+           (outcome == OUTCOME_STOPPED && text_equal(run_planned_ending(run)->reason, ENDING_MEASURED));
+}
+
 enum outcome run_outcome(const struct run *run)
 {
     /* Its other pods, and the Job, may fail for the loss of the first that is deleted. */

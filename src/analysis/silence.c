@@ -3,17 +3,15 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "analysis/compiling.h"
 #include "analysis/hang.h"
 #include "analysis/resources.h"
 #include "analysis/training.h"
 #include "base/text.h"
 #include "base/units.h"
 
-/* A block that compiles takes 50 to 150 s, and a healthy compilation has taken 14 minutes. */
-#define COMPILE_BLOCK_MS 20000.0 /* a block that took this long was compiling */
-#define STEADY_BLOCKS 7          /* this many in a row without: a whole prompt */
-
-/* How long a silence may last in some stretch of the run before it is worth a word, and before it is a likely hang. */
+/* How long a silence may last in some stretch of the run before it is worth a word, and before it is a likely hang.
+ * A healthy compilation has taken 14 minutes. */
 struct patience {
     nanos remark;
     nanos idle;   /* with nothing in the container working */
@@ -59,10 +57,10 @@ static struct units_text span(nanos time)
 static double steady_pace(const struct pass *pass)
 {
     const struct series *series = pass->series.count ? &pass->series.items[0] : NULL;
-    if (!series || series->blocks.count < STEADY_BLOCKS)
+    if (!series || series->blocks.count < PROMPT_BLOCKS)
         return NAN;
     double longest = 0;
-    for (size_t at = series->blocks.count - STEADY_BLOCKS; at < series->blocks.count; at++)
+    for (size_t at = series->blocks.count - PROMPT_BLOCKS; at < series->blocks.count; at++)
         longest = fmax(longest, decimal_value(series->blocks.items[at].dit_ms) +
                                     fmax(decimal_value(series->blocks.items[at].vae_ms), 0));
     return longest < COMPILE_BLOCK_MS ? longest : NAN;

@@ -33,10 +33,7 @@ static struct objective choose_objective(const struct summary *summary, const st
     bool measured = summary->pass != NO_PASS && isfinite(pass_running_fps(&run->passes.items[summary->pass]));
     if (objective_wished(run, &other) ||
         (!measured && isnan(metrics_time_to_train(run)) && objective_of_other_work(run, &other))) {
-        bool whole =
-            summary->outcome == OUTCOME_SUCCEEDED ||
-            (summary->outcome == OUTCOME_STOPPED && text_equal(run_planned_ending(run)->reason, ENDING_MEASURED));
-        other.partial = isfinite(other.value) && !whole;
+        other.partial = isfinite(other.value) && !run_measured_all(run, summary->outcome);
         return other;
     }
     if (summary->pass != NO_PASS) {

@@ -205,7 +205,7 @@ static void check_objective(warning_list *list, const struct run *run)
                      "The run has no metric named %s. Give --objective one of those under Metrics.", wish->metric);
 }
 
-/* A sidecar may never end, so it is not waited for. */
+/* A sidecar may never end, so it is waited for only briefly. */
 static void check_sidecars(warning_list *list, const struct run *run)
 {
     if (!run->info.closed || run->info.job.status != JOB_STATUS_ACTIVE)

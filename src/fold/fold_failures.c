@@ -179,8 +179,8 @@ void fold_on_traceback(struct fold *fold, const struct event *event)
     stream->traceback.margin = event->line->margin;
 }
 
-/* "StopIteration", "torch._dynamo.exc.Unsupported: ..." or "socket.gaierror: ...", but not "WARNING: ..." or "Note:
- * ...". */
+/* "StopIteration", "torch._dynamo.exc.Unsupported: ..." or "socket.gaierror: ...".
+ * Not "WARNING: ..." or "Note: ...". */
 static bool names_a_class(struct slice text)
 {
     size_t at = 0, name = 0;

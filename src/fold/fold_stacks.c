@@ -58,8 +58,8 @@ static stack_frames read_frames(struct fold *fold, const cJSON *record, int samp
     return frames;
 }
 
-/* A log says which pass it is in. Telemetry belongs to the pass that had begun by then, unless that is another pod's.
- */
+/* A log says which pass it is in. Telemetry belongs to the newest pass that had begun by then and is not another
+ * pod's own. */
 static int pass_of_line(const struct fold *fold)
 {
     const struct run *run = fold->run;

@@ -24,7 +24,6 @@ static bool needs_escape(const char *text, size_t at)
     return strchr("\\`*[]<>|&~$#", text[at]) != NULL;
 }
 
-/* The caller frees the result. */
 static void add_prepared(const struct page *page, struct buf *out, const char *text)
 {
     struct buf safe = {0};
@@ -41,6 +40,7 @@ static void add_prepared(const struct page *page, struct buf *out, const char *t
     buf_free(&safe);
 }
 
+/* The caller frees the result. */
 static char *prepare(const struct page *page, const char *text)
 {
     struct buf out = {0};
