@@ -64,3 +64,15 @@ def test_without_sampling_there_is_no_thread_and_a_signal_still_gives_the_stack(
 def test_it_neither_fails_a_rank_nor_says_a_word(tmp_path, code, status):
     rank = start_rank(tmp_path, 1, ["-c", code], **PIPES)
     assert (rank.communicate(timeout=60)[0], rank.returncode) == ("", status)
+
+
+def test_no_thread_is_left_for_python_to_end(tmp_path):
+    """Python ends such a thread by pthread_exit, which aborts the process in an image without libgcc_s."""
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/sitecustomize.py").write_text(  # It runs before the hook, so its exit handler runs after the hook's.
+        "import atexit, os, sys\n"
+        "sys.setswitchinterval(10)\n"
+        "atexit.register(lambda: print(len(os.listdir('/proc/self/task'))))\n")
+    env = {"PYTHONPATH": f"{tmp_path}/hook:{tmp_path}/lib"}
+    ranks = [start_rank(tmp_path, rank, ["-c", ""], env, **PIPES) for rank in range(16)]
+    assert [rank.communicate(timeout=60)[0] for rank in ranks] == ["1\n"] * 16
