@@ -14,6 +14,7 @@ struct watch {
     unsigned long turn; /* when it was made: a descriptor reused within a turn must not get the old one's events */
     loop_fd_callback *callback;
     void *context;
+    bool patient;
 };
 
 struct signal_watch {
@@ -28,6 +29,8 @@ struct loop {
     VEC(struct timer *) timers;
     VEC(struct signal_watch) signals;
     unsigned long turn;
+    bool gathering;
+    nanos rest_until;
 };
 
 static int signal_pipe[2] = {-1, -1};
@@ -63,7 +66,7 @@ void loop_watch(struct loop *loop, int fd, short events, loop_fd_callback *callb
 {
     struct watch *watch = find_watch(loop, fd);
     if (watch)
-        *watch = (struct watch){fd, events, watch->turn, callback, context};
+        *watch = (struct watch){fd, events, watch->turn, callback, context, watch->patient};
     else
         vec_push(&loop->watches, (struct watch){fd, events, loop->turn, callback, context});
 }
@@ -75,11 +78,33 @@ void loop_unwatch(struct loop *loop, int fd)
         *watch = loop->watches.items[--loop->watches.count];
 }
 
+void loop_gather(struct loop *loop, bool gathering)
+{
+    loop->gathering = gathering;
+}
+
+void loop_set_patient(struct loop *loop, int fd, bool patient)
+{
+    struct watch *watch = find_watch(loop, fd);
+    if (watch)
+        watch->patient = patient;
+}
+
+static bool can_wait(const struct loop *loop, const struct watch *watch)
+{
+    return loop->gathering && watch->patient && watch->events == POLLIN;
+}
+
 void timer_start(struct timer *timer, struct loop *loop, nanos delay, loop_callback *callback, void *context)
 {
     timer_stop(timer);
     *timer = (struct timer){loop, clock_steady() + delay, loop->turn, callback, context};
     vec_push(&loop->timers, timer);
+}
+
+nanos timer_next_beat(nanos period)
+{
+    return period - clock_steady() % period;
 }
 
 void timer_stop(struct timer *timer)
@@ -156,28 +181,33 @@ static struct timer *soonest_timer(const struct loop *loop, unsigned long before
     return soonest;
 }
 
-static int poll_timeout(const struct loop *loop)
+static int poll_timeout(const struct loop *loop, bool resting)
 {
     const struct timer *timer = soonest_timer(loop, ULONG_MAX);
-    if (!timer)
+    if (!timer && !resting)
         return -1;
-    nanos left = timer->due - clock_steady();
+    nanos left = MIN_OF(timer ? timer->due : INT64_MAX, resting ? loop->rest_until : INT64_MAX) - clock_steady();
     return left <= 0 ? 0 : (int)((MIN_OF(left, HOUR) + MILLISECOND - 1) / MILLISECOND);
 }
 
 void loop_turn(struct loop *loop)
 {
-    size_t count = loop->watches.count;
-    struct pollfd *polled = mem_array(count, sizeof *polled);
+    size_t count = 0;
+    struct pollfd *polled = mem_array(loop->watches.count, sizeof *polled);
+    bool resting = clock_steady() < loop->rest_until;
     unsigned long turn = ++loop->turn;
-    for (size_t at = 0; at < count; at++)
-        polled[at] = (struct pollfd){loop->watches.items[at].fd, loop->watches.items[at].events, 0};
-    if (poll(polled, (nfds_t)count, poll_timeout(loop)) > 0)
+    vec_each (watch, &loop->watches)
+        if (!resting || !can_wait(loop, watch))
+            polled[count++] = (struct pollfd){watch->fd, watch->events, 0};
+    if (poll(polled, (nfds_t)count, poll_timeout(loop, resting)) > 0)
         /* A callback that turns the loop itself has made the rest of these results stale. */
         for (size_t at = 0; at < count && loop->turn == turn; at++) {
             const struct watch *watch = polled[at].revents ? find_watch(loop, polled[at].fd) : NULL;
-            if (watch && watch->turn < turn)
-                watch->callback(watch->context, watch->fd, polled[at].revents);
+            if (!watch || watch->turn >= turn)
+                continue;
+            if (can_wait(loop, watch))
+                loop->rest_until = clock_steady() + LOOP_REST;
+            watch->callback(watch->context, watch->fd, polled[at].revents);
         }
     free(polled);
     nanos now = clock_steady();

@@ -28,9 +28,18 @@ void loop_free(struct loop *loop);
 void loop_watch(struct loop *loop, int fd, short events, loop_fd_callback *callback, void *context);
 void loop_unwatch(struct loop *loop, int fd);
 
+/* Waking costs more than the line that it brings. So while the loop gathers, serving a patient descriptor starts a
+ * rest, in which no patient one is looked at, and they are then served together. A descriptor is patient from when it
+ * is called so until it is unwatched, and only while it is watched for nothing but input. */
+#define LOOP_REST (400 * MILLISECOND)
+void loop_gather(struct loop *loop, bool gathering);
+void loop_set_patient(struct loop *loop, int fd, bool patient);
+
 /* Starts or restarts the timer. A delay of 0 fires on the next turn, after descriptors have been served: long work is
  * done in slices this way. */
 void timer_start(struct timer *timer, struct loop *loop, nanos delay, loop_callback *callback, void *context);
+/* For work that is repeated: the delay until the next multiple of the period, so that all who ask wake together. */
+nanos timer_next_beat(nanos period);
 void timer_stop(struct timer *timer);
 bool timer_waiting(const struct timer *timer);
 

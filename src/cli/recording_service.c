@@ -235,6 +235,7 @@ static void record(struct service *service, const char *what, nanos since, struc
     fleet_include_finished(service->fleet, since);
     raise_descriptor_limit();
     say(service, "start", what);
+    loop_gather(loop, true);
     while (!service->stopped)
         loop_turn(loop);
     fleet_close(service->fleet);

@@ -277,9 +277,11 @@ static void on_ping(void *context)
         conclude(exec, "the server stopped answering");
         return;
     }
+    timer_start(&exec->ping, kube_loop(exec->kube), timer_next_beat(PING_EVERY), on_ping, exec);
+    if (exec->quiet_pings == 1) /* the server has been heard since the last time */
+        return;
     if (exec->upgraded)
         websocket_add_frame(&exec->control, WEBSOCKET_OP_PING, slice_of(""));
-    timer_start(&exec->ping, kube_loop(exec->kube), PING_EVERY, on_ping, exec);
     on_resume(exec);
 }
 

@@ -8,6 +8,8 @@
 #include "base/vec.h"
 
 #define LARGEST_PIECE ((size_t)64 << 10)
+#define TRICKLE_BYTES (16 << 10) /* a second */
+#define EAGER_FOR (3 * SECOND)
 
 struct http {
     struct loop *loop;
@@ -27,6 +29,8 @@ struct http_transfer {
     struct http_response response;
     struct buf streamed; /* received, and waiting for libcurl to return */
     struct timer stall;
+    int socket;        /* the one that libcurl last had watched for it */
+    nanos eager_until; /* see note_flow */
     char failure[CURL_ERROR_SIZE];
     bool bare, has_news, finished, reported, in_callback, cancelled;
 };
@@ -61,6 +65,16 @@ void http_cancel(struct http_transfer *transfer)
         free_transfer(transfer);
 }
 
+/* A stream that only trickles, such as a log that has caught up, is patient (base/loop.h). One that has just begun, or
+ * has much to bring, is not: each byte buys it a little time of being served at once. */
+static void note_flow(struct http_transfer *transfer, size_t bytes)
+{
+    nanos now = clock_steady(), bought = (nanos)bytes * (SECOND / TRICKLE_BYTES);
+    nanos ahead = transfer->eager_until ? MAX_OF(transfer->eager_until - now, 0) + bought : EAGER_FOR;
+    transfer->eager_until = now + MIN_OF(ahead, EAGER_FOR);
+    loop_set_patient(transfer->http->loop, transfer->socket, ahead < SECOND);
+}
+
 /* libcurl may read a megabyte at a time, and the receiver makes copies of whatever it is given. */
 static void deliver_bytes(struct http_transfer *transfer)
 {
@@ -68,6 +82,8 @@ static void deliver_bytes(struct http_transfer *transfer)
     size_t at = 0;
     transfer->streamed = (struct buf){0};
     transfer->has_news = false;
+    if (!transfer->finished)
+        note_flow(transfer, bytes.length);
     do {
         struct slice piece = {buf_text(&bytes) + at, MIN_OF(bytes.length - at, LARGEST_PIECE)};
         transfer->request.data(transfer->request.context, &transfer->response, piece);
@@ -146,7 +162,7 @@ static void on_timeout(void *context)
 static int set_socket(CURL *easy, curl_socket_t socket, int what, void *context, void *socket_context)
 {
     struct http *http = context;
-    (void)easy, (void)socket_context;
+    (void)socket_context;
     for (size_t at = 0; at < http->sockets.count; at++)
         if (http->sockets.items[at] == socket)
             vec_remove(&http->sockets, at);
@@ -155,6 +171,9 @@ static int set_socket(CURL *easy, curl_socket_t socket, int what, void *context,
         return 0;
     }
     vec_push(&http->sockets, socket);
+    vec_each (each, &http->transfers)
+        if ((*each)->easy == easy)
+            (*each)->socket = socket;
     short events = (short)((what & CURL_POLL_IN ? POLLIN : 0) | (what & CURL_POLL_OUT ? POLLOUT : 0));
     loop_watch(http->loop, socket, events, on_ready, http);
     return 0;
@@ -364,7 +383,7 @@ static struct http_transfer *begin(struct http *http, const struct http_request 
 {
     struct http_transfer *transfer = mem_alloc(sizeof *transfer);
     CURL *easy = required(curl_easy_init());
-    *transfer = (struct http_transfer){.http = http, .easy = easy, .request = *request, .bare = bare};
+    *transfer = (struct http_transfer){.http = http, .easy = easy, .request = *request, .socket = -1, .bare = bare};
     curl_easy_setopt(easy, CURLOPT_URL, request->url);
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->failure);
     curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)(request->timeout / MILLISECOND));
@@ -417,6 +436,8 @@ ssize_t http_receive(struct http_transfer *connection, void *into, size_t length
 {
     size_t got = 0;
     CURLcode code = curl_easy_recv(connection->easy, into, length, &got);
+    if (got)
+        note_flow(connection, got);
     return outcome(code, got);
 }
 

@@ -56,6 +56,8 @@ static void on_draw(void *context)
         timer_start(&app->draw_timer, app->host.loop, tick, on_draw, app);
     canvas_reset(&app->canvas, area.width, area.height, app->glyphs);
     app_compose(app, &screen);
+    /* A run on screen shows each line at once, and so does work that the user is waiting for. */
+    loop_gather(app->host.loop, (!session || app->views.stack.count) && !app->host.dialog && !app->host.tasks.count);
 
     char *title = make_title(app, &screen);
     const struct look *looks = app->themes.items[app->theme].looks[terminal_traits(app->terminal)->depth];

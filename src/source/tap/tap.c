@@ -161,7 +161,7 @@ static void on_heartbeat(void *context)
 {
     struct tap *tap = context;
     kube_exec_write(tap->exec, "\n", 1);
-    timer_start(&tap->timer, tap->session->loop, HEARTBEAT, on_heartbeat, tap);
+    timer_start(&tap->timer, tap->session->loop, timer_next_beat(HEARTBEAT), on_heartbeat, tap);
     /* Reading /proc can block on a stuck process. Another script would only block beside this one. */
     if (++tap->quiet_beats == MAX_QUIET_BEATS)
         set_status(tap, "the tap has stalled in the container");
