@@ -6,7 +6,8 @@ ZSH_FUNCTIONS ?= site-functions
 # Where apt installs pytest, it is for the system's own Python.
 PYTHON ?= $(if $(wildcard /etc/debian_version),/usr/bin/python3,python3)
 
-LIBRARIES := ncursesw libcurl libcjson yaml-0.1 libpcre2-8 libcrypto expat zlib
+LIBRARIES := ncursesw libcjson yaml-0.1 libpcre2-8 libcrypto expat zlib
+LOADED_LATER := libarchive libcurl
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wundef -Wvla -Wwrite-strings -Wpointer-arith -Wimplicit-fallthrough -Wno-missing-field-initializers \
 	-Wno-overlength-strings $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-Wno-format-truncation)
@@ -17,10 +18,12 @@ HARDENING := -fstack-protector-strong -fPIE $(if $(filter Linux,$(shell uname)),
 LINK_HARDENING := $(if $(filter Linux,$(shell uname)),-pie -Wl$(shell echo ,-z,relro,-z,now,--as-needed))
 PREPROCESS := -std=c11 -D_GNU_SOURCE -D_DARWIN_C_SOURCE -D_FILE_OFFSET_BITS=64 -DRFTOP_VERSION='"$(VERSION)"' \
 	-DRFTOP_LIBARCHIVE_DIRECTORY='"$(shell pkg-config --variable=libdir libarchive 2>/dev/null)"' \
+	-DRFTOP_LIBCURL_DIRECTORY='"$(shell pkg-config --variable=libdir libcurl 2>/dev/null)"' \
 	-Isrc -I. -I$(BUILD)/generated $(CPPFLAGS) \
-	$(patsubst -I%,-isystem %,$(filter -I%,$(shell pkg-config --cflags $(LIBRARIES) libarchive 2>/dev/null)))
+	$(patsubst -I%,-isystem %,$(filter -I%,$(shell pkg-config --cflags $(LIBRARIES) $(LOADED_LATER) 2>/dev/null)))
 COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) $(WERROR) $(HARDENING) -pthread $(CFLAGS) -MMD -MP
-LINK = $(CC) $(CFLAGS) -pthread $(LINK_HARDENING) $(LDFLAGS)
+EXPORTS := $(if $(filter Linux,$(shell uname)),-Xlinker --export-dynamic-symbol=_gnutls_global_init_skip)
+LINK = $(CC) $(CFLAGS) -pthread $(LINK_HARDENING) $(EXPORTS) $(LDFLAGS)
 LIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -ldl $(if $(filter Darwin,$(shell uname -s)),-liconv)
 
 SOURCES := $(sort $(shell find src $(wildcard tui) -name '*.c' ! -name main.c ! -path 'src/packaging/*'))

@@ -1,7 +1,6 @@
 #include "base/libarchive.h"
 
-#include <dlfcn.h>
-#include <string.h>
+#include "base/library.h"
 
 #ifdef __APPLE__
 #define LIBRARY_NAME "libarchive.13.dylib"
@@ -11,30 +10,20 @@
 
 struct libarchive libarchive;
 
-static bool find(void *library, const char *name, void *pointer)
-{
-    void *function = dlsym(library, name);
-    memcpy(pointer, &function, sizeof function);
-    return function != NULL;
-}
-
 static bool load(void)
 {
     static bool loaded;
     if (loaded)
         return true;
-    void *library = dlopen(LIBRARY_NAME, RTLD_NOW);
-    if (!library) /* as with Homebrew, which keeps it off the search path */
-        library = dlopen(RFTOP_LIBARCHIVE_DIRECTORY "/" LIBRARY_NAME, RTLD_NOW);
-#define FIND(name) &&find(library, "archive_" #name, &libarchive.name)
+    void *library = library_open(LIBRARY_NAME, RFTOP_LIBARCHIVE_DIRECTORY);
+#define FIND(name) &&library_find(library, "archive_" #name, &libarchive.name)
     return loaded = library EACH_ARCHIVE_FUNCTION(FIND);
 }
 
 static struct archive *cannot_load(struct error *error)
 {
-    const char *why = dlerror();
     error_format(error, STATUS_USAGE, "cannot load libarchive: %s. Install its package, version 3.3.3 or later.",
-                 why ? why : "out of memory");
+                 library_problem());
     return NULL;
 }
 

@@ -55,8 +55,8 @@ secrets:
   - keywords: [PRIVATE KEY] # on one line, with its line breaks escaped or made spaces
     pattern: '-----BEGIN[A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?=.{0,200}?[A-Za-z0-9+/]{16})(?<secret>(?:[^-\n]++|-(?!----END))++)'
   # {"name": "HF_TOKEN", "value": "..."}
-  - keywords: &names [TOKEN, oken, SECRET, ecret, PASS, assw, assphrase, _pass, -pass, KEY, key, Key, PAT, _pat, CRED, redential,
-                      creds, _PWD, _pwd, _AUTH, _auth]
+  - keywords: &names [TOKEN, oken, SECRET, ecret, PASSW, assw, PASSPHRASE, assphrase, _PASS, -PASS, _Pass, -Pass, _pass,
+                      -pass, KEY, key, Key, PAT, _pat, CRED, redential, creds, _PWD, _pwd, _AUTH, _auth]
     pattern: '(?i)\b(?:name|key){{quote}}?[:=] *+{{quote}}?{{name}}{{quote}}?,? *+{{quote}}?value{{quote}}?[:=] *+{{value}}'
   - keywords: *names # the same, with the value first
     pattern: '(?i)\bvalue{{quote}}?: *+{{quoted}}(?={{quote}}, *+{{quote}}?name{{quote}}?: *+{{quote}}?{{name}})'

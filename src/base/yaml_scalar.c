@@ -62,6 +62,8 @@ static cJSON *as_number(const char *text)
 
 cJSON *yaml_type_scalar(const char *text)
 {
+    if (*text && !strchr("0123456789+-.", *text) && (!strchr("~nNyYoOtTfF", *text) || strlen(text) > strlen("false")))
+        return cJSON_CreateString(text); /* most text, decided at once */
     if (!*text || is_one_of(text, "~ null Null NULL"))
         return cJSON_CreateNull();
     if (is_one_of(text, "y Y yes Yes YES on On ON true True TRUE"))

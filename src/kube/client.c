@@ -245,14 +245,14 @@ static void configure(void *context, CURL *easy)
     const struct buf *certificate = &call->client->credentials.certificate, *key = &call->client->credentials.key;
     endpoint_apply(&call->client->endpoint, &call->client->config, easy);
     if (certificate->length) {
-        curl_easy_setopt(easy, CURLOPT_SSLCERT_BLOB,
-                         (&(struct curl_blob){certificate->data, certificate->length, CURL_BLOB_COPY}));
-        curl_easy_setopt(easy, CURLOPT_SSLKEY_BLOB, (&(struct curl_blob){key->data, key->length, CURL_BLOB_COPY}));
-        curl_easy_setopt(easy, CURLOPT_KEYPASSWD, ""); /* or OpenSSL would ask for one on the terminal */
+        libcurl.easy_setopt(easy, CURLOPT_SSLCERT_BLOB,
+                            (&(struct curl_blob){certificate->data, certificate->length, CURL_BLOB_COPY}));
+        libcurl.easy_setopt(easy, CURLOPT_SSLKEY_BLOB, (&(struct curl_blob){key->data, key->length, CURL_BLOB_COPY}));
+        libcurl.easy_setopt(easy, CURLOPT_KEYPASSWD, ""); /* or OpenSSL would ask for one on the terminal */
     }
     /* libcurl repeats a request when a reused connection turns out dead, and a write must not be sent twice. */
     if (!text_equal(call->method, "GET"))
-        curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
+        libcurl.easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
 }
 
 static void transmit(struct kube_call *call)

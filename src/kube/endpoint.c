@@ -101,7 +101,7 @@ static void plan(struct endpoint *endpoint, const struct kubeconfig *config, con
     }
     if (renamed) {
         char *rule = mem_printf("::%s:%s", host, port);
-        endpoint->connect_to = curl_slist_append(NULL, rule);
+        endpoint->connect_to = libcurl.slist_append(NULL, rule);
         free(rule);
     }
 }
@@ -110,16 +110,18 @@ bool endpoint_plan(struct endpoint *endpoint, const struct kubeconfig *config, s
 {
     static const CURLUPart wanted[] = {CURLUPART_SCHEME, CURLUPART_HOST, CURLUPART_PORT, CURLUPART_PATH};
     char *parts[COUNT_OF(wanted)] = {0};
-    CURLU *url = curl_url();
-    bool ok = curl_url_set(url, CURLUPART_URL, config->server, CURLU_DEFAULT_SCHEME) == CURLUE_OK;
+    if (!libcurl_load(error))
+        return false;
+    CURLU *url = libcurl.url();
+    bool ok = libcurl.url_set(url, CURLUPART_URL, config->server, CURLU_DEFAULT_SCHEME) == CURLUE_OK;
     for (size_t at = 0; ok && at < COUNT_OF(wanted); at++)
-        ok = curl_url_get(url, wanted[at], &parts[at], CURLU_DEFAULT_PORT) == CURLUE_OK;
+        ok = libcurl.url_get(url, wanted[at], &parts[at], CURLU_DEFAULT_PORT) == CURLUE_OK;
     ok = ok && (text_equal(parts[0], "https") || text_equal(parts[0], "http"));
     if (ok)
         plan(endpoint, config, parts[0], parts[1], parts[2], parts[3]);
     for (size_t at = 0; at < COUNT_OF(wanted); at++)
-        curl_free(parts[at]);
-    curl_url_cleanup(url);
+        libcurl.free(parts[at]);
+    libcurl.url_cleanup(url);
     return ok || error_set(error, STATUS_USAGE, "the server of context \"%s\" is not an https:// or http:// URL: %s",
                            config->context, config->server);
 }
@@ -127,25 +129,25 @@ bool endpoint_plan(struct endpoint *endpoint, const struct kubeconfig *config, s
 void endpoint_apply(const struct endpoint *endpoint, const struct kubeconfig *config, CURL *easy)
 {
     const struct buf *authority = &config->authority.text;
-    curl_easy_setopt(easy, CURLOPT_PROXY, endpoint->proxy);
-    curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
-    curl_easy_setopt(easy, CURLOPT_CONNECT_TO, endpoint->connect_to);
+    libcurl.easy_setopt(easy, CURLOPT_PROXY, endpoint->proxy);
+    libcurl.easy_setopt(easy, CURLOPT_NOPROXY, "");
+    libcurl.easy_setopt(easy, CURLOPT_CONNECT_TO, endpoint->connect_to);
     if (authority->length || config->insecure) { /* or the system's authorities would be trusted too */
-        curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
-        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+        libcurl.easy_setopt(easy, CURLOPT_CAINFO, NULL);
+        libcurl.easy_setopt(easy, CURLOPT_CAPATH, NULL);
     }
     if (authority->length) {
 #if HAS_CAINFO_BLOB
-        curl_easy_setopt(easy, CURLOPT_CAINFO_BLOB,
-                         (&(struct curl_blob){authority->data, authority->length, CURL_BLOB_COPY}));
+        libcurl.easy_setopt(easy, CURLOPT_CAINFO_BLOB,
+                            (&(struct curl_blob){authority->data, authority->length, CURL_BLOB_COPY}));
 #else
         char path[32];
         snprintf(path, sizeof path, "/dev/fd/%d", endpoint->authority_fd);
-        curl_easy_setopt(easy, CURLOPT_CAINFO, path);
+        libcurl.easy_setopt(easy, CURLOPT_CAINFO, path);
 #endif
     }
-    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, config->insecure ? 0L : 1L);
-    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, config->insecure ? 0L : 2L);
+    libcurl.easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, config->insecure ? 0L : 1L);
+    libcurl.easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, config->insecure ? 0L : 2L);
 }
 
 void endpoint_free(struct endpoint *endpoint)
@@ -155,7 +157,8 @@ void endpoint_free(struct endpoint *endpoint)
     free(endpoint->host);
     free(endpoint->shown);
     free(endpoint->proxy);
-    curl_slist_free_all(endpoint->connect_to);
+    if (endpoint->connect_to)
+        libcurl.slist_free_all(endpoint->connect_to);
     if (endpoint->authority_fd > 0)
         close(endpoint->authority_fd);
 }

@@ -2,9 +2,8 @@
 #ifndef RFTOP_KUBE_ENDPOINT_H
 #define RFTOP_KUBE_ENDPOINT_H
 
-#include <curl/curl.h>
-
 #include "kube/config.h"
+#include "net/libcurl.h"
 
 /* It owns its fields. */
 struct endpoint {

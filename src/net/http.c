@@ -49,9 +49,9 @@ static void stop_transfer(struct http_transfer *transfer)
     for (size_t at = 0; at < http->transfers.count; at++)
         if (http->transfers.items[at] == transfer)
             vec_remove(&http->transfers, at);
-    curl_multi_remove_handle(http->multi, transfer->easy);
-    curl_easy_cleanup(transfer->easy);
-    curl_slist_free_all(transfer->headers);
+    libcurl.multi_remove_handle(http->multi, transfer->easy);
+    libcurl.easy_cleanup(transfer->easy);
+    libcurl.slist_free_all(transfer->headers);
     timer_stop(&transfer->stall);
     transfer->cancelled = true;
 }
@@ -133,14 +133,14 @@ static void finish(struct http_transfer *transfer, CURLcode code)
     transfer->finished = true;
     transfer->response.code = code;
     if (code != CURLE_OK)
-        transfer->response.failure = transfer->failure[0] ? transfer->failure : curl_easy_strerror(code);
+        transfer->response.failure = transfer->failure[0] ? transfer->failure : libcurl.easy_strerror(code);
 }
 
 static void act(struct http *http, curl_socket_t socket, int events)
 {
     int count;
-    curl_multi_socket_action(http->multi, socket, events, &count);
-    for (const CURLMsg *message; (message = curl_multi_info_read(http->multi, &count));)
+    libcurl.multi_socket_action(http->multi, socket, events, &count);
+    for (const CURLMsg *message; (message = libcurl.multi_info_read(http->multi, &count));)
         vec_each (each, &http->transfers)
             if ((*each)->easy == message->easy_handle && message->msg == CURLMSG_DONE)
                 finish(*each, message->data.result);
@@ -190,17 +190,6 @@ static int set_timer(CURLM *multi, long milliseconds, void *context)
     return 0;
 }
 
-/* Debian's libcurl brings in GnuTLS for LDAP and RTMP, and GnuTLS spends a megabyte on setting itself up before main.
- * This is what its GNUTLS_SKIP_GLOBAL_INIT defines to prevent that. A libcurl that uses it for HTTPS starts it anyway.
- */
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-int _gnutls_global_init_skip(void);
-int _gnutls_global_init_skip(void)
-{
-    return 1;
-}
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-
 static void *required(void *made)
 {
     if (!made) {
@@ -212,16 +201,18 @@ static void *required(void *made)
 
 struct http *http_new(struct loop *loop)
 {
-    static bool started;
-    if (!started && curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK)
-        started = true;
+    struct error error = {0};
+    if (!libcurl_load(&error)) {
+        fprintf(stderr, "rftop: %s\n", error.message);
+        exit(STATUS_USAGE);
+    }
     struct http *http = mem_alloc(sizeof *http);
     http->loop = loop;
-    http->multi = required(curl_multi_init());
-    curl_multi_setopt(http->multi, CURLMOPT_SOCKETFUNCTION, set_socket);
-    curl_multi_setopt(http->multi, CURLMOPT_SOCKETDATA, http);
-    curl_multi_setopt(http->multi, CURLMOPT_TIMERFUNCTION, set_timer);
-    curl_multi_setopt(http->multi, CURLMOPT_TIMERDATA, http);
+    http->multi = required(libcurl.multi_init());
+    libcurl.multi_setopt(http->multi, CURLMOPT_SOCKETFUNCTION, set_socket);
+    libcurl.multi_setopt(http->multi, CURLMOPT_SOCKETDATA, http);
+    libcurl.multi_setopt(http->multi, CURLMOPT_TIMERFUNCTION, set_timer);
+    libcurl.multi_setopt(http->multi, CURLMOPT_TIMERDATA, http);
     return http;
 }
 
@@ -231,7 +222,7 @@ void http_free(struct http *http)
         return;
     for (size_t at = http->transfers.count; at-- > 0;)
         http_cancel(http->transfers.items[at]);
-    curl_multi_cleanup(http->multi);
+    libcurl.multi_cleanup(http->multi);
     vec_each (socket, &http->sockets)
         loop_unwatch(http->loop, *socket);
     timer_stop(&http->timer);
@@ -272,7 +263,7 @@ static size_t on_header(char *data, size_t size, size_t count, void *context)
     note_progress(transfer);
     if (!line.length) {
         long status = 0;
-        curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
+        libcurl.easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
         transfer->response.status = (int)status;
         transfer->has_news = is_streamed(transfer);
     } else if (slice_starts(line, "HTTP/")) {
@@ -311,7 +302,7 @@ static size_t on_body(char *data, size_t size, size_t count, void *context)
         buf_add(&transfer->response.body, data, length);
     } else {
         snprintf(transfer->failure, sizeof transfer->failure, "the reply is over %zu MiB", HTTP_MAX_BODY >> 20);
-        curl_easy_setopt(transfer->easy, CURLOPT_ERRORBUFFER, NULL);
+        libcurl.easy_setopt(transfer->easy, CURLOPT_ERRORBUFFER, NULL);
         return 0;
     }
     return length;
@@ -334,25 +325,25 @@ void http_set_authorities(const char *path)
 static void set_connection_options(CURL *easy)
 {
     if (authorities) {
-        curl_easy_setopt(easy, CURLOPT_CAINFO, authorities);
-        curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, authorities);
+        libcurl.easy_setopt(easy, CURLOPT_CAINFO, authorities);
+        libcurl.easy_setopt(easy, CURLOPT_PROXY_CAINFO, authorities);
     }
-    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
-    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)(HTTP_CONNECT_TIMEOUT / MILLISECOND));
-    curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, on_new_socket);
-    curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    libcurl.easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    libcurl.easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    libcurl.easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)(HTTP_CONNECT_TIMEOUT / MILLISECOND));
+    libcurl.easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, on_new_socket);
+    libcurl.easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     /* Load balancers forget a quiet connection after as little as a minute. */
-    curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
-    curl_easy_setopt(easy, CURLOPT_TCP_KEEPIDLE, 30L);
-    curl_easy_setopt(easy, CURLOPT_TCP_KEEPINTVL, 10L);
-    curl_easy_setopt(easy, CURLOPT_MAXAGE_CONN, 50L);
-    curl_easy_setopt(easy, CURLOPT_DNS_CACHE_TIMEOUT, 10L);
+    libcurl.easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+    libcurl.easy_setopt(easy, CURLOPT_TCP_KEEPIDLE, 30L);
+    libcurl.easy_setopt(easy, CURLOPT_TCP_KEEPINTVL, 10L);
+    libcurl.easy_setopt(easy, CURLOPT_MAXAGE_CONN, 50L);
+    libcurl.easy_setopt(easy, CURLOPT_DNS_CACHE_TIMEOUT, 10L);
 #if LIBCURL_VERSION_NUM >= 0x075700
-    curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L); /* or giving up on a name lookup would wait for the lookup */
-    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+    libcurl.easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L); /* or giving up on a name lookup would wait for the lookup */
+    libcurl.easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
 #else
-    curl_easy_setopt(easy, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
+    libcurl.easy_setopt(easy, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
 #endif
 }
 
@@ -360,38 +351,38 @@ static void set_request_options(struct http_transfer *transfer, const struct htt
 {
     CURL *easy = transfer->easy;
     for (const char *const *header = request->headers; header && *header; header++)
-        transfer->headers = required(curl_slist_append(transfer->headers, *header));
+        transfer->headers = required(libcurl.slist_append(transfer->headers, *header));
     if (request->body.data) {
-        transfer->headers = required(curl_slist_append(transfer->headers, "Expect:"));
-        curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.length);
-        curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, request->body.data);
+        transfer->headers = required(libcurl.slist_append(transfer->headers, "Expect:"));
+        libcurl.easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.length);
+        libcurl.easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, request->body.data);
     }
     if (text_equal(request->method, "HEAD"))
-        curl_easy_setopt(easy, CURLOPT_NOBODY, 1L);
+        libcurl.easy_setopt(easy, CURLOPT_NOBODY, 1L);
     else
-        curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
-    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->headers);
-    curl_easy_setopt(easy, CURLOPT_USERAGENT, HTTP_USER_AGENT);
-    curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
-    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
-    curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
-    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
-    curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
+        libcurl.easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
+    libcurl.easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->headers);
+    libcurl.easy_setopt(easy, CURLOPT_USERAGENT, HTTP_USER_AGENT);
+    libcurl.easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
+    libcurl.easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
+    libcurl.easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
+    libcurl.easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
+    libcurl.easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
 }
 
 static struct http_transfer *begin(struct http *http, const struct http_request *request, bool bare)
 {
     struct http_transfer *transfer = mem_alloc(sizeof *transfer);
-    CURL *easy = required(curl_easy_init());
+    CURL *easy = required(libcurl.easy_init());
     *transfer = (struct http_transfer){.http = http, .easy = easy, .request = *request, .socket = -1, .bare = bare};
-    curl_easy_setopt(easy, CURLOPT_URL, request->url);
-    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->failure);
-    curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)(request->timeout / MILLISECOND));
+    libcurl.easy_setopt(easy, CURLOPT_URL, request->url);
+    libcurl.easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->failure);
+    libcurl.easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)(request->timeout / MILLISECOND));
     set_connection_options(easy);
     if (bare) {
-        curl_easy_setopt(easy, CURLOPT_CONNECT_ONLY, 1L);
-        curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
-        curl_easy_setopt(easy, CURLOPT_HTTPPROXYTUNNEL, 1L);
+        libcurl.easy_setopt(easy, CURLOPT_CONNECT_ONLY, 1L);
+        libcurl.easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
+        libcurl.easy_setopt(easy, CURLOPT_HTTPPROXYTUNNEL, 1L);
     } else {
         set_request_options(transfer, request);
     }
@@ -399,7 +390,7 @@ static struct http_transfer *begin(struct http *http, const struct http_request 
         request->configure(request->context, easy);
     vec_push(&http->transfers, transfer);
     note_progress(transfer);
-    curl_multi_add_handle(http->multi, easy);
+    libcurl.multi_add_handle(http->multi, easy);
     return transfer;
 }
 
@@ -416,7 +407,7 @@ struct http_transfer *http_connect(struct http *http, const struct http_request 
 int http_socket(const struct http_transfer *connection)
 {
     curl_socket_t socket = CURL_SOCKET_BAD;
-    curl_easy_getinfo(connection->easy, CURLINFO_ACTIVESOCKET, &socket);
+    libcurl.easy_getinfo(connection->easy, CURLINFO_ACTIVESOCKET, &socket);
     return socket;
 }
 
@@ -428,14 +419,14 @@ static ssize_t outcome(CURLcode code, size_t count)
 ssize_t http_send(struct http_transfer *connection, const void *data, size_t length)
 {
     size_t sent = 0;
-    CURLcode code = curl_easy_send(connection->easy, data, length, &sent);
+    CURLcode code = libcurl.easy_send(connection->easy, data, length, &sent);
     return outcome(code, sent);
 }
 
 ssize_t http_receive(struct http_transfer *connection, void *into, size_t length)
 {
     size_t got = 0;
-    CURLcode code = curl_easy_recv(connection->easy, into, length, &got);
+    CURLcode code = libcurl.easy_recv(connection->easy, into, length, &got);
     if (got)
         note_flow(connection, got);
     return outcome(code, got);

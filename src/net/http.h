@@ -3,11 +3,11 @@
 #ifndef RFTOP_NET_HTTP_H
 #define RFTOP_NET_HTTP_H
 
-#include <curl/curl.h>
 #include <sys/types.h>
 
 #include "base/loop.h"
 #include "base/text.h"
+#include "net/libcurl.h"
 
 #define HTTP_USER_AGENT "rftop/" RFTOP_VERSION
 #define HTTP_CONNECT_TIMEOUT (7 * SECOND)

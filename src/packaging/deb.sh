@@ -25,7 +25,7 @@ Version: $version
 Architecture: $(dpkg --print-architecture)
 Maintainer: ${DEBFULLNAME:-The rftop project}${DEBEMAIL:+ <$DEBEMAIL>}
 Installed-Size: $(du -sk "$tree/usr" | cut -f 1)
-Depends: ${depends#shlibs:Depends=}, libarchive13 | libarchive13t64, ncurses-base
+Depends: ${depends#shlibs:Depends=}, libcurl4 | libcurl4t64, libarchive13 | libarchive13t64, ncurses-base
 Recommends: ca-certificates
 Suggests: git
 Section: utils

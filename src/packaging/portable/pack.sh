@@ -28,10 +28,11 @@ mkdir -p "$lib" "$licences"
 install -s -m 755 "$launcher" "$tree/bin/rftop"
 install -s -m 755 "$program" "$lib/rftop-program"
 
-# libarchive and libgcc_s are loaded only when needed, so ldd does not list them.
+# libarchive, libcurl and libgcc_s are loaded only when needed, so ldd does not list them.
 archive=$(pkg-config --variable=libdir libarchive)/libarchive.so.13
-needed=$(ldd "$program" "$archive")
-for library in "$archive" "$(${CC:-cc} -print-file-name=libgcc_s.so.1)" \
+curl=$(pkg-config --variable=libdir libcurl)/libcurl.so.4
+needed=$(ldd "$program" "$archive" "$curl")
+for library in "$archive" "$curl" "$(${CC:-cc} -print-file-name=libgcc_s.so.1)" \
     $(echo "$needed" | awk '$2 == "=>" { print $3 }' | sort -u); do
     [ -e "$lib/${library##*/}" ] || carry "$library" "$lib/${library##*/}"
 done
