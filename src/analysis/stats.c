@@ -250,7 +250,7 @@ static double median_t5_ms(const struct pass *pass)
     return median;
 }
 
-struct pass_stats pass_stats(const struct pass *pass)
+__attribute__((flatten)) struct pass_stats pass_stats(const struct pass *pass)
 {
     const struct series *series = pass_lead_series(pass);
     double usual_ms = usual_block_ms(pass), *values = room_for(series->blocks.count);

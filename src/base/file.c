@@ -89,6 +89,20 @@ bool file_write(const char *path, const void *data, size_t length, mode_t mode, 
     return ok;
 }
 
+uint64_t file_whole_lines(int fd, uint64_t from, uint64_t to)
+{
+    char bytes[512];
+    while (to > from) {
+        size_t length = (size_t)MIN_OF(to - from, sizeof bytes);
+        if (pread(fd, bytes, length, (off_t)(to - length)) != (ssize_t)length)
+            return to;
+        for (; length; length--, to--)
+            if (bytes[length - 1] == '\n')
+                return to;
+    }
+    return from;
+}
+
 bool file_make_directories(const char *path, mode_t mode, struct error *error)
 {
     char *part = mem_printf("%s/", path);

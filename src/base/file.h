@@ -2,6 +2,7 @@
 #ifndef RFTOP_BASE_FILE_H
 #define RFTOP_BASE_FILE_H
 
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "base/buf.h"
@@ -16,6 +17,9 @@ bool file_read_text(const char *path, size_t limit, struct buf *out, struct erro
 bool file_write(const char *path, const void *data, size_t length, mode_t mode, struct error *error);
 /* Writes everything, through interruptions. On failure errno says why. */
 bool file_write_all(int fd, const void *data, size_t length);
+/* The offset after the last newline between two offsets, or `from` if there is none. Its writer may be in the middle
+ * of a line, or have been killed there. What cannot be read is taken to be whole, so that nothing is cut off for it. */
+uint64_t file_whole_lines(int fd, uint64_t from, uint64_t to);
 bool file_make_directories(const char *path, mode_t mode, struct error *error);
 /* Appends the directory's names, sorted, without those that start with a dot. */
 bool file_list(const char *directory, strings *names, struct error *error);

@@ -1,39 +1,73 @@
 /* A keyword of seven bytes or more covers one whole aligned group of four, wherever it lies. So the scan hashes only
  * every fourth position, against a table that holds four neighbouring groups of each keyword. Shorter keywords are
- * found likewise by pairs at every second position, or by single bytes; each of those scans is skipped if it has none.
+ * found by three bytes at every position, or by single bytes; each of those scans is skipped if it has none.
  */
 #include "base/keywords.h"
 
 enum {
     GRAM = 4,
     LONG_WORD = 2 * GRAM - 1,
-    PAIR = 2,
-    SHORT_WORD = 2 * PAIR - 1,
-    FILTER_BITS = 16,
+    WIDE_GRAM = 2 * GRAM,
+    SHORT_GRAM = 3,
+    SIEVE_BITS = 14,
+    FILTER_BITS = 15,
     TABLE_BITS = 12,
-    BATCH = 4
+    BATCH = 64
 };
 
 struct entry {
-    char *word;
+    const char *word;
     uint32_t length, offset; /* the hashed bytes start at `offset` */
-    unsigned number;
+    uint16_t number;
     uint16_t next; /* in the same slot; entries are numbered from 1 */
+    char first, last;
+};
+
+struct word {
+    char *text;
+    unsigned number;
+    bool anchored;
 };
 
 struct keywords {
+    VEC(struct word) words;
     VEC(struct entry) entries;
     /* A false hit costs a mispredicted branch, so a flag for each of very many hashes stands before the table. */
     uint8_t filter[1U << FILTER_BITS];
+    uint8_t sieve[1U << SIEVE_BITS]; /* each group of four again, with four more of its word if there are as many */
     uint16_t by_hash[1U << TABLE_BITS], by_first[256], by_byte[256];
-    bool any_long, any_pair, any_byte;
+    bool any_long, any_short, any_byte;
 };
 
 static inline uint32_t hash_of(const char *text, size_t width)
 {
     uint32_t gram = 0;
-    memcpy(&gram, text, width);
+    uint16_t pair;
+    if (width == GRAM) {
+        memcpy(&gram, text, GRAM);
+    } else {
+        memcpy(&pair, text, sizeof pair);
+        gram = pair | (uint32_t)(unsigned char)text[2] << 16U;
+    }
     return gram * 0x9E3779B1U >> (32 - FILTER_BITS);
+}
+
+static inline uint32_t slot_of(const char *text, size_t width)
+{
+    return hash_of(text, width) >> (FILTER_BITS - TABLE_BITS);
+}
+
+static inline size_t sieve_slot(const char *text, size_t width)
+{
+    uint64_t gram = 0;
+    memcpy(&gram, text, width);
+    return (size_t)(gram * 0x9E3779B97F4A7C15U >> (64 - SIEVE_BITS));
+}
+
+/* How far apart the groups of that width are looked at. */
+static inline size_t stride_of(size_t width)
+{
+    return width == GRAM ? GRAM : 1;
 }
 
 struct keywords *keywords_new(void)
@@ -45,16 +79,18 @@ void keywords_free(struct keywords *keywords)
 {
     if (!keywords)
         return;
-    vec_each (entry, &keywords->entries)
-        free(entry->word);
+    vec_each (word, &keywords->words)
+        free(word->text);
+    vec_free(&keywords->words);
     vec_free(&keywords->entries);
     free(keywords);
 }
 
 static void link_entry(struct keywords *keywords, uint16_t *slot, const char *word, size_t offset, unsigned number)
 {
-    vec_push(&keywords->entries,
-             (struct entry){mem_strdup(word), (uint32_t)strlen(word), (uint32_t)offset, number, *slot});
+    size_t length = strlen(word);
+    vec_push(&keywords->entries, (struct entry){word, (uint32_t)length, (uint32_t)offset, (uint16_t)number, *slot,
+                                                word[0], word[length - 1]});
     *slot = (uint16_t)keywords->entries.count;
 }
 
@@ -76,9 +112,9 @@ static size_t rarest_stretch(const char *word, size_t width)
 {
     size_t best = 0;
     int least = INT32_MAX;
-    for (size_t start = 0; start + 2 * width - 1 <= strlen(word); start++) {
+    for (size_t start = 0; start + stride_of(width) + width - 1 <= strlen(word); start++) {
         int common = 0;
-        for (size_t at = start; at < start + width; at++)
+        for (size_t at = start; at < start + stride_of(width); at++)
             common += commonness(word + at, width);
         if (common < least) {
             least = common;
@@ -91,28 +127,43 @@ static size_t rarest_stretch(const char *word, size_t width)
 static void add_groups(struct keywords *keywords, const char *word, size_t width, unsigned number)
 {
     size_t start = rarest_stretch(word, width);
-    for (size_t offset = start; offset < start + width; offset++) {
-        uint32_t hash = hash_of(word + offset, width);
-        keywords->filter[hash] = 1;
-        link_entry(keywords, &keywords->by_hash[hash >> (FILTER_BITS - TABLE_BITS)], word, offset, number);
+    for (size_t offset = start; offset < start + stride_of(width); offset++) {
+        const char *group = word + offset;
+        keywords->filter[hash_of(group, width)] = 1;
+        if (width == GRAM)
+            keywords->sieve[strlen(group) >= WIDE_GRAM ? sieve_slot(group, WIDE_GRAM)
+                            : offset >= GRAM           ? sieve_slot(group - GRAM, WIDE_GRAM)
+                                                       : sieve_slot(group, GRAM)] = 1;
+        link_entry(keywords, &keywords->by_hash[slot_of(group, width)], word, offset, number);
     }
 }
 
 void keywords_add(struct keywords *keywords, const char *word, bool anchored, unsigned number)
 {
     size_t length = strlen(word);
+    vec_push(&keywords->words, (struct word){mem_strdup(word), number, anchored});
+    word = vec_last(&keywords->words)->text;
     if (anchored) {
         link_entry(keywords, &keywords->by_first[(unsigned char)word[0]], word, 0, number);
     } else if (length >= LONG_WORD) {
         keywords->any_long = true;
         add_groups(keywords, word, GRAM, number);
-    } else if (length >= SHORT_WORD) {
-        keywords->any_pair = true;
-        add_groups(keywords, word, PAIR, number);
+    } else if (length >= SHORT_GRAM) {
+        keywords->any_short = true;
+        add_groups(keywords, word, SHORT_GRAM, number);
     } else {
         keywords->any_byte = true;
         link_entry(keywords, &keywords->by_byte[(unsigned char)word[0]], word, 0, number);
     }
+}
+
+struct keywords *keywords_subset(const struct keywords *keywords, const uint64_t *bits)
+{
+    struct keywords *subset = keywords_new();
+    vec_each (word, &keywords->words)
+        if (word->anchored || bits[word->number / 64] >> word->number % 64 & 1)
+            keywords_add(subset, word->text, word->anchored, word->number);
+    return subset;
 }
 
 /* Where what is found goes: one of the two. */
@@ -126,7 +177,8 @@ static void set_bit(uint64_t *bits, unsigned number)
     bits[number / 64] |= (uint64_t)1 << number % 64;
 }
 
-static bool confirm(const struct keywords *keywords, unsigned first, struct slice line, size_t at, struct sink sink)
+static inline bool confirm(const struct keywords *keywords, unsigned first, struct slice line, size_t at,
+                           struct sink sink)
 {
     bool found = false;
     for (unsigned next = first; next;) {
@@ -135,7 +187,7 @@ static bool confirm(const struct keywords *keywords, unsigned first, struct slic
         if (at < entry->offset || at - entry->offset + entry->length > line.length)
             continue;
         const char *start = line.data + at - entry->offset;
-        if (start[entry->length - 1] == entry->word[entry->length - 1] &&
+        if (start[entry->length - 1] == entry->last && start[0] == entry->first &&
             memcmp(start, entry->word, entry->length) == 0) {
             if (sink.finds)
                 vec_push(&sink.finds->all,
@@ -148,45 +200,63 @@ static bool confirm(const struct keywords *keywords, unsigned first, struct slic
     return found;
 }
 
-static bool scan_singly(const struct keywords *keywords, struct slice line, size_t at, size_t end, size_t width,
-                        struct sink sink)
+/* A bit for each of `count` groups, set if it may be a keyword's. It has no branch to mispredict. */
+__attribute__((always_inline)) static inline uint64_t filter_groups(const uint8_t *filter, const char *text,
+                                                                    size_t count, size_t width)
 {
+    uint64_t hits = 0;
+#pragma GCC unroll 16
+    while (count--)
+        hits = 2 * hits + filter[hash_of(text + count * stride_of(width), width)];
+    return hits;
+}
+
+__attribute__((always_inline)) static inline bool scan_groups(const struct keywords *keywords, struct slice text,
+                                                              size_t width, struct sink sink)
+{
+    size_t stride = stride_of(width), groups = text.length < width ? 0 : (text.length - width) / stride + 1;
     bool found = false;
-    for (; at + width <= end; at += width) {
-        uint32_t hash = width == GRAM ? hash_of(line.data + at, GRAM) : hash_of(line.data + at, PAIR);
-        if (keywords->filter[hash])
-            found |= confirm(keywords, keywords->by_hash[hash >> (FILTER_BITS - TABLE_BITS)], line, at, sink);
+    for (size_t first = 0; first < groups; first += BATCH) {
+        const char *batch = text.data + first * stride;
+        uint64_t hits = groups - first >= BATCH ? filter_groups(keywords->filter, batch, BATCH, width)
+                                                : filter_groups(keywords->filter, batch, groups - first, width);
+        for (; hits; hits &= hits - 1) {
+            size_t at = (first + (size_t)__builtin_ctzll(hits)) * stride;
+            found |= confirm(keywords, keywords->by_hash[slot_of(text.data + at, width)], text, at, sink);
+        }
     }
     return found;
 }
 
-static inline bool batch_may_hit(const uint8_t *filter, const char *text, size_t width)
+/* Whether the group at `at`, which has four bytes on either side, may with one of those be part of a keyword. */
+static inline bool passes_sieve(const struct keywords *keywords, const char *at)
 {
-    return filter[hash_of(text, width)] | filter[hash_of(text + width, width)] |
-           filter[hash_of(text + 2 * width, width)] | filter[hash_of(text + 3 * width, width)];
+    return keywords->sieve[sieve_slot(at, GRAM)] | keywords->sieve[sieve_slot(at, WIDE_GRAM)] |
+           keywords->sieve[sieve_slot(at - GRAM, WIDE_GRAM)];
 }
 
-/* The last batch overlaps the one before it, which is quicker than a loop over what is left. */
-static inline bool scan_groups(const struct keywords *keywords, struct slice line, size_t width, struct sink sink)
-{
-    size_t span = BATCH * width;
-    if (line.length < span)
-        return scan_singly(keywords, line, 0, line.length, width, sink);
-    size_t last = line.length / width * width - span;
-    bool found = false;
-    for (size_t at = 0; at < last; at += span)
-        if (__builtin_expect(batch_may_hit(keywords->filter, line.data + at, width), 0))
-            found |= scan_singly(keywords, line, at, at + span, width, sink);
-    if (__builtin_expect(batch_may_hit(keywords->filter, line.data + last, width), 0))
-        found |= scan_singly(keywords, line, last, line.length, width, sink);
-    return found;
-}
-
+/* Most hits in a log are pieces of common words. They are sieved out with no branch before any is confirmed. */
 void keywords_find(const struct keywords *keywords, struct slice text, struct keyword_finds *finds)
 {
+    enum { SPAN = BATCH * GRAM, MOST_HITS = 8 * BATCH };
+    uint32_t hits[MOST_HITS + BATCH];
     finds->text = text;
     finds->all.count = finds->passed = finds->passed_until = 0;
-    scan_groups(keywords, text, GRAM, (struct sink){.finds = finds});
+    for (size_t at = 0; at + GRAM <= text.length;) {
+        size_t count = 0;
+        if (!at || at + SPAN + GRAM > text.length) { /* too near an end for the sieve */
+            hits[count++] = (uint32_t)at;
+            at += GRAM;
+        }
+        for (; count < MOST_HITS && at + SPAN + GRAM <= text.length; at += SPAN)
+            for (uint64_t bits = filter_groups(keywords->filter, text.data + at, BATCH, GRAM); bits; bits &= bits - 1) {
+                hits[count] = (uint32_t)at + (uint32_t)__builtin_ctzll(bits) * GRAM;
+                count += passes_sieve(keywords, text.data + hits[count]);
+            }
+        for (size_t hit = 0; hit < count; hit++)
+            confirm(keywords, keywords->by_hash[slot_of(text.data + hits[hit], GRAM)], text, hits[hit],
+                    (struct sink){.finds = finds});
+    }
 }
 
 static bool covers(const struct keyword_finds *finds, struct slice line)
@@ -221,8 +291,8 @@ bool keywords_scan(const struct keywords *keywords, struct slice line, struct ke
         found |= recall(finds, line, bits);
     else if (keywords->any_long)
         found |= scan_groups(keywords, line, GRAM, sink);
-    if (keywords->any_pair)
-        found |= scan_groups(keywords, line, PAIR, sink);
+    if (keywords->any_short)
+        found |= scan_groups(keywords, line, SHORT_GRAM, sink);
     if (keywords->any_byte)
         for (size_t at = 0; at < line.length; at++)
             found |= confirm(keywords, keywords->by_byte[(unsigned char)line.data[at]], line, at, sink);

@@ -13,6 +13,8 @@ void keywords_free(struct keywords *keywords);
 /* An anchored keyword counts only at the start of the line, and costs nothing elsewhere. Others are cheapest when
  * all have seven bytes or more. The word is copied, and must not be empty. */
 void keywords_add(struct keywords *keywords, const char *word, bool anchored, unsigned number);
+/* A copy without the unanchored keywords of those numbers whose bits are clear. */
+struct keywords *keywords_subset(const struct keywords *keywords, const uint64_t *bits);
 
 struct keyword_find {
     uint32_t start, length, number;

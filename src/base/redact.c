@@ -66,8 +66,6 @@ static void load(void)
 {
     struct error error = {0};
     const cJSON *entry;
-    if (secrets.tree)
-        return;
     const struct embedded_file *file = embedded_find("src/base/secrets.yaml");
     secrets.tree = required(yaml_parse(file->path, file->text, file->length, &error), &error);
     secrets.keywords = keywords_new();
@@ -106,7 +104,8 @@ static const struct block *block_at(int at)
 static uint64_t candidates(struct slice text)
 {
     uint64_t present = 0;
-    load();
+    if (!secrets.tree)
+        load();
     keywords_scan(secrets.keywords, text, NULL, &present);
     return present;
 }
@@ -192,6 +191,11 @@ struct slice redact(struct slice text, struct buf *scratch)
                                                            : mask_patterns(present, text, scratch);
 }
 
+bool redact_may_mask(struct slice text)
+{
+    return candidates(text) != 0;
+}
+
 struct slice redact_line(struct redact_state *state, struct slice line, struct buf *scratch)
 {
     if (!line.length || !memchr(line.data, '\033', line.length))
@@ -226,7 +230,8 @@ void redact_add_safe(struct buf *out, struct slice text)
 
 bool redact_is_secret_name(const char *name)
 {
-    load();
+    if (!secrets.tree)
+        load();
     if (!secrets.name)
         secrets.name = compile("(?i){{name}}$");
     return regex_matches(secrets.name, slice_of(name));

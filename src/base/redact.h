@@ -9,6 +9,8 @@
 
 /* Returns `text` itself when it holds no secret, and otherwise a masked copy, kept in `scratch`. */
 struct slice redact(struct slice text, struct buf *scratch);
+/* False if redact would surely leave the text as it is. After its first call, any thread may ask. */
+bool redact_may_mask(struct slice text);
 
 /* What a stream's earlier lines say of the next one: that it is inside a private key, say. Start with a zeroed one. */
 struct redact_state {

@@ -20,9 +20,10 @@ struct regex {
     struct program watched; /* made from these two when a trusted pattern first meets a long text */
     char *pattern;
     uint32_t options;
+    bool takes_all; /* it is "^", as in a rule for which the keyword is enough */
     pcre2_match_data *match;
     pcre2_match_context *limits;
-    const PCRE2_SIZE *offsets;
+    PCRE2_SIZE *offsets;
     const char *subject;
     unsigned groups;     /* set by the last match */
     unsigned long steps; /* of this search, if it is watched */
@@ -64,6 +65,7 @@ struct regex *regex_compile(const char *pattern, unsigned flags, struct error *e
     regex->usual.code = code;
     regex->pattern = mem_strdup(pattern);
     regex->options = options;
+    regex->takes_all = !flags && text_equal(pattern, "^");
     regex->match = pcre2_match_data_create_from_pattern(code, NULL);
     regex->offsets = pcre2_get_ovector_pointer(regex->match);
     regex->limits = pcre2_match_context_create(NULL);
@@ -100,6 +102,10 @@ static struct program *program_for(struct regex *regex, size_t length)
 
 enum regex_result regex_search(struct regex *regex, struct slice text, size_t from)
 {
+    if (regex->takes_all && !from) {
+        regex_restore(regex, text.data ? text : slice_of(""), &(struct regex_groups){1, {1, 1}});
+        return REGEX_MATCH;
+    }
     struct program *program = program_for(regex, text.length);
     if (!program->jit_tried) { /* most rules never meet their keyword, so machine code is made on first use */
         program->jit_tried = true;
@@ -139,6 +145,27 @@ struct slice regex_named(const struct regex *regex, const char *name)
         if (strcmp(regex_name(regex, index, &number), name) == 0 && regex_group(regex, number).data)
             return regex_group(regex, number);
     return (struct slice){0};
+}
+
+bool regex_save(const struct regex *regex, struct regex_groups *groups)
+{
+    size_t count = 2 * (size_t)regex->groups, reach = 0;
+    if (count > COUNT_OF(groups->bounds))
+        return false;
+    groups->count = (uint16_t)regex->groups;
+    for (size_t at = 0; at < count; at++) { /* one more than each, which makes 0 of PCRE2_UNSET */
+        reach |= regex->offsets[at] + 1;
+        groups->bounds[at] = (uint16_t)(regex->offsets[at] + 1);
+    }
+    return reach <= UINT16_MAX;
+}
+
+void regex_restore(struct regex *regex, struct slice text, const struct regex_groups *groups)
+{
+    regex->subject = text.data;
+    regex->groups = groups->count;
+    for (size_t at = 0; at < 2 * (size_t)groups->count; at++)
+        regex->offsets[at] = (PCRE2_SIZE)groups->bounds[at] - 1;
 }
 
 unsigned regex_name_count(const struct regex *regex)

@@ -3,6 +3,8 @@
 #ifndef RFTOP_BASE_REGEX_H
 #define RFTOP_BASE_REGEX_H
 
+#include <stdint.h>
+
 #include "base/error.h"
 #include "base/text.h"
 
@@ -24,6 +26,13 @@ bool regex_matches(struct regex *regex, struct slice text);
 /* A group of the last match, inside the text that was searched; 0 is the whole. Absent if it took no part. */
 struct slice regex_group(const struct regex *regex, unsigned number);
 struct slice regex_named(const struct regex *regex, const char *name);
+/* Carries the last match over to another regex of the same pattern. Saving fails if it has too many groups, or lies
+ * too far into its text. */
+struct regex_groups {
+    uint16_t count, bounds[2 * 10];
+};
+bool regex_save(const struct regex *regex, struct regex_groups *groups);
+void regex_restore(struct regex *regex, struct slice text, const struct regex_groups *groups);
 /* The named groups, by name. A name may be used more than once. */
 unsigned regex_name_count(const struct regex *regex);
 const char *regex_name(const struct regex *regex, unsigned index, unsigned *number);

@@ -57,6 +57,7 @@ static const struct {
     bool from_init; /* an init container may clone the code, and may fail */
     bool measures;  /* only the benchmark's container prints it */
     bool known;     /* it shows the log to be of a benchmark that has rules of its own */
+    bool frequent;  /* it may come many times a second, so it moves the run's clock only now and then */
     enum topic topic;
 } sources[EVENT_KINDS] = {
     [EVENT_provenance] = {.from_init = true, .topic = TOPIC_PROVENANCE},
@@ -67,7 +68,10 @@ static const struct {
     [EVENT_launch] = {.measures = true, .known = true},
     [EVENT_prompt] = {.measures = true, .known = true},
     [EVENT_block] = {.measures = true, .known = true},
-    [EVENT_stage] = {.measures = true, .known = true},
+    [EVENT_stage] = {.measures = true, .known = true, .frequent = true},
+    [EVENT_metric] = {.frequent = true},
+    [EVENT_step] = {.frequent = true},
+    [EVENT_bar] = {.frequent = true},
     [EVENT_sd_launch] = {.measures = true},
     [EVENT_sd_block] = {.measures = true, .known = true},
     [EVENT_topology] = {.known = true},
@@ -96,19 +100,18 @@ static void take_event(void *context, const struct event *event)
     enum event_kind kind = event->rule->event;
     if (fold->observer)
         fold->observer(fold->observer_context, event->line, event->rule);
-    if (kind != EVENT_ignore && kind != EVENT_chatter)
+    bool is_chatter = kind == EVENT_ignore || kind == EVENT_chatter || kind == EVENT_compiling;
+    if (!is_chatter)
         fold_place_lines(fold, fold->stored_in);
     if (!fold_admit(fold, event) || !is_heard(fold, kind))
         return;
     fold->events++;
     fold->known_benchmark |= sources[kind].known && !fold->run->training.steps.count;
-    if (kind != EVENT_ignore && kind != EVENT_command && kind != EVENT_xla && kind != EVENT_chatter) {
+    if (!is_chatter && kind != EVENT_command && kind != EVENT_xla) {
         if (!fold->run->info.recognized && !event->rule->general)
             fold_edit_run(fold)->recognized = true;
         if (kind != EVENT_block) /* a block keeps its own time */
-            fold_tick(fold, kind == EVENT_stage || kind == EVENT_metric || kind == EVENT_step || kind == EVENT_bar
-                                ? SECOND / 4
-                                : 0);
+            fold_tick(fold, sources[kind].frequent ? SECOND / 4 : 0);
     }
     handlers[kind](fold, event);
     fold_admitted(fold, event);
@@ -165,6 +168,25 @@ void fold_on_chatter(struct fold *fold, const struct event *event)
     fold_edit_run(fold)->recognized = true;
 }
 
+static bool is_known_to_compile(const struct run *run)
+{
+    const struct note *note = vec_last(&run->notes);
+    const struct fault *fault = vec_last(&run->faults);
+    return note && note->kind == NOTE_COMPILE && (!fault || fault->moment < note->moment);
+}
+
+/* This matters only as a sign of life after a fault. A long run says it thousands of times, which would crowd out the
+ * other notes. */
+void fold_on_compiling(struct fold *fold, const struct event *event)
+{
+    fold_on_chatter(fold, event);
+    if (is_known_to_compile(fold->run) || fold->stream->quoted_lines)
+        return;
+    fold_place_lines(fold, fold->stored_in);
+    fold_tick(fold, 0);
+    fold_add_note(fold, NOTE_COMPILE, slice_of("the compiler is at work"));
+}
+
 /* Makes fold->stream the part of a saved log that this line belongs to. */
 static void choose_part(struct fold *fold, const struct line *line)
 {
@@ -218,8 +240,11 @@ static void take_line(void *context, struct line *line)
     bool guessing = !fold->known_benchmark && !stream->traceback.lines;
     /* Chatter says only that the log is a Neuron program's, and that the line is no part of a traceback. */
     bool with_chatter = !fold->known_benchmark || stream->traceback.lines || fold->observer;
-    if (is_row || !(rules_match(fold->rules, line, fold->finds, with_chatter, take_event, fold) ||
-                    (guessing && rules_match_general(fold->rules, line, take_event, fold)))) {
+    bool taken = fold->match
+                     ? rules_replay(fold->rules, line, fold->match, take_event, fold)
+                     : !is_row && (rules_match(fold->rules, line, fold->finds, with_chatter, take_event, fold) ||
+                                   (guessing && rules_match_general(fold->rules, line, take_event, fold)));
+    if (!taken) {
         if (fold->observer)
             fold->observer(fold->observer_context, line, is_row ? table : NULL);
         if (stream->traceback.lines)
@@ -245,22 +270,7 @@ const struct rules *fold_rules_of_log(const struct fold *fold, size_t stream)
     return fold->streams.items[stream]->identity.role == STREAM_LOG ? fold->rules : NULL;
 }
 
-/* What take_line does with a line that no rule wants must be either ruled out here, or made good by the next line. */
-bool fold_skip_lines(struct fold *fold, size_t number, uint32_t count, nanos next_time)
-{
-    struct fold_stream *stored = fold->streams.items[number];
-    struct fold_stream *stream = number == RUN_FIRST_LOG && fold->part ? fold->part : stored;
-    if (fold->observer || fold->rules->any_always || !fold->known_benchmark || fold->lines >= UINT32_MAX - count ||
-        !stream->lines || stream->identity.role != STREAM_LOG || stream->identity.container_role == CONTAINER_INIT ||
-        stream->table.rule || stream->traceback.lines || stream->quoted_lines ||
-        next_time - fold->run->last_time > MINUTE || !unwrap_is_settled(&stored->unwrapper, next_time))
-        return false;
-    stream->lines += count;
-    fold_count_lines(fold, number, count);
-    return true;
-}
-
-void fold_scanned_line(struct fold *fold, size_t stream, struct slice stored, bool plain, struct keyword_finds *finds)
+void fold_keyworded_line(struct fold *fold, size_t stream, struct slice stored, bool plain, struct keyword_finds *finds)
 {
     if (fold->lines == UINT32_MAX)
         return;
@@ -286,7 +296,40 @@ void fold_scanned_line(struct fold *fold, size_t stream, struct slice stored, bo
 
 void fold_line(struct fold *fold, size_t stream, struct slice stored, bool plain)
 {
-    fold_scanned_line(fold, stream, stored, plain, NULL);
+    fold_keyworded_line(fold, stream, stored, plain, NULL);
+}
+
+bool fold_takes_scanned(const struct fold *fold)
+{
+    return fold->known_benchmark && !fold->observer && !fold->rules->any_always;
+}
+
+/* What take_line does with a line that no rule wants must be either ruled out here, or made good by the next line. */
+bool fold_scanned_line(struct fold *fold, size_t number, const struct scanned_line *scanned, struct slice stored)
+{
+    struct fold_stream *holder = fold->streams.items[number];
+    struct fold_stream *stream = number == RUN_FIRST_LOG && fold->part ? fold->part : holder;
+    uint32_t chatter = scanned->chatter_lines;
+    if (!fold_takes_scanned(fold) || fold->lines >= UINT32_MAX - chatter || !stream->lines ||
+        stream->identity.role != STREAM_LOG || stream->identity.container_role == CONTAINER_INIT ||
+        stream->table.rule || stream->traceback.lines || stream->quoted_lines ||
+        (scanned->compiling && !is_known_to_compile(fold->run)) ||
+        (chatter && scanned->line.time - fold->run->last_time > MINUTE) ||
+        !unwrap_is_settled(&holder->unwrapper, scanned->line.time))
+        return false;
+    stream->lines += chatter;
+    fold_count_lines(fold, number, chatter + scanned->match.found);
+    if (!scanned->match.found) {
+        fold_line(fold, number, stored, true);
+        return true;
+    }
+    struct line line = scanned->line;
+    fold->stream = holder;
+    fold->stream_number = fold->stored_in = number;
+    fold->match = &scanned->match;
+    take_line(fold, &line);
+    fold->match = NULL;
+    return true;
 }
 
 void fold_line_was_cut(struct fold *fold)

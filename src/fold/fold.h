@@ -3,7 +3,7 @@
 #define RFTOP_FOLD_FOLD_H
 
 #include "model/run.h"
-#include "parse/rules.h"
+#include "parse/scanner.h"
 
 struct fold;
 
@@ -45,10 +45,13 @@ bool fold_stream_ready(struct fold *fold, size_t stream);
 /* Takes in the stream's next stored line. `plain` is as for unwrap. */
 void fold_line(struct fold *fold, size_t stream, struct slice stored, bool plain);
 /* The same, with `finds` as for keywords_scan. */
-void fold_scanned_line(struct fold *fold, size_t stream, struct slice stored, bool plain, struct keyword_finds *finds);
-/* Counts lines that no rule wants, if nothing more would come of taking them in; else returns false. The stream's
- * next line has that time, which is no earlier than theirs, and must be taken in at once. */
-bool fold_skip_lines(struct fold *fold, size_t stream, uint32_t count, nanos next_time);
+void fold_keyworded_line(struct fold *fold, size_t stream, struct slice stored, bool plain,
+                         struct keyword_finds *finds);
+/* Whether the run is of a kind for which fold_scanned_line can succeed. */
+bool fold_takes_scanned(const struct fold *fold);
+/* Counts the chatter and takes in the line after it, which is `stored`. If more would come of the chatter, as inside a
+ * traceback, it does nothing and returns false. */
+bool fold_scanned_line(struct fold *fold, size_t stream, const struct scanned_line *scanned, struct slice stored);
 /* For reading the stream ahead; NULL unless it is a log. */
 const struct rules *fold_rules_of_log(const struct fold *fold, size_t stream);
 /* Says that the line just taken in was cut at LINE_MAX_BYTES. */

@@ -133,7 +133,8 @@ enum topic { TOPIC_NONE, TOPIC_PROVENANCE, TOPIC_NEFFS, TOPIC_XLA, TOPICS };
 struct fold {
     struct run *run;
     struct rules *rules;
-    struct keyword_finds *finds; /* around the line being taken in; or NULL */
+    struct keyword_finds *finds;    /* around the line being taken in; or NULL */
+    const struct rule_match *match; /* that line's, if a scanner has found it */
     VEC(struct fold_stream *) streams;
     VEC(struct pass_state) passes; /* beside run.passes */
     struct fold_stream *stream;    /* the one whose line is being folded */

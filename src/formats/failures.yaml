@@ -23,6 +23,10 @@ rules:
     keyword: NON-FATAL
     pattern: '(?<text>\(NON-FATAL, Ignoring\).*)'
     set: {kind: waiting}
+  - name: compiling
+    event: compiling
+    keyword: [Call compiler with cmd, Compiler status PASS, Compilation Successfully Completed]
+    pattern: '^'
   - name: python-warning
     event: ignore
     guard: true
@@ -36,11 +40,6 @@ rules:
     event: ignore
     starts: 'KeyError: ''/'
     pattern: '^KeyError: ''/(?:psm_|mp-|loky-)'
-  - name: compiling
-    event: note
-    keyword: [Call compiler with, Compiler status PASS, Compilation Successfully]
-    pattern: '(?<text>Call compiler with cmd|Compiler status PASS|Compilation Successfully Completed)'
-    set: {kind: compile}
 
   # ---- Launchers ----
   - name: torchrun-exit

@@ -29,6 +29,7 @@
     X(failure, "kind role rank local_rank pid code message advice") \
     X(traceback, "rank state") \
     X(note, "kind text") \
+    X(compiling, "") \
     X(progress, "done total") \
     X(metric, "*") \
     X(samples, "text") \

@@ -90,7 +90,10 @@ size_t prefix_bare_pod(struct slice text, struct writer *writer)
 
 size_t prefix_log_stream(struct slice text, struct writer *writer)
 {
-    size_t pod_end = name_end(text, 0);
+    const char *space =
+        memchr(text.data, ' ', text.length); /* most lines have no such word, and this sees it soonest */
+    const char *underscore = memchr(text.data, '_', space ? (size_t)(space - text.data) : text.length);
+    size_t pod_end = underscore ? name_end(text, 0) : 0;
     if (byte_at(text, pod_end) != '_' || !is_generated_name(text, 0, pod_end))
         return 0;
     size_t container = name_end(text, pod_end + 1) + 1, end = name_end(text, container);

@@ -22,4 +22,11 @@ size_t prefix_zoneless_stamp(struct slice text);
 /* One launcher's label: "[rank3]: ", "[default3]:", "[3]:", "[1,3]<stdout>:", " 3: " and the like. */
 size_t prefix_rank(struct slice text, int *rank);
 
+/* False if the text surely starts with none of these, nor with a stamp or a blank. Much of a program's chatter starts
+ * with a capital. */
+static inline bool prefix_is_possible(struct slice text)
+{
+    return !text.length || text.data[0] < 'A' || text.data[0] > 'Z' || text.data[0] == 'P';
+}
+
 #endif

@@ -48,31 +48,34 @@ static bool try_candidates(struct rules *rules, struct line *line, const uint64_
     return matched;
 }
 
-static bool find_candidates(const struct rules *rules, struct slice text, struct keyword_finds *finds,
-                            bool with_chatter, uint64_t *candidates)
+bool rules_weigh(const struct rules *rules, uint64_t *candidates)
 {
-    size_t words = (rules->all.count + 63) / 64;
     uint64_t telling = 0;
-    if (!keywords_scan(rules->keywords, text, finds, candidates) && !rules->any_always)
-        return false;
-    for (size_t word = 0; word < words; word++) {
+    for (size_t word = 0; word * 64 < rules->all.count; word++) {
         telling |= candidates[word] & rules->telling[word];
         candidates[word] |= rules->always[word];
     }
-    return telling || with_chatter || rules->any_always;
-}
-
-bool rules_want(const struct rules *rules, struct slice text, struct keyword_finds *finds)
-{
-    return find_candidates(rules, text, finds, false, (uint64_t[RULES_MAX / 64]){0});
+    return telling || rules->any_always;
 }
 
 bool rules_match(struct rules *rules, struct line *line, struct keyword_finds *finds, bool with_chatter,
                  event_handler *handler, void *context)
 {
     uint64_t candidates[RULES_MAX / 64] = {0};
-    return find_candidates(rules, line->text, finds, with_chatter, candidates) &&
+    return (keywords_scan(rules->keywords, line->text, finds, candidates) || rules->any_always) &&
+           (rules_weigh(rules, candidates) || with_chatter) &&
            try_candidates(rules, line, candidates, handler, context);
+}
+
+bool rules_replay(struct rules *rules, const struct line *line, const struct rule_match *match, event_handler *handler,
+                  void *context)
+{
+    struct rule *rule = &rules->all.items[match->rule];
+    if (!rule->regex && !rule_compile(rule, &(struct error){0}))
+        return false;
+    regex_restore(rule->regex, line->text, &match->groups);
+    handler(context, &(struct event){rule, line});
+    return true;
 }
 
 bool rules_match_general(struct rules *rules, struct line *line, event_handler *handler, void *context)

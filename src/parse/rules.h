@@ -29,14 +29,24 @@ void rules_free(struct rules *rules);
 bool rule_compile(struct rule *rule, struct error *error);
 
 typedef void event_handler(void *context, const struct event *event);
-/* Calls the handler for the rule that matches, and returns whether one did. No pattern sees a secret: a line that
+/* Calls the handler for the rule that matches, and returns whether one did. No event carries a secret: a line that
  * may match is masked first. `finds` is as for keywords_scan. A line that could only be chatter is tried only
  * `with_chatter`. */
 bool rules_match(struct rules *rules, struct line *line, struct keyword_finds *finds, bool with_chatter,
                  event_handler *handler, void *context);
 
-/* Whether rules_match would try a pattern without `with_chatter`. Any thread may ask. */
-bool rules_want(const struct rules *rules, struct slice text, struct keyword_finds *finds);
+/* For a scanner. Takes the rules whose keywords a line has, adds those that are tried with any, and returns whether one
+ * of them could make more of the line than chatter. */
+bool rules_weigh(const struct rules *rules, uint64_t *candidates);
+/* What rules_match would find in a line without `with_chatter`, if that is known. */
+struct rule_match {
+    bool found;
+    uint16_t rule;
+    struct regex_groups groups;
+};
+/* Stands in for rules_match, given a match that was found. */
+bool rules_replay(struct rules *rules, const struct line *line, const struct rule_match *match, event_handler *handler,
+                  void *context);
 
 /* Like rules_match, for the `general` rules, which guess at any program's lines. They are for a line that no other rule
  * has taken, in a log that no known benchmark has written, so that they can neither change its figures nor slow it. */

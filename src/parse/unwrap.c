@@ -18,19 +18,30 @@ struct work {
     nanos time;
 };
 
+static void make_line(struct line *line, struct slice whole, nanos time)
+{
+    struct slice text = whole;
+    line->rank = -1;
+    line->rank_is_local = false;
+    /* Labels stack, and the innermost knows the rank best. */
+    for (size_t length, depth = 0; depth < 4 && prefix_is_possible(text) && (length = prefix_rank(text, &line->rank));
+         depth++) {
+        line->rank_is_local = slice_starts(text, "[default");
+        text = slice_after(text, length);
+        if (slice_starts(text, " ["))
+            text = slice_after(text, 1);
+    }
+    line->indented = text.length && (text.data[0] == ' ' || text.data[0] == '\t');
+    line->whole = whole;
+    line->text = text = slice_trim(text);
+    line->time = time;
+    line->margin = (size_t)(text.data - whole.data);
+}
+
 static void deliver(const struct work *work, struct slice whole)
 {
-    struct line line = {.whole = whole, .text = whole, .time = work->time, .rank = -1};
-    /* Labels stack, and the innermost knows the rank best. */
-    for (size_t length, depth = 0; depth < 4 && (length = prefix_rank(line.text, &line.rank)); depth++) {
-        line.rank_is_local = slice_starts(line.text, "[default");
-        line.text = slice_after(line.text, length);
-        if (slice_starts(line.text, " ["))
-            line.text = slice_after(line.text, 1);
-    }
-    line.indented = line.text.length && (line.text.data[0] == ' ' || line.text.data[0] == '\t');
-    line.text = slice_trim(line.text);
-    line.margin = (size_t)(line.text.data - whole.data);
+    struct line line;
+    make_line(&line, whole, work->time);
     work->handler(work->context, &line);
 }
 
@@ -178,7 +189,10 @@ static void take_indented_prefixes(struct work *work, struct slice *text)
 /* Removes a pod prefix, a stamp, and a CRI header or a stream's name. Returns false for a piece of a line. */
 static bool take_prefixes(struct work *work, struct slice *text)
 {
-    if (!take_stamp(work, text)) {
+    bool stamped = prefix_is_possible(*text) && take_stamp(work, text);
+    if (!prefix_is_possible(*text) && work->unwrapper->k9s == K9S_NOT && !work->unwrapper->announced.count)
+        return true;
+    if (!stamped) {
         *text = slice_after(*text, prefix_zoneless_stamp(*text));
         if (!take_pod_prefix(work, text))
             take_indented_prefixes(work, text);
@@ -361,9 +375,9 @@ void unwrap(struct unwrapper *unwrapper, struct slice stored, bool plain, line_h
         deliver_overwrites(&work, text);
 }
 
-static void copy_line(void *context, struct line *line)
+static void drop_line(void *context, struct line *line)
 {
-    *(struct line *)context = *line;
+    (void)context, (void)line;
 }
 
 bool unwrap_is_settled(const struct unwrapper *unwrapper, bool stamped)
@@ -372,7 +386,7 @@ bool unwrap_is_settled(const struct unwrapper *unwrapper, bool stamped)
            !unwrapper->writer_changed && (unwrapper->k9s == K9S_NOT || (!stamped && unwrapper->k9s != K9S_POD));
 }
 
-bool unwrap_aside(struct unwrapper *unwrapper, struct slice stored, struct line *line)
+__attribute__((flatten)) bool unwrap_aside(struct unwrapper *unwrapper, struct slice stored, struct line *line)
 {
     struct slice text = skip_debris(stored);
     unwrapper->k9s = K9S_NOT;
@@ -383,10 +397,10 @@ bool unwrap_aside(struct unwrapper *unwrapper, struct slice stored, struct line 
         return false;
     }
     bool settled = unwrap_is_settled(unwrapper, true);
-    struct work work = {unwrapper, copy_line, line, 0};
+    struct work work = {unwrapper, drop_line};
     if (!take_prefixes(&work, &text) || !settled)
         return false;
-    deliver(&work, text);
+    make_line(line, text, work.time);
     return unwrap_is_settled(unwrapper, true);
 }
 

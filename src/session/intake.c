@@ -143,33 +143,45 @@ static bool is_alone_until(const struct intake *intake, nanos time)
     return !intake->notices.queue.count || intake->notices.queue.items[0].due > time;
 }
 
-/* Steps over lines that the fold need only count, to the line after them. */
-static void skip_chatter(struct intake *intake, struct lane *lane)
+static void count_lines(struct intake *intake, struct lane *lane, uint32_t count, uint64_t offset_of_last)
 {
-    struct line_reader *reader = &lane->line_reader;
-    const struct chatter *chatter = line_reader_chatter(reader);
-    if (!chatter || !is_alone_until(intake, chatter->next_time) ||
-        !fold_skip_lines(intake->fold, lane->number, chatter->lines, chatter->next_time))
-        return;
-    intake->taken += chatter->lines;
-    lane->lines += chatter->lines;
-    line_reader_seek(reader, reader->window_offset + chatter->end);
-    line_reader_peek(reader, &lane->next);
+    intake->taken += count;
+    lane->lines += count;
+    if (intake->keep_lines && (lane->lines >= lane->next_mark.line || offset_of_last >= lane->next_mark.offset)) {
+        vec_push(&lane->marks, (struct mark){lane->lines, offset_of_last});
+        lane->next_mark = (struct mark){lane->lines + MARK_LINES, offset_of_last + MARK_BYTES};
+    }
 }
 
-static void take(struct intake *intake, struct lane *lane)
+/* Takes in as many of the lines that were scanned ahead as nothing else comes between. Returns their bytes. */
+static size_t take_scanned(struct intake *intake, struct lane *lane)
+{
+    struct line_reader *reader = &lane->line_reader;
+    size_t start = reader->at;
+    for (const struct scanned_line *scanned; (scanned = line_reader_scanned(reader));) {
+        struct slice stored = {reader->window.text.data + scanned->start, scanned->length};
+        if (!is_alone_until(intake, scanned->line.time) ||
+            !fold_scanned_line(intake->fold, lane->number, scanned, stored))
+            break;
+        count_lines(intake, lane, scanned->chatter_lines + 1, reader->window_offset + scanned->start);
+        line_reader_pass_scanned(reader, scanned);
+        if (intake->holding) /* the line may have let another lane go on */
+            break;
+    }
+    if (reader->rules)
+        reader->scanning = fold_takes_scanned(intake->fold);
+    return reader->at - start;
+}
+
+static size_t take_one(struct intake *intake, struct lane *lane)
 {
     const struct raw_line *raw = &lane->next;
-    intake->taken++;
-    lane->lines++;
-    if (intake->keep_lines && (lane->lines >= lane->next_mark.line || raw->offset >= lane->next_mark.offset)) {
-        vec_push(&lane->marks, (struct mark){lane->lines, raw->offset});
-        lane->next_mark = (struct mark){lane->lines + MARK_LINES, raw->offset + MARK_BYTES};
-    }
-    fold_scanned_line(intake->fold, lane->number, raw->text, raw->plain, &lane->line_reader.window.finds);
+    count_lines(intake, lane, 1, raw->offset);
+    fold_keyworded_line(intake->fold, lane->number, raw->text, raw->plain, &lane->line_reader.window.finds);
     if (raw->cut)
         fold_line_was_cut(intake->fold);
     line_reader_advance(&lane->line_reader);
+    return raw->text.length;
 }
 
 static bool goes_before(const struct turn *a, const struct turn *b)
@@ -251,9 +263,8 @@ static void take_some(struct intake *intake)
         unsigned long events = intake->holding ? fold_event_count(intake->fold) : 0;
         if (intake->notices.queue.count)
             intake->taken += notices_deliver(&intake->notices, intake->fold, intake->heap.items[0].time);
-        skip_chatter(intake, lane);
-        bytes += lane->next.text.length;
-        take(intake, lane);
+        size_t scanned = take_scanned(intake, lane);
+        bytes += scanned ? scanned : take_one(intake, lane);
         if (!find_turn(intake, lane, &intake->heap.items[0]))
             intake->heap.items[0] = intake->heap.items[--intake->heap.count];
         if (intake->heap.count > 1)

@@ -21,14 +21,14 @@ static bool take_chunk(struct line_reader *line_reader)
         int fd = stream_file_at(line_reader->stream, offset, &end);
         line_reader->ahead = fd < 0 ? NULL : read_ahead_start(fd, offset, end, line_reader->rules);
     }
-    if (!line_reader->ahead || !read_ahead_next(line_reader->ahead, &line_reader->window)) {
+    if (!line_reader->ahead || !read_ahead_next(line_reader->ahead, &line_reader->window, line_reader->scanning)) {
         read_ahead_stop(line_reader->ahead);
         line_reader->ahead = NULL;
         line_reader->rules = NULL;
         return false;
     }
     line_reader->window_offset = offset;
-    line_reader->at = line_reader->searched = line_reader->chatter_passed = 0;
+    line_reader->at = line_reader->searched = line_reader->scanned_passed = 0;
     return true;
 }
 
@@ -40,7 +40,7 @@ static bool refill(struct line_reader *line_reader)
     if (line_reader_starved(line_reader))
         return false;
     line_reader->window.finds.text = (struct slice){0};
-    line_reader->window.chatter.count = 0;
+    line_reader->window.scanned.count = 0;
     buf_drop_front(window, line_reader->at);
     line_reader->window_offset += line_reader->at;
     line_reader->at = 0;
@@ -107,6 +107,7 @@ void line_reader_seek(struct line_reader *line_reader, uint64_t offset)
 {
     if (offset < line_reader->window_offset || offset > line_reader->window_offset + line_reader->window.text.length) {
         buf_truncate(&line_reader->window.text, 0);
+        line_reader->window.scanned.count = 0;
         line_reader->window_offset = offset;
     }
     line_reader->at = (size_t)(offset - line_reader->window_offset);

@@ -27,7 +27,8 @@ struct line_reader {
     /* Set by the holder to let a second thread read ahead with these; cleared when that has ended. */
     const struct rules *rules;
     struct read_ahead *ahead;
-    size_t chatter_passed;
+    bool scanning; /* set by the holder, for read_ahead_next */
+    size_t scanned_passed;
 };
 
 /* The next line, if all of it is there. Skipping the rest of a very long line may take several calls:
@@ -41,15 +42,29 @@ static inline void line_reader_advance(struct line_reader *line_reader)
     line_reader->skipping = line_reader->next_skipping;
 }
 
-/* The chatter that starts with the line just peeked at, or NULL. */
-static inline const struct chatter *line_reader_chatter(struct line_reader *line_reader)
+/* The scanned line whose chatter starts with the next line, or NULL. */
+static inline const struct scanned_line *line_reader_scanned(struct line_reader *line_reader)
 {
-    for (; line_reader->chatter_passed < line_reader->window.chatter.count; line_reader->chatter_passed++) {
-        const struct chatter *chatter = &line_reader->window.chatter.items[line_reader->chatter_passed];
-        if (chatter->start >= line_reader->at)
-            return chatter->start == line_reader->at ? chatter : NULL;
+    for (; line_reader->scanned_passed < line_reader->window.scanned.count; line_reader->scanned_passed++) {
+        const struct scanned_line *scanned = &line_reader->window.scanned.items[line_reader->scanned_passed];
+        if (scanned->chatter_start >= line_reader->at)
+            return scanned->chatter_start == line_reader->at ? scanned : NULL;
     }
     return NULL;
+}
+
+/* Steps past that line. */
+static inline void line_reader_pass_scanned(struct line_reader *line_reader, const struct scanned_line *scanned)
+{
+    enum { AHEAD = 6 };
+    line_reader->at = scanned->start + scanned->length + 1;
+    line_reader->searched = 0;
+    /* The text may be in the other core's cache, and waiting for it would take as long as all the rest. */
+    if (++line_reader->scanned_passed + AHEAD < line_reader->window.scanned.count) {
+        const char *text = line_reader->window.text.data + scanned[AHEAD].start;
+        __builtin_prefetch(text + scanned[AHEAD].length / 2);
+        __builtin_prefetch(text + scanned[AHEAD].length);
+    }
 }
 
 void line_reader_seek(struct line_reader *line_reader, uint64_t offset);

@@ -8,8 +8,11 @@ from support.genlog import stamp
 
 CHATTER = ["INFO ||NEURON_CC_WRAPPER||: Using a cached neff", "", "   shapes={'a': [1, 2]}",
            "INFO hlo2penguin: " + "lowering a tensor " * 9, "[rank3]: waiting", "\x1b[1mbold\x1b[0m", "x" * 300_000,
-           "+ echo 'a quote that goes on", "and ends'"]
-WEIGHTS = [9000, 300, 30, 9000, 300, 1, 0.1, 2, 20]
+           "+ echo 'a quote that goes on", "and ends'", "Compiler status PASS", "HF_TOKEN=hunter2 is set",
+           "2026-Mar-04 05:00:00.0001 7:7   INFO   NRT:nrt_init  Timeout waiting for nothing",
+           "2026-Mar-04 05:00:00.0001 7:7   INFO  TDRV:tdrv_init  RuntimeError: only quoted",
+           "ACC: 0.99 with password=hunter2"]
+WEIGHTS = [9000, 300, 30, 9000, 300, 1, 0.1, 2, 20, 2000, 30, 30, 30, 1]
 SHAPES = {
     "stamped": lambda time, text, draw: f"{stamp(time)} {text}\n",
     "bare": lambda time, text, draw: f"{text}\n",
@@ -32,3 +35,11 @@ def test_a_long_file_gives_what_the_same_bytes_give_through_a_pipe(rftop, shape,
     from_file = rftop.report(text, status=None)
     from_pipe = rftop.json("report", "-", input=text, status=None)
     assert from_file["passes"] and {**from_file, "source": None} == {**from_pipe, "source": None}
+    assert "hunter2" not in str(from_file)
+
+
+def test_a_compilers_lines_do_not_use_up_the_room_for_notes(rftop):
+    lines = genlog.job().text().splitlines(keepends=True)
+    compiles = f"{lines[40].split()[0]} Compiler status PASS\n" * 30_000
+    plain, chatty = (rftop.report("".join(lines[:40]) + extra + "".join(lines[40:])) for extra in ("", compiles))
+    assert chatty["warnings"] == plain["warnings"] and chatty["passes"] == plain["passes"]

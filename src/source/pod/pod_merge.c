@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/map.h"
 #include "session/session.h"
 #include "store/pod_lines.h"
@@ -67,21 +68,6 @@ static void find_last(struct pod_merge *merge)
     }
 }
 
-/* The file's size without the half line that a killed writer may have left. */
-static off_t whole_size(int fd, off_t size)
-{
-    char bytes[512];
-    while (size > 0) {
-        off_t from = MAX_OF(size - (off_t)sizeof bytes, 0);
-        if (pread(fd, bytes, (size_t)(size - from), from) != size - from)
-            return size;
-        for (; size > from; size--)
-            if (bytes[size - from - 1] == '\n')
-                return size;
-    }
-    return 0;
-}
-
 static bool try_lock(const struct pod_merge *merge)
 {
     return flock(merge->stream->fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
@@ -102,7 +88,7 @@ bool pod_merge_lock(struct pod_merge *merge)
 
 void pod_merge_open(struct pod_merge *merge)
 {
-    merge->stream->stored = (uint64_t)whole_size(merge->stream->fd, (off_t)merge->stream->stored);
+    merge->stream->stored = file_whole_lines(merge->stream->fd, 0, merge->stream->stored);
     find_last(merge);
 }
 
@@ -113,7 +99,7 @@ static void lock(struct pod_merge *merge)
     struct stat file;
     merge->detached = merge->detached || !try_lock(merge);
     if (!merge->detached && fstat(stream->fd, &file) == 0 && S_ISREG(file.st_mode)) {
-        off_t whole = whole_size(stream->fd, file.st_size);
+        off_t whole = (off_t)file_whole_lines(stream->fd, 0, (uint64_t)file.st_size);
         bool repaired = whole == file.st_size || ftruncate(stream->fd, whole) == 0;
         if (!repaired || (stream->unsaved.length && (uint64_t)whole != stream->stored))
             merge->detached = true;

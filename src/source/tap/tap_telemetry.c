@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/file.h"
+
 #define NAME "telemetry.txt"
 #define FINDINGS "findings.txt"
 
@@ -14,19 +16,10 @@ static int open_stored(const struct tap_files *files, const char *name, int flag
     return fd;
 }
 
-/* The size of the file up to its last newline: its writer may be in the middle of a line, or have been killed there. */
 static off_t whole_lines(int fd)
 {
-    char bytes[4096];
-    for (off_t end = lseek(fd, 0, SEEK_END); end > 0;) {
-        off_t start = MAX_OF(end - (off_t)sizeof bytes, 0);
-        if (pread(fd, bytes, (size_t)(end - start), start) != end - start)
-            break;
-        for (; end > start; end--)
-            if (bytes[end - start - 1] == '\n')
-                return end;
-    }
-    return 0;
+    off_t size = lseek(fd, 0, SEEK_END);
+    return size > 0 ? (off_t)file_whole_lines(fd, 0, (uint64_t)size) : 0;
 }
 
 static int open_to_write(const struct tap_files *files)
