@@ -63,6 +63,9 @@ def ledger(program):
     """It is judged by CPU time, so that a busy machine is no miss."""
     fill(program, KNOWN)
     listing(program, KNOWN)
+    program.write("kubeconfig", json.dumps({  # with a cluster to reach, libcurl must be loaded too
+        "clusters": [{"name": "a", "cluster": {"server": "https://127.0.0.1:9"}}],
+        "contexts": [{"name": "a", "context": {"cluster": "a"}}], "current-context": "a"}))
     firsts, keys = [], []
     for _ in range(ROUNDS):
         began = time.perf_counter()

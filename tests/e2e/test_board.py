@@ -2,6 +2,7 @@
 import copy
 import re
 import select
+import shutil
 
 import pytest
 
@@ -191,3 +192,15 @@ def test_a_sweep_as_a_source_is_the_board_of_its_runs(rftop, screen):
     record(rftop, 3)
     screen("sweep/widths", size=WIDE).wait("2 of 3 runs match sweep=widths", re.compile("▾ widths .* 2/2 ended"),
                                            re.compile("├ bench +day01 +96"), re.compile("└ bench +day02 +104"))
+
+
+def test_a_long_ledger_is_drawn_from_the_index_and_then_put_right(rftop, screen):
+    runs = rftop.state / "runs"
+    first = runs / record(rftop, 1, 8).removeprefix("run/")
+    for number in range(1001):
+        shutil.copytree(first, f"{first}-{number:04}")
+    assert rftop.run("runs", "--local").stdout.count("succeeded") == 1002
+    shutil.rmtree(f"{first}-0007")
+    shutil.rmtree(f"{first}-0008")
+    record(rftop, 2, 14)
+    screen(size=WIDE).wait("1001 runs", re.compile(r"day02 .*14.00"))

@@ -24,7 +24,7 @@ struct listing {
 struct catalog_work {
     struct loop *loop;
     unsigned flags;
-    bool paused;
+    bool paused, scanned;
     struct kube *kube;
     struct listing jobs, pods;
     struct recording_index index;
@@ -221,7 +221,7 @@ static void rebuild(struct catalog *catalog)
     free_entries(catalog);
     recording_index_collect(&work->index);
     catalog->listed = !work->kube || catalog->error.status || (work->jobs.answered && work->pods.answered);
-    catalog->complete = catalog->listed && !recording_index_busy(&work->index);
+    catalog->complete = catalog->listed && work->scanned && !recording_index_busy(&work->index);
     for (size_t at = 0; at < work->index.rows.count; at++)
         add_recording(catalog, work->index.rows.items[at]);
     if (catalog->listed)
@@ -256,8 +256,10 @@ static void scan(void *context)
 {
     struct catalog *catalog = context;
     struct catalog_work *work = catalog->work;
-    if (recording_index_scan(&work->index, work->checked, work->flags & CATALOG_WATCH ? SLICE : SIZE_MAX))
+    if (recording_index_scan(&work->index, work->checked, work->flags & CATALOG_WATCH ? SLICE : SIZE_MAX) ||
+        !work->scanned)
         announce_soon(catalog);
+    work->scanned = true;
     if (!(work->flags & CATALOG_WATCH) || work->paused)
         return;
     bool due = work->checked || clock_steady() >= work->check_all_after;
@@ -311,7 +313,11 @@ struct catalog *catalog_open(struct loop *loop, const struct settings *settings,
             watch_pods_of(work->kube, NULL, &(struct watch_listener){on_listed, on_failed, &work->pods, reduce_pod});
         free(query);
     }
-    scan(catalog);
+    recording_index_open(&work->index);
+    if (flags & CATALOG_WATCH && work->index.rows.count > SLICE) /* a first frame does not wait for so long a folder */
+        timer_start(&work->scan, loop, SLICE_GAP, scan, catalog);
+    else
+        scan(catalog);
     rebuild(catalog);
     announce_soon(catalog);
     return catalog;

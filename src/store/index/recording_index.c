@@ -300,9 +300,8 @@ static void read_next(void *context)
 
 /* ---- The folder ---- */
 
-static void open_index(struct recording_index *index)
+void recording_index_open(struct recording_index *index)
 {
-    index->opened = true;
     index->rules = rules_share(&index->settings->formats, &(struct error){0});
     if (index->rules) {
         index->key = key_of(index->rules, index->settings->objective);
@@ -318,8 +317,6 @@ static void retire(struct recording_index *index, struct index_row *row)
 
 bool recording_index_scan(struct recording_index *index, size_t skipped, size_t checked)
 {
-    if (!index->opened)
-        open_index(index);
     char *path = recording_directory("");
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     strings ids = {0};

@@ -12,7 +12,7 @@
 
 typedef VEC(struct index_row *) index_rows;
 
-/* Lives in its owner, who zeroes it and sets the first five fields. */
+/* Lives in its owner, who zeroes it and sets the first five fields, and opens it. */
 struct recording_index {
     struct loop *loop;
     const struct settings *settings;
@@ -28,7 +28,7 @@ struct recording_index {
     index_rows rows;
 
     index_rows replaced;
-    bool opened, unsaved;
+    bool unsaved;
     struct rules *rules; /* NULL if a format file is wrong */
     uint32_t key;
     struct slice file;   /* mapped */
@@ -38,6 +38,8 @@ struct recording_index {
     struct timer next;
 };
 
+/* Takes in the rows that were saved last time, which may be out of date until the first scan. */
+void recording_index_open(struct recording_index *index);
 /* Looks at the disk again, and returns whether anything has changed. Of the recordings that are known and finished it
  * looks inside only `checked`, after the newest `skipped`, so that a screen can go through thousands in slices. */
 bool recording_index_scan(struct recording_index *index, size_t skipped, size_t checked);
