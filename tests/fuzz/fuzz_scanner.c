@@ -45,7 +45,8 @@ static void check(struct slice text, const struct scanned_line *scanned)
     for (uint32_t left = scanned->chatter_lines; left; left--) {
         struct slice line = {rest.data, (size_t)((const char *)memchr(rest.data, '\n', rest.length) - rest.data)};
         const struct rule *rule = usual_verdict(line).rule;
-        require(!rule || (scanned->compiling && (rule->event == EVENT_compiling || redact_may_mask(line))));
+        require(!rule || rule->event == EVENT_chatter ||
+                (scanned->compiling && (rule->event == EVENT_compiling || redact_may_mask(line))));
         rest = slice_after(rest, line.length + 1);
     }
     require(rest.data == stored.data && stored.data[stored.length] == '\n');
