@@ -30,6 +30,11 @@ NEVER_NULL void *vec_grow(void *items, size_t count, size_t *capacity, size_t si
     ((vec)->count--, memmove(&(vec)->items[at], &(vec)->items[(at) + 1], ((vec)->count - (at)) * sizeof *(vec)->items))
 #define vec_sort(vec, compare) \
     ((vec)->count ? qsort((vec)->items, (vec)->count, sizeof *(vec)->items, compare) : (void)0)
+/* Gives back the room for growth. */
+#define vec_trim(vec)                                                                                            \
+    ((vec)->count                                                                                                \
+         ? (void)((vec)->items = mem_resize((vec)->items, (vec)->capacity = (vec)->count, sizeof *(vec)->items)) \
+         : (void)0)
 #define vec_free(vec) (free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
 /* Declares `item` as a pointer to each element in turn. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */

@@ -114,7 +114,7 @@ void fold_tick(struct fold *fold, nanos lag)
 
 int fold_rank(const struct event *event)
 {
-    return event->rule->groups[FIELD_rank] || event->rule->constants[FIELD_rank]
+    return event->rule->groups[FIELD_rank] || rule_constant(event->rule, FIELD_rank)
                ? event_int(event, FIELD_rank, 0, INT32_MAX, event->line->rank)
                : event->line->rank;
 }

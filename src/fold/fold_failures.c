@@ -201,7 +201,8 @@ static bool names_a_class(struct slice text)
 
 void fold_traceback_line(struct fold *fold, const struct line *line)
 {
-    static const struct rule exception = {.name = "exception", .constants[FIELD_kind] = "exception"};
+    static const char *constants[FIELDS] = {[FIELD_kind] = "exception"};
+    static const struct rule exception = {.name = "exception", .constants = constants};
     struct fold_stream *stream = fold->stream;
     bool at_margin = line->margin == stream->traceback.margin;
     if (at_margin && names_a_class(line->text))

@@ -89,8 +89,13 @@ void fold_rest_pass(struct fold *fold, int pass)
 {
     vec_each (state, &fold->passes.items[pass].series)
         if (!state->woken) {
-            for (int measure = 0; measure < PRINTED_MEASURES; measure++)
+            struct series *series =
+                &fold->run->passes.items[pass].series.items[state - fold->passes.items[pass].series.items];
+            for (int measure = 0; measure < PRINTED_MEASURES; measure++) {
                 running_median_free(&state->medians[measure]);
+                vec_trim(&series->medians[measure]);
+            }
+            vec_trim(&series->blocks);
             state->resting = true;
         }
 }

@@ -246,7 +246,7 @@ void fold_add_block(struct fold *fold, int pass, int rank, int feeder, struct bl
 bool fold_same_values(const struct block *a, const struct block *b);
 bool fold_series_has_values(const struct series *series, const struct block *block);
 bool fold_has_stage(const struct pass *pass, enum stage_kind kind, int prompt);
-/* Frees what an ended pass needs only if more of its blocks turn up. */
+/* Frees what an ended pass needs only if more of its blocks turn up. Its blocks may move. */
 void fold_rest_pass(struct fold *fold, int pass);
 void fold_free_pass_state(struct pass_state *state);
 

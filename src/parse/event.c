@@ -15,7 +15,7 @@ struct slice event_text(const struct event *event, enum field field)
         text = regex_named(rule->regex, field_names[field]);
     else if (rule->groups[field])
         text = regex_group(rule->regex, rule->groups[field]);
-    return text.data || !rule->constants[field] ? text : slice_of(rule->constants[field]);
+    return text.data || !rule_constant(rule, field) ? text : slice_of(rule->constants[field]);
 }
 
 bool event_is(const struct event *event, enum field field, const char *word)

@@ -40,9 +40,14 @@ struct rule {
     bool too_costly; /* it was switched off for running past the matcher's limit again and again */
     unsigned costly_lines;
     struct regex *regex;
-    uint8_t groups[FIELDS];        /* 0 where the pattern has none */
-    const char *constants[FIELDS]; /* from `set`: used where no group matched */
+    uint8_t groups[FIELDS]; /* 0 where the pattern has none */
+    const char **constants; /* by field, from `set`: used where no group matched. NULL if it sets none. */
 };
+
+static inline const char *rule_constant(const struct rule *rule, enum field field)
+{
+    return rule->constants ? rule->constants[field] : NULL;
+}
 
 struct event {
     const struct rule *rule;

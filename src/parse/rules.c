@@ -107,8 +107,10 @@ void rules_free(struct rules *rules)
 {
     if (!rules)
         return;
-    vec_each (rule, &rules->all)
+    vec_each (rule, &rules->all) {
         regex_free(rule->regex);
+        free(rule->constants);
+    }
     vec_each (file, &rules->files)
         cJSON_Delete(*file);
     vec_free(&rules->all);

@@ -106,6 +106,7 @@ static bool read_constants(struct rule *rule, struct error *error)
             return false;
         if (field < 0)
             return yaml_check_keys(rule->file, json_at(rule->source, "set"), field_names, error);
+        rule->constants = rule->constants ? rule->constants : mem_array(FIELDS, sizeof *rule->constants);
         rule->constants[field] = entry->valuestring;
     }
     return true;
@@ -142,8 +143,8 @@ static bool check_metric(const struct rule *rule, struct error *error)
             return yaml_mistake(error, rule->file, entry, "`better` must say higher or lower for %.80s", entry->string);
     if (rule->event != EVENT_metric)
         return true;
-    if (rule->groups[FIELD_name] || rule->constants[FIELD_name])
-        return rule->groups[FIELD_value] || rule->constants[FIELD_value] ||
+    if (rule->groups[FIELD_name] || rule_constant(rule, FIELD_name))
+        return rule->groups[FIELD_value] || rule_constant(rule, FIELD_value) ||
                yaml_mistake(error, rule->file, pattern, "a metric with a `name` needs a group (?<value>...) too");
     for (unsigned at = 0, number; at < regex_name_count(rule->regex); at++)
         if (!rule_group_is_label(rule, regex_name(rule->regex, at, &number)))

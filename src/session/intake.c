@@ -5,7 +5,7 @@
 #include "session/notices.h"
 
 enum {
-    READ_BYTES = 64 << 10,
+    READ_BYTES = 32 << 10,
     READ_AHEAD_FROM = 2 << 20, /* bytes behind */
     REREAD_BYTES = 16 << 10,
     MARK_LINES = 256, /* a line is found again from the mark before it, which is about this far back at most */

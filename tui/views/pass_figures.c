@@ -7,7 +7,7 @@
 #include "tui/views/excerpt.h"
 
 #define MOST_CHECKED_BLOCKS 64000
-#define FEW_BLOCKS 4000   /* whose warnings are cheap to find */
+#define FEW_BLOCKS 4000   /* which are cheap to go through */
 #define MOST_REVISIONS 40 /* two minutes of the tap's samples */
 #define SETTLED_BLOCKS 24 /* by then a pass shows its own straggler */
 
@@ -55,15 +55,10 @@ static int choose_pass(const struct view_data *data, int headline, enum pass_cho
     return between_passes && headline != NO_PASS ? headline : newest;
 }
 
-static void drop_analysis(struct pass_figures *figures)
+void pass_figures_clear(struct pass_figures *figures)
 {
     vec_free(&figures->indexes);
     vec_free(&figures->ranks);
-}
-
-void pass_figures_clear(struct pass_figures *figures)
-{
-    drop_analysis(figures);
     warnings_free(&figures->warnings);
     *figures = (struct pass_figures){0};
 }
@@ -105,6 +100,19 @@ static void find_earlier_straggler(struct pass_figures *figures, const struct ru
     vec_free(&ranks);
 }
 
+/* What the tap's samples or the baseline can change. */
+static void figure_ranks(struct pass_figures *figures, const struct view_data *data, const struct run *excerpt)
+{
+    vec_free(&figures->ranks);
+    figures->ranks = run_rank_stats(excerpt, &excerpt->passes.items[figures->pass]);
+    figures->earlier_pass = (struct pass_label){0};
+    find_earlier_straggler(figures, excerpt);
+    figures->baseline_pass = NO_PASS;
+    if (data->baseline)
+        figure_baseline(figures, data->baseline, &data->run->passes.items[figures->pass],
+                        figures->pass == data->summary->pass);
+}
+
 static void figure_pass(struct pass_figures *figures, const struct view_data *data, const struct run *excerpt)
 {
     const struct pass *pass = &excerpt->passes.items[figures->pass], *whole = &data->run->passes.items[figures->pass];
@@ -112,12 +120,8 @@ static void figure_pass(struct pass_figures *figures, const struct view_data *da
     figures->partial = figures->stats.blocks < pass_lead_series(whole)->blocks.count;
     figures->compile_ms = pass_compile_threshold_ms(pass);
     figures->indexes = pass_index_stats(pass);
-    figures->ranks = run_rank_stats(excerpt, pass);
-    find_earlier_straggler(figures, excerpt);
     figures->mfu = pass_mfu(excerpt, pass, data->settings->peak_tflops);
     figures->profiler_overhead = run_profiler_overhead(excerpt);
-    if (data->baseline)
-        figure_baseline(figures, data->baseline, whole, figures->pass == data->summary->pass);
 }
 
 static size_t lines_of_output(const struct run *run)
@@ -128,28 +132,32 @@ static size_t lines_of_output(const struct run *run)
     return lines;
 }
 
-/* The warnings go through every block, so while a long run is quiet they are not found anew for each sample. */
-static void check(struct pass_figures *figures, const struct view_data *data, const struct excerpt *excerpt)
+static void figure_blocks(struct pass_figures *figures, const struct view_data *data, const struct excerpt *excerpt)
 {
-    size_t lines = data->live ? lines_of_output(data->run) : 0;
-    if (lines && lines == figures->checked.lines && excerpt->blocks > FEW_BLOCKS &&
-        data->revision - figures->checked.revision < MOST_REVISIONS)
-        return;
-    figures->checked = (struct checked){lines, data->revision};
-    warnings_free(&figures->warnings);
+    if (figures->pass != NO_PASS)
+        figure_pass(figures, data, &excerpt->run);
+    figures->headline_mfu = run_mfu(&excerpt->run, data->settings->peak_tflops);
+    figures->warnings_skipped = excerpt->cut || excerpt->blocks > MOST_CHECKED_BLOCKS;
     if (!figures->warnings_skipped)
         figures->warnings =
             run_warnings(data->run, &(struct warning_context){data->settings->peak_tflops, data->local_head});
 }
 
-static void fill(struct pass_figures *figures, const struct view_data *data)
+/* While a long run is quiet, what goes through all its blocks is not worked out anew for each of the tap's samples. */
+static void fill(struct pass_figures *figures, const struct view_data *data, int pass)
 {
     struct excerpt excerpt = excerpt_of(data->run);
-    if (figures->pass != NO_PASS)
-        figure_pass(figures, data, &excerpt.run);
-    figures->headline_mfu = run_mfu(&excerpt.run, data->settings->peak_tflops);
-    figures->warnings_skipped = excerpt.cut || excerpt.blocks > MOST_CHECKED_BLOCKS;
-    check(figures, data, &excerpt);
+    size_t lines = data->live ? lines_of_output(data->run) : 0;
+    if (!lines || lines != figures->checked.lines || pass != figures->pass || excerpt.blocks <= FEW_BLOCKS ||
+        data->revision - figures->checked.revision >= MOST_REVISIONS) {
+        pass_figures_clear(figures);
+        *figures = (struct pass_figures){
+            .pass = pass, .baseline_pass = NO_PASS, .filled = true, .checked = {lines, data->revision}};
+        figure_blocks(figures, data, &excerpt);
+    }
+    if (pass != NO_PASS)
+        figure_ranks(figures, data, &excerpt.run);
+    figures->revision = data->revision;
     excerpt_free(&excerpt);
 }
 
@@ -158,16 +166,8 @@ const struct pass *pass_figures_update(struct pass_figures *figures, const struc
 {
     bool same_run = figures->filled && figures->revision == data->revision;
     int pass = choose_pass(data, data->summary->pass, choice);
-    if (!same_run || figures->pass != pass) {
-        drop_analysis(figures);
-        *figures = (struct pass_figures){.pass = pass,
-                                         .baseline_pass = NO_PASS,
-                                         .filled = true,
-                                         .warnings = figures->warnings,
-                                         .checked = figures->checked};
-        figures->revision = data->revision;
-        fill(figures, data);
-    }
+    if (!same_run || figures->pass != pass)
+        fill(figures, data, pass);
     figures->newest = data->focus->pass == NO_PASS || (size_t)pass + 1 == data->run->passes.count;
     return pass == NO_PASS ? NULL : &data->run->passes.items[pass];
 }

@@ -34,7 +34,7 @@ struct pass_figures {
     struct checked {
         size_t lines;
         unsigned long revision;
-    } checked; /* when the warnings were found */
+    } checked; /* when the blocks were last gone through */
 };
 
 enum pass_choice {
