@@ -154,14 +154,16 @@ static bool is_bare_exception(const struct fault *fault)
     return fault->role == FAULT_CAUSE && fault->kind == FAILURE_EXCEPTION;
 }
 
-/* Of a chain of exceptions the first is the cause, unless it is how Python code looks something up or ends a loop. */
+/* Of a chain of exceptions the first is the cause, unless it is how Python code looks something up or ends a loop, or
+ * an import that had a fallback. A library that says why it cannot load names the import as the "direct cause". */
 static bool was_handled(const struct run *run, const struct fault *fault)
 {
     enum { LOOK_AHEAD = 16 };
     static const char *const routine[] = {"KeyError",      "StopIteration", "StopAsyncIteration",
                                           "GeneratorExit", "_queue.Empty",  "queue.Empty"};
     const struct fault *end = run->faults.items + run->faults.count;
-    bool is_routine = false, chained = false;
+    bool is_import = text_starts(fault->message, "ImportError") || text_starts(fault->message, "ModuleNotFoundError");
+    bool is_routine = is_import, chained = false;
     for (size_t at = 0; at < COUNT_OF(routine); at++)
         is_routine |= text_starts(fault->message, routine[at]);
     for (const struct fault *next = fault + 1; is_routine && next < end && next <= fault + LOOK_AHEAD; next++) {
@@ -169,6 +171,8 @@ static bool was_handled(const struct run *run, const struct fault *fault)
             continue;
         if (!text_equal(next->rule, "chained-exception"))
             return chained && next->role != FAULT_EXIT && next->role != FAULT_MARKER;
+        if (is_import && !chained && !text_starts(next->message, "During handling"))
+            return false;
         chained = true;
     }
     return false;

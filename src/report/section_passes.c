@@ -74,7 +74,7 @@ static const struct table_column columns[COLUMNS] = {
     [COMPILE_TIME] = {.key = "compile_seconds"},
     [MFU] = {"MFU", .numeric = true, .decimals = 2, .unit = "%"},
     [REMARK] = {""},
-    [POD] = {"", .key = "pod"},
+    [POD] = {.key = "pod"},
     [PER_RANK] = {.key = "per_rank"},
 };
 
@@ -174,17 +174,21 @@ static void write_passes(struct page *page, const struct findings *findings)
 {
     struct pass_rows *rows = &(struct pass_rows){findings};
     VEC(size_t) chosen = {0};
+    struct table_column shown[COLUMNS];
     size_t timed = 0;
+    memcpy(shown, columns, sizeof shown);
     vec_each (pass, &findings->run->passes) {
         if (pass->info.kind == PASS_WARMUP || (!pass->series.count && isnan(pass->info.reported_fps)))
             continue;
+        if (pass->info.pod)
+            shown[POD].title = "pod";
         if (timed++ < MOST_PASSES || pass == findings->pass)
             vec_push(&chosen, (size_t)(pass - findings->run->passes.items));
     }
     if (timed > 1) {
         page_heading(page, "Timed passes");
         page_table(page,
-                   &(struct table_source){columns, COLUMNS, chosen.count, pass_cell, &rows, .chosen = chosen.items});
+                   &(struct table_source){shown, COLUMNS, chosen.count, pass_cell, &rows, .chosen = chosen.items});
         page_rest(page, chosen.count, timed, "more row");
     }
     vec_free(&chosen);
