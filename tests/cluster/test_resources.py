@@ -62,6 +62,7 @@ head -c 3145728 /dev/zero >/dev/shm/queue; touch /tmp/cache/a/b/0.neff
 echo "=== [2/3] CLEAN RUN ==="; gate compile; touch /tmp/cache/a/b/{1,2}.neff; gate end""",
                      TORCH_NEURONX_NEFF_CACHE_DIR="/tmp/cache")
     container_of(job)["resources"] = {"limits": {"ephemeral-storage": "2Gi"}}
+    listener = Recorder(rftop)
     cluster.create(gensysfs.mount(job, devices.parent))
     wait_for(lambda: "CLEAN" in (cluster.kubectl("logs", f"job/{JOB}", check=False) or ""), "the pass", PATIENCE)
     snapshot = rftop.json("report", f"job/{JOB}")["resources"]
@@ -75,6 +76,8 @@ echo "=== [2/3] CLEAN RUN ==="; gate compile; touch /tmp/cache/a/b/{1,2}.neff; g
     gensysfs.write(devices / "neuron2/stats/hardware/mem_ecc_uncorrected", 1)
     cluster.open_gate("compile")
     monitor.wait("the error counter neuron2 mem_ecc_uncorrected rose by 1")
+    wait_for(listener.notices, "a notice", PATIENCE)
+    assert [(notice["event"], notice["warning"]) for notice in listener.notices()] == [("device-error", "device-error")]
     monitor.wait(re.compile("NEFF cache +3 "))
     monitor.wait(re.compile("device busy +- .*not available"))
     written = {path: path.stat().st_mtime_ns for path in devices.rglob("*")}
