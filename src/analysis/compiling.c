@@ -24,15 +24,6 @@ bool pass_is_compiling(const struct pass *pass)
     return series_median_compiled(series, last, compile_ms);
 }
 
-bool pass_has_usual_block(const struct pass *pass)
-{
-    double compile_ms = pass_compile_threshold_ms(pass);
-    vec_each (block, &pass_lead_series(pass)->blocks)
-        if (block_is_steady(pass, block) && block_measure(block, MEASURE_TOTAL_MS) <= compile_ms)
-            return true;
-    return false;
-}
-
 nanos pass_working_since(const struct pass *pass)
 {
     const struct series *series = pass_lead_series(pass);

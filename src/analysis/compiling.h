@@ -11,8 +11,6 @@
 
 /* It has blocks, but as yet no median of steady ones that did not compile. Cheap enough for a frame. */
 bool pass_is_compiling(const struct pass *pass);
-/* Of a pass that is compiling: whether a steady block has come that did not. */
-bool pass_has_usual_block(const struct pass *pass);
 /* When a pass that has blocks had those behind it that it began by compiling; 0 while it has not. */
 nanos pass_working_since(const struct pass *pass);
 /* The newest pass that has a median worth showing, or NO_PASS. */

@@ -170,6 +170,9 @@ static void diagnose_ending(const struct run *run, struct diagnosis *diagnosis)
     diagnosis->phase = phase ? phase->label : NULL;
     if (diagnosis->kind == FAILURE_OTHER)
         diagnosis->advice = "Read the end of the log: under `set -e` the last command printed is the one that failed.";
+    else if (text_equal(ending->reason, "Replaced") || text_equal(ending->reason, "Stopped"))
+        diagnosis->advice =
+            "It was ended on purpose, so there is nothing to mend. Its figures are of what it had done.";
     else if (diagnosis->kind == FAILURE_KILLED && ending->deleted)
         diagnosis->advice = "The pod was deleted while it ran. Relaunch the Job if that was not meant.";
 }

@@ -60,13 +60,18 @@ struct highlights highlights_of(const struct diff *diff, const struct run *base,
         enum showing showing = kind < COUNT_OF(kinds) ? kinds[kind].showing : SHOW_ALWAYS;
         if (showing == SHOW_JUDGED)
             figure.verdict = judge(diff, base, new, row, kinds[kind].noise);
-        if (showing != SHOW_NEVER && (showing != SHOW_IF_MOVED || has_moved(row, text_ends(row->key, "_seconds"))))
+        bool one_sided = made.figures.count && !(isfinite(row->base) && isfinite(row->new)); /* it shows no change */
+        if (!one_sided && showing != SHOW_NEVER &&
+            (showing != SHOW_IF_MOVED || has_moved(row, text_ends(row->key, "_seconds"))))
             vec_push(&made.figures, figure);
         if (highlight_is_real(&figure))
             made.widest_percent = MAX_OF(made.widest_percent, fabs(row->change_percent));
     }
+    const struct phase *open = run_is_over(new) ? NULL : vec_last(&new->phases);
     vec_each (row, &diff->phases) {
         struct highlight phase = {*row, .seconds = true};
+        if (open && (isnan(row->new) || text_equal(row->label, open->label))) /* it is too soon to say */
+            continue;
         if (row->base < 1) /* from next to nothing, any change is a huge share */
             phase.row.change_percent = NAN;
         if (has_moved(row, true))

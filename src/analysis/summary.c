@@ -40,7 +40,10 @@ static struct objective choose_objective(const struct summary *summary, const st
         const struct pass *pass = &run->passes.items[summary->pass];
         objective = fps_objective(pass);
         objective.samples = summary->steady_blocks;
-        objective.partial = isfinite(objective.value) && !pass->info.summarized && isnan(pass->info.reported_fps) &&
+        /* The Job's script prints a median also of a pass that has died. */
+        bool reported = isfinite(pass->info.reported_fps) &&
+                        !(summary->outcome == OUTCOME_FAILED && pass_crashed(run, summary->pass));
+        objective.partial = isfinite(objective.value) && !pass->info.summarized && !reported &&
                             !(summary->outcome == OUTCOME_SUCCEEDED && (pass->info.ended || summary->over)) &&
                             !(summary->outcome == OUTCOME_STOPPED && pass->info.ended);
     }

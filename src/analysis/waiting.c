@@ -221,6 +221,7 @@ static struct comparison compare(const struct run *run, const waiting_table *tab
     return comparison;
 }
 
+/* With `waits`, lines that are not known for waits by their names are searched too. */
 static void judge(const struct run *run, waiting_table *table, struct rank_waiting *row, frame_set *waits)
 {
     struct comparison comparison = compare(run, table, row);
@@ -228,7 +229,8 @@ static void judge(const struct run *run, waiting_table *table, struct rank_waiti
     if (!row->compared)
         return;
     struct gap named = gap_in(&comparison, &(frame_set){0}, true);
-    row->straggler = is_clear(named, CLEAR) || (named.errors > -NOTICEABLE && find_unnamed_waits(&comparison, waits));
+    row->straggler =
+        is_clear(named, CLEAR) || (waits && named.errors > -NOTICEABLE && find_unnamed_waits(&comparison, waits));
     if (row->straggler)
         find_differences(&comparison, row);
 }
@@ -280,8 +282,14 @@ waiting_table run_waiting(const struct run *run, int pass)
     }
     vec_sort(&table, by_rank);
     assign_roles(&table);
-    vec_each (row, &table)
-        judge(run, &table, row, &waits);
+    /* Where the named waits show a straggler they are the true ones, and a search could add only what chance made. */
+    bool named = false;
+    vec_each (row, &table) {
+        judge(run, &table, row, NULL);
+        named |= row->straggler;
+    }
+    for (size_t at = 0; !named && at < table.count; at++)
+        judge(run, &table, &table.items[at], &waits);
     excuse_majorities(&table);
     measure_waiting(run, &table, &waits);
     vec_free(&waits);

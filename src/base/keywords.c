@@ -239,7 +239,7 @@ static inline bool passes_sieve(const struct keywords *keywords, const char *at)
 void keywords_find(const struct keywords *keywords, struct slice text, struct keyword_finds *finds)
 {
     enum { SPAN = BATCH * GRAM, MOST_HITS = 8 * BATCH };
-    uint32_t hits[MOST_HITS + BATCH];
+    uint32_t hits[MOST_HITS + BATCH] = {0};
     finds->text = text;
     finds->all.count = finds->passed = finds->passed_until = 0;
     for (size_t at = 0; at + GRAM <= text.length;) {

@@ -55,6 +55,8 @@ static void print_status(const cJSON *status, const struct background_holder *ho
         print_jobs(json_at(status, "jobs"));
     if (!json_true(status, "notifies"))
         puts("  Its config has no notify command.");
+    if (json_text(status, "notify_failure"))
+        print_line("  At %s", json_text(status, "notify_failure"));
     if (json_text(status, "log"))
         print_line("  Log: %s", json_text(status, "log"));
 }
@@ -70,7 +72,7 @@ static enum status show_status(const struct invocation *invocation, const struct
     json_add_number(status, "pid", running ? holder.pid : (double)NAN);
     json_add_text(status, "host", running ? holder.host : NULL);
     json_add_text(status, "started", running ? timestamp_format_seconds(holder.started).text : NULL);
-    static const char *const keys[] = {"selector", "notifies", "problem", "log", "jobs"};
+    static const char *const keys[] = {"selector", "notifies", "problem", "notify_failure", "log", "jobs"};
     for (size_t at = 0; at < COUNT_OF(keys); at++) {
         cJSON *value = cJSON_DetachItemFromObjectCaseSensitive(said, keys[at]);
         json_set(status, keys[at], value ? value : cJSON_CreateNull());

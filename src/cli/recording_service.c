@@ -27,7 +27,7 @@ struct service {
     struct output_queue out;
     struct map said; /* what is said of a run only once */
     char *log;       /* NULL unless it is detached */
-    char *problem, *saved_status;
+    char *problem, *notify_failure, *saved_status;
     struct timer save;
     bool stopped;
 };
@@ -101,6 +101,7 @@ static cJSON *status_of(const struct service *service)
     json_add_text(status, "selector", service->invocation->settings.selector);
     cJSON_AddBoolToObject(status, "notifies", notifier_has_command(service->notifier));
     add_masked(status, "problem", service->problem);
+    add_masked(status, "notify_failure", service->notify_failure);
     json_add_text(status, "log", service->log);
     cJSON *jobs = cJSON_AddArrayToObject(status, "jobs");
     for (size_t at = 0; service->fleet && at < fleet_count(service->fleet); at++) {
@@ -133,6 +134,16 @@ static void save_status_soon(struct service *service)
 {
     if (!timer_waiting(&service->save))
         timer_start(&service->save, service->invocation->loop, SECOND / 2, save_status, service);
+}
+
+/* With nobody attached, the status is where a dead webhook is found. */
+static void on_notify_failed(void *context, const char *text)
+{
+    struct service *service = context;
+    free(service->notify_failure);
+    service->notify_failure = mem_printf("%s: %s", timestamp_format_seconds(clock_wall()).text, text);
+    say_warning(service, text);
+    save_status_soon(service);
 }
 
 static void on_session(void *context, struct session *session, enum session_event event)
@@ -255,7 +266,7 @@ static void serve(struct service *service, struct kube *kube, bool detach, struc
     since = since ? since : service->background.started;
     service->sessions = sessions_new(invocation->loop, &invocation->settings, on_session, service);
     service->notifier = notifier_open(&(struct notifier_spec){invocation->loop, &invocation->settings,
-                                                              service->sessions, since, say, say_warning, service},
+                                                              service->sessions, since, say, on_notify_failed, service},
                                       error);
     if (service->notifier) {
         save_status(service);
@@ -284,6 +295,7 @@ bool recording_service_run(struct invocation *invocation, struct kube *kube, boo
     map_free(&service.said);
     free(service.log);
     free(service.problem);
+    free(service.notify_failure);
     free(service.saved_status);
     free(name);
     return !error->status;

@@ -26,6 +26,10 @@ static void resolve(struct invocation *invocation, const char **source, strings 
 {
     const char *name = name_after(*source, "run/");
     char *id = name ? recording_find_id(name, &(struct error){0}) : NULL;
+    struct recording *found = id ? recording_open(id, &(struct error){0}) : NULL;
+    if (found && text_equal(found->run_directory, name)) /* the ledger may list a recording of its Job instead */
+        mem_replace(&id, NULL);
+    recording_close(found);
     if (name && !id) {
         struct catalog *catalog = catalog_load(invocation->loop, &invocation->settings);
         vec_each (entry, &catalog->entries)

@@ -40,7 +40,7 @@ static void write_time(const struct neff_findings *findings, const struct ranked
     if (!isnan(row->calls))
         say(writer, DETAIL_PAIR, "calls", "%.0f, %s in all", row->calls, neff_time_text(row->measured_us).text);
     if (findings->ranking.rows.count > 1 && !isnan(row->share_percent))
-        say(writer, DETAIL_PAIR, "rank", "%td of %zu, %.1f%% of the time", row - findings->ranking.rows.items + 1,
+        say(writer, DETAIL_PAIR, "place", "%td of %zu, %.1f%% of the time", row - findings->ranking.rows.items + 1,
             findings->ranking.rows.count, row->share_percent);
     if (findings->matches)
         say(writer, DETAIL_PAIR, "from baseline", "%s", neff_words_change(findings, row).text);

@@ -159,6 +159,7 @@ static void fill_cells(struct run_grid *grid, const catalog_rows *rows)
             &grid->cells[places[GRID_DOWN] * grid->values[GRID_ACROSS].count + places[GRID_ACROSS]];
         if (!cell->runs++) {
             cell->outcome = summary->gate_failed ? "gate failed" : (*row)->outcome;
+            cell->hung = !summary->over && summary->silence == SILENCE_HUNG;
             cell->stopped_at =
                 summary->outcome == OUTCOME_STOPPED ? summary->objective : (struct objective){.value = NAN};
         }
@@ -232,7 +233,7 @@ static void read_cell(const void *context, size_t row, int column, struct table_
     const struct grid_cell *found = &grid->cells[row * grid->values[GRID_ACROSS].count + (size_t)column - 1];
     cell->number = found->median;
     if (!found->results.count) {
-        cell->text = found->outcome;
+        cell->text = found->hung && cell->output != TABLE_CSV ? "hung?" : found->outcome;
         if (found->runs && isfinite(found->stopped_at.value))
             table_cell_printf(cell, "%s %s", found->outcome, objective_text(&found->stopped_at).text);
         return;

@@ -13,7 +13,8 @@ struct grid_cell {
     VEC(double) results; /* the objectives of its finished runs */
     double median;       /* NAN if there are none */
     size_t runs;
-    const char *outcome;         /* of the newest */
+    const char *outcome; /* of the newest */
+    bool hung;
     struct objective stopped_at; /* its figure, if a sweep stopped it */
 };
 

@@ -102,6 +102,8 @@ def test_notes_and_tags_by_key_and_the_tagged_baseline(rftop, screen, widths):
     itself.open("Runs")
     assert " vs " not in itself.wait("4 runs", "14.00")
     assert "vs day01" not in screen(widths[2], "--baseline", widths[1]).wait("vs day02")
+    rftop.run("note", "-t", "baseline", widths[2])
+    view.wait(re.compile("day03 .* base .* #baseline"), re.compile(r"day01 .* -42.9%"))
 
 
 def test_a_training_run_is_shown_by_its_own_objective(rftop, screen):

@@ -68,6 +68,14 @@ def test_a_log_and_its_run_directory_are_one_run(rftop):
     assert [run["commit"] for run in listed(rftop)] == [exactlog.COMMIT]
 
 
+def test_a_run_directory_is_not_listed_again_once_its_job_is_recorded(rftop):
+    rftop.run("import", run_directory(rftop, "run-1"), run_directory(rftop, "run-2", factor=2))
+    recorded = [record(rftop, 1), record(rftop, 2)]
+    sources = [run["source"] for run in listed(rftop)]
+    assert len(sources) == 3 and set(recorded) < set(sources)  # the second directory has other figures
+    assert rftop.json("report", "run/run-1")["setup"] == rftop.json("report", recorded[0])["setup"]
+
+
 def test_one_bad_source_does_not_stop_the_rest(rftop):
     bad = [rftop.write("notes.txt", "shopping\n"), "absent.log", rftop.write("empty/x", "").parent]
     result = rftop.run("import", *bad, run_directory(rftop, "good"), status=2)

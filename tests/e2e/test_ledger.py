@@ -187,3 +187,9 @@ def test_diff_compares_all_that_bears_on_speed(rftop):
                  cpu="32", selector={"type": "trn3"})
     assert {row["name"] for row in rftop.json("diff", base, new)["setup"]} == {
         "node", "image digest", "claim", "cpu", "node selector"}
+
+
+def test_a_crashed_pass_is_partial_although_the_script_printed_its_median(rftop):
+    record(rftop, 1, lines=[*exactlog.crashed(), "  steady-state MEDIAN = 8.00 fps over 12 blocks"])
+    report = rftop.json("report", "run/last")
+    assert report["passes"][0]["reported_median_fps"] == 8 and report["objective"]["partial"]

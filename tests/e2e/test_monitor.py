@@ -215,7 +215,7 @@ def test_time_travel_shows_the_run_as_it_stood(screen, log):
     view.type("}}}")
     view.wait(f" {line_of(lines, 'CLEAN RUN')} of {len(lines)}")
     view.type(".....")
-    view.wait(headline(blocks[:5]))
+    view.wait("compiling clean: no steady fps yet")  # half of its steady blocks waited for the compiler
     view.type("))..,")
     view.wait(headline(blocks[:16]))
     view.open("Log")

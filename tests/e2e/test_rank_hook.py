@@ -69,7 +69,7 @@ def test_it_neither_fails_a_rank_nor_says_a_word(tmp_path, code, status):
 def test_no_thread_is_left_for_python_to_end(tmp_path):
     """Python ends such a thread by pthread_exit, which aborts the process in an image without libgcc_s."""
     (tmp_path / "lib").mkdir()
-    (tmp_path / "lib/sitecustomize.py").write_text(  # It runs before the hook, so its exit handler runs after the hook's.
+    (tmp_path / "lib/sitecustomize.py").write_text(  # Its exit handler is older, so runs after the hook's.
         "import atexit, os, sys\n"
         "sys.setswitchinterval(10)\n"
         "atexit.register(lambda: print(len(os.listdir('/proc/self/task'))))\n")

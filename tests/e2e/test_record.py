@@ -129,6 +129,16 @@ def test_a_notify_command_that_fails_is_reported_and_one_for_other_events_is_not
     assert said in process.errors() if said else "notify" not in process.errors()
 
 
+def test_the_recorders_status_tells_of_a_notify_command_that_failed(rftop, api, recorder):
+    rftop.write("config/rftop/config.yaml", "notify: echo no route >&2; exit 7\n")
+    api.write("  block  1: DiT 1158.2 ms  VAE 337.9 ms  12 frames  8.02 fps")
+    recorder.detach("--no-tap")
+    wait_for(lambda: any(job["recording"] for job in recorder.status()["jobs"]), recorder.log)
+    assert recorder.status()["notify_failure"] is None
+    end_job(api, 1)
+    wait_for(lambda: "exit status 7: no route" in rftop.run("record", "--status").stdout, recorder.log)
+
+
 def manual_example(word):
     """The example of rftop-record(1) that has this word."""
     page = (ROOT / "man" / "rftop-record.1").read_text()

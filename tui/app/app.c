@@ -51,6 +51,7 @@ static void on_draw(void *context)
     nanos started = clock_steady(), tick = next_tick(session);
     struct screen_state screen = app_screen_state(app);
     app_tell_news(app, &screen);
+    app_follow_baseline_tag(app);
     timer_stop(&app->draw_timer);
     if (tick)
         timer_start(&app->draw_timer, app->host.loop, tick, on_draw, app);

@@ -77,12 +77,29 @@ static void take_tagged_baseline(void *context)
     struct app *app = context;
     struct error error = {0};
     char *id = recording_baseline(), *source = id ? mem_printf("run/%s", id) : NULL;
+    if (!source && app->baseline.source)
+        drop_baseline(app);
+    host_redraw(&app->host);
     if (source && app_set_baseline(app, source, NULL, NULL, &error))
         app->baseline.by_tag = true;
     else if (source)
         host_notice(&app->host, NOTICE_BAD, "%s", error.message);
     free(source);
     free(id);
+}
+
+void app_follow_baseline_tag(struct app *app)
+{
+    const struct catalog *catalog = runs_catalog_if_open(view_set_find(&app->views, runs_view.name)->state);
+    const struct catalog_entry *entry = catalog ? catalog_tagged(catalog, TAG_BASELINE) : NULL;
+    const char *tagged = entry ? entry->recording : NULL;
+    if (!catalog || text_equal(tagged, app->tagged))
+        return;
+    const char *shown = app->baseline.session ? app->baseline.session->identity.recording : NULL;
+    bool follows = !app->baseline.source || app->baseline.by_tag || (shown && text_equal(shown, app->tagged));
+    if (follows && !text_equal(shown, tagged))
+        timer_start(&app->tag_timer, app->host.loop, 0, take_tagged_baseline, app);
+    mem_replace(&app->tagged, tagged);
 }
 
 static void check_baseline(struct app *app)
@@ -263,6 +280,10 @@ bool app_show(struct app *app, const struct session_request *request, struct err
     close_spare_runs(app);
     timer_stop(&app->baseline_timer);
     check_baseline(app);
+    if (app->baseline.name && runs_catalog_if_open(view_set_find(&app->views, runs_view.name)->state)) {
+        repeats_free(&app->baseline.repeats); /* the board may have learned of more since the baseline was loaded */
+        app->baseline.repeats = known_repeats(app);
+    }
     open_run_play(shown);
     app->draw_after = 0;
     host_redraw(&app->host);
@@ -369,6 +390,7 @@ bool app_start(struct app *app, const struct app_options *options, struct error 
 
 void app_close_sources(struct app *app)
 {
+    free(app->tagged);
     while (app->runs.count)
         close_run(app, app->runs.count - 1);
     vec_free(&app->runs);

@@ -45,6 +45,7 @@ struct app {
         struct timer timer;
     } next; /* what is to be opened on the loop's next turn */
     struct timer baseline_timer, tag_timer;
+    char *tagged;       /* the recording that the board last showed with the tag "baseline", or NULL */
     char *demo_history; /* the folder that holds it */
 
     struct view_host view_host;
@@ -87,6 +88,8 @@ void app_open_soon(void *context, const char *source, const char *kube_context, 
 bool app_set_baseline(struct app *app, const char *source, const char *context, const char *namespace,
                       struct error *error);
 void app_on_session(void *context, struct session *session, enum session_event event);
+/* The tag may be moved by another rftop. A baseline that the user chose otherwise stays. */
+void app_follow_baseline_tag(struct app *app);
 void app_close_sources(struct app *app);
 void app_close_question(struct app *app);
 

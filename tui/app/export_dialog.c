@@ -7,6 +7,7 @@
 #include "action/pull/fetch_videos.h"
 #include "base/file.h"
 #include "report/report.h"
+#include "source/demo/demo_videos.h"
 #include "tui/app/app_state.h"
 
 #define WIDTH 64
@@ -97,6 +98,7 @@ static char *render(struct app *app, enum report_format format, const struct vid
     if (screen.data.baseline)
         baseline = report_subject_of(app->baseline.session);
     baseline.videos = videos;
+    baseline.repeats = screen.data.repeats;
     report_write(out, format, &subject, 1, baseline.run ? &baseline : NULL, app->host.settings);
     screen_state_close(&screen);
     bool failed = ferror(out);
@@ -150,6 +152,15 @@ static void on_video_measured(void *context)
     host_redraw(host);
 }
 
+/* They exist once the Frames view has generated them. */
+static void take_demo_videos(struct video_place *place, enum video_side side)
+{
+    char *directory = demo_videos_directory(side);
+    if (!place->path && video_files_exist(directory))
+        place->path = mem_strdup(directory);
+    free(directory);
+}
+
 /* Returns whether the report has to wait for that. */
 static bool compare_videos(struct export_dialog *export)
 {
@@ -158,6 +169,10 @@ static bool compare_videos(struct export_dialog *export)
         report_shows_videos(choices[export->choice].format)) {
         struct video_place place = session_video_place(app->current->session),
                            base_place = session_video_place(app->baseline.session);
+        if (app->current->session->identity.kind == SOURCE_DEMO) {
+            take_demo_videos(&place, SIDE_OWN);
+            take_demo_videos(&base_place, SIDE_BASE);
+        }
         if (place.path && base_place.path)
             export->videos = video_survey_start(app->host.loop, place, base_place, on_video_measured, export);
         free(place.path);

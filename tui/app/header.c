@@ -192,7 +192,10 @@ static void add_change(struct strip *strip, const struct screen_state *screen)
     } else {
         unsigned style = !telling ? ROLE_VALUE : (better ? ROLE_GOOD : ROLE_BAD) | STYLE_BOLD;
         strip_add(strip, 90, isfinite(change) ? style : ROLE_DIM, isfinite(change) ? "%+.1f%%" : "-", change);
-        strip_join(strip, ROLE_DIM, " vs %s%s", buf_text(&name), so_far ? " so far" : "");
+        strip_join(strip, ROLE_DIM, " vs %s%s", buf_text(&name),
+                   !so_far                         ? ""
+                   : run_is_over(screen->data.run) ? " at that point"
+                                                   : " so far");
     }
     buf_free(&name);
 }
@@ -210,7 +213,7 @@ static void add_figure(struct strip *strip, int priority, const char *label, dou
 /* The headline pass has begun and has no result yet: the last one that a pass gave stays up. */
 static bool add_unmeasured(struct strip *strip, const struct run *run, const struct pass *pass)
 {
-    bool compiling = pass_is_compiling(pass) && !pass_has_usual_block(pass);
+    bool compiling = pass_is_compiling(pass);
     int measured = run_last_measured_pass(run);
     if (!pass_is_open(run, pass) || !(compiling || (isnan(pass_running_fps(pass)) && measured != NO_PASS)))
         return false;
@@ -286,9 +289,9 @@ int header_draw_headline(const struct screen_state *screen, struct canvas *canva
     } else {
         add_median(&strip, screen);
     }
-    if (data->baseline)
+    if (data->baseline && summary->pass != NO_PASS)
         add_change(&strip, screen);
-    else if (data->baseline_source)
+    else if (!data->baseline && data->baseline_source)
         strip_add(&strip, 90, ROLE_DIM, "loading the baseline…");
     add_figure(&strip, 60, "DiT", summary->dit_ms, 0, " ms");
     add_figure(&strip, 50, "VAE", summary->vae_ms, 0, " ms");

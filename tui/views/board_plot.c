@@ -262,12 +262,14 @@ static void draw_legend(const catalog_rows *rows, struct canvas *canvas, struct 
         draw_pair(canvas, &line, title.text, pens[at].style | STYLE_BOLD, result.text);
         line = rect_take_top(&area, roomy);
         rect_take_left(&line, 1);
-        vec_each (key, &differing.keys) {
+        /* The code comes last, since a sweep's points share it and the line may be cut. */
+        for (size_t turn = 0; turn < 2 * differing.keys.count; turn++) {
+            const char *key = differing.keys.items[turn % differing.keys.count];
             struct table_cell cell = {TABLE_SCREEN};
-            bool named = !text_equal(*key, "branch") && !text_equal(*key, "commit");
-            setup_key_cell(&run->entry.summary->setup, *key, &cell);
-            if (cell.text)
-                canvas_add(canvas, &line, ROLE_DIM, " %s%s%s", named ? *key : "", named ? "=" : "", cell.text);
+            bool named = !text_equal(key, "branch") && !text_equal(key, "commit");
+            setup_key_cell(&run->entry.summary->setup, key, &cell);
+            if (cell.text && named == (turn < differing.keys.count))
+                canvas_add(canvas, &line, ROLE_DIM, " %s%s%s", named ? key : "", named ? "=" : "", cell.text);
         }
     }
     setup_columns_free(&differing);

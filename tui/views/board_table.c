@@ -247,21 +247,21 @@ struct table_source board_table_source(struct board_table *table)
 {
     const struct board *board = table->board;
     const char *unit = board_common_unit(&board->matching);
-    bool wide = table->width >= WIDE, alike = have_one_name(&board->matching);
+    bool wide = table->width >= WIDE, alike = board->matching.count > 1 && have_one_name(&board->matching);
     table->mixed = !unit;
     unit = unit && strlen(unit) <= NARROW_KEY ? unit : "result";
     int name = MIN_OF(widest(table, NAME, 4), WIDEST_NAME), last = (int)board->differing.keys.count + 4;
     const struct table_column fixed[FIXED] = {
         [MARK] = {"", 1},
-        [NAME] = {"run", MIN_OF(name, wide ? 20 : 10), name + 1, alike && board->lines.count > 1 ? last : 0},
+        [NAME] = {"run", MIN_OF(name, wide ? 20 : 15), name + 1, alike && board->lines.count > 1 ? last : 0},
         [POD] = {"pod", 5, 6, .optional = alike ? 0 : 4},
-        [STATE] = {"state", wide ? 13 : 22, wide ? 0 : 60, .prose = true},
+        [STATE] = {"state", wide ? 13 : 20, wide ? 0 : 60, .prose = true},
         [RESULT] = {unit, widest(table, RESULT, MAX_OF((int)strlen(unit) + 1, 5)), .numeric = true},
         [SPARK] = {"", wide ? SPARK_POINTS : NARROW_SPARK, .optional = 1},
-        [CHANGE] = {wide ? "vs base" : "change",
+        [CHANGE] = {"vs base",
                     !table->baseline.source ? 0
                     : wide                  ? 8
-                                            : 6,
+                                            : 7,
                     .numeric = true, .format = units_change},
         [AGE] = {wide ? "last line" : "age", wide ? 10 : 3, .numeric = true, .format = board_age},
         [STARTED] = {"started", wide ? 12 : 0, .optional = last + 1},

@@ -159,14 +159,12 @@ static void write_rows(struct sheet *sheet, const highlight_list *rows)
         sheet_pair(sheet, "", ROLE_DIM, "and %zu more", rows->count - MOST_ROWS);
 }
 
-/* A figure that only one run has says nothing of what changed. */
 static void write_figures(struct sheet *sheet, const struct highlights *highlights)
 {
     if (highlights->figures.count)
         write_titles(sheet, "Figures");
     vec_each (figure, &highlights->figures)
-        if (figure == highlights->figures.items || (isfinite(figure->row.base) && isfinite(figure->row.new)))
-            write_row(sheet, figure, highlights->widest_percent);
+        write_row(sheet, figure, highlights->widest_percent);
 }
 
 static struct extent spread_range(const struct comparison *comparison, const double medians[2])
@@ -205,7 +203,7 @@ static void write_spread(struct sheet *sheet, const struct comparison *compariso
         return;
     struct extent range = spread_range(comparison, medians);
     int height = sheet->area.height < 28 ? 2 : sheet->columns > 1 ? 8 : 3;
-    sheet_heading(sheet, "Steady blocks by fps");
+    sheet_heading(sheet, "Steady blocks that did not compile, by fps");
     for (int side = 0; side < 2; side++) {
         struct rect bars = sheet_row(sheet);
         for (int row = 1; row < height; row++)

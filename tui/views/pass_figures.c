@@ -70,7 +70,8 @@ static int matching_pass(const struct run *baseline, const struct pass *pass, bo
         if (other->series.count && other->info.kind == pass->info.kind && text_equal(other->info.side, pass->info.side))
             return (int)i;
     }
-    return run_headline_pass(baseline);
+    /* Beside a clean pass, the profiler's own cost would look like a loss. */
+    return !headline && pass->info.kind == PASS_PROFILED ? NO_PASS : run_headline_pass(baseline);
 }
 
 static void figure_baseline(struct pass_figures *figures, const struct run *baseline, const struct pass *pass,

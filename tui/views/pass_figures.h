@@ -23,7 +23,7 @@ struct pass_figures {
     struct mfu mfu, headline_mfu;
     double profiler_overhead;
 
-    int baseline_pass; /* the baseline's pass of the same kind, else its headline, or NO_PASS */
+    int baseline_pass; /* the baseline's pass of the same kind, else as a rule its headline, or NO_PASS */
     double baseline_compile_ms;
 
     bool warnings_skipped; /* the run is too long to check between frames */

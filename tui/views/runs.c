@@ -412,7 +412,7 @@ static const struct hint hints[] = {
     {ACTION_TAG},
     {ACTION_SORT},
     {ACTION_VARIANT, ACTION_NONE, "plot, table, trend, grid"},
-    {ACTION_LEFT, ACTION_RIGHT, "other keys that differ"},
+    {ACTION_LEFT, ACTION_RIGHT, "other settings that differ"},
     {0},
 };
 

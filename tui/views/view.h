@@ -39,7 +39,7 @@ struct view_data {
     const char *baseline_source; /* the SOURCE chosen as the baseline, also while it loads; or NULL */
     const struct session *baseline_session; /* of `baseline`, or NULL */
     bool entered;                           /* the view was reached from another, which Esc goes back to */
-    const struct repeats *repeats;          /* the ledger's, as when the baseline was loaded; or NULL */
+    const struct repeats *repeats;          /* the ledger's, as when the run or the baseline was opened; or NULL */
 };
 
 /* For a view with work of its own on the loop. It outlives the view's state. */

@@ -51,7 +51,8 @@ static void play(void *context)
         timer_start(&source->timer, session->loop, log->lines.items[log->played].show_at - elapsed, play, source);
         return;
     }
-    demo_add_neff_profile(session);
+    if (source->telemetry.lines.count) /* the benchmark, and not the training run */
+        demo_add_neff_profile(session);
     session->status.state = LINK_ENDED;
     session_end(session, NULL, NULL);
 }

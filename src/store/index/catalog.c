@@ -206,6 +206,35 @@ static void add_jobs(struct catalog *catalog)
     map_free(&by_uid);
 }
 
+static bool is_imported_directory(const struct index_row *row)
+{
+    return row->scope == RECORDING_OF_IMPORT && row->texts[ROW_RUN_DIRECTORY];
+}
+
+/* A run directory that was imported before its Job was recorded is that run over again, and says less. It is left out,
+ * unless the user has written on it. The entries so far begin with the index's rows, in order. */
+static void drop_repeated_imports(struct catalog *catalog)
+{
+    const index_rows *rows = &catalog->work->index.rows;
+    struct catalog_entry *entries = catalog->entries.items;
+    struct map imported = {0};
+    for (size_t at = 0; at < rows->count; at++)
+        if (is_imported_directory(rows->items[at]) && entries[at].summary && !entries[at].note && !entries[at].tags)
+            map_insert(&imported, slice_of(rows->items[at]->texts[ROW_RUN_DIRECTORY]), at);
+    for (size_t at = 0; imported.count && at < rows->count; at++) {
+        bool recorded = !is_imported_directory(rows->items[at]) && entries[at].summary && entries[at].run_directory;
+        const struct map_entry *copy = recorded ? map_find(&imported, slice_of(entries[at].run_directory)) : NULL;
+        if (copy && fabs(entries[copy->value].summary->objective.value - entries[at].summary->objective.value) < 1e-9)
+            entries[copy->value].source = NULL;
+    }
+    size_t kept = 0;
+    for (size_t at = 0; imported.count && at < catalog->entries.count; at++)
+        if (entries[at].source)
+            entries[kept++] = entries[at];
+    catalog->entries.count = imported.count ? kept : catalog->entries.count;
+    map_free(&imported);
+}
+
 static int compare_entries(const void *a, const void *b)
 {
     const struct catalog_entry *first = a, *second = b;
@@ -226,6 +255,7 @@ static void rebuild(struct catalog *catalog)
         add_recording(catalog, work->index.rows.items[at]);
     if (catalog->listed)
         add_jobs(catalog);
+    drop_repeated_imports(catalog);
     vec_sort(&catalog->entries, compare_entries);
 }
 
