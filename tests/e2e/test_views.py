@@ -97,6 +97,17 @@ def test_compare_agrees_with_diff(rftop, screen):
     view.wait(re.compile(rf"baseline {diff['fps']['base']:.2f} {diff['fps']['change_percent']:+.1f}%"))
 
 
+def test_a_profiled_pass_is_not_set_against_the_baselines_clean_one(rftop, screen):
+    whole = genlog.job().text()
+    base = rftop.write("base.log", whole[:whole.rindex("\n", 0, whole.index("PROFILED")) + 1])
+    view = screen(rftop.write("new.log", whole), "--baseline", base, size=(160, 48))
+    view.wait("succeeded", "12 NEFFs")
+    view.open("Live")
+    view.wait("clean, pass 2 of 3", "╌ baseline")
+    view.keys("]")
+    assert "╌ baseline" not in view.wait("profiled, pass 3 of 3")
+
+
 def test_errors_gives_the_diagnosis_and_opens_its_line(rftop, screen):
     path = rftop.write("rf.log", genlog.job(fault="device-oom").text())
     failure = rftop.json("report", path)["failure"]
