@@ -40,6 +40,8 @@ Y, N, U = True, False, None
 CASES = {
     "a named wait": ([busy(ALL_REDUCE, w) for w in (42, 19, 36, 45)], [N, Y, N, N]),
     "a wait with no name": ([busy(COPY, w) for w in (42, 40, 12, 45)], [N, N, Y, N]),
+    "a named wait, and work that is shared out otherwise": (
+        [busy(ALL_REDUCE, 10), {ALL_REDUCE: 40, ATTEND: 20, PROJECT: 40}, *[busy(ALL_REDUCE, 40)] * 4], [Y, *[N] * 5]),
     "two ranks": ([busy(ALL_REDUCE, w) for w in (40, 10)], [N, Y]),
     "two ranks, no name": ([busy(COPY, w) for w in (40, 10)], [N, Y]),
     "two of eight": ([busy(COPY, 8 if rank in (2, 5) else 38) for rank in range(8)], [N, N, Y, N, N, Y, N, N]),
