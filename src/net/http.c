@@ -329,6 +329,7 @@ static void set_connection_options(CURL *easy)
         libcurl.easy_setopt(easy, CURLOPT_PROXY_CAINFO, authorities);
     }
     libcurl.easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    libcurl.easy_setopt(easy, CURLOPT_UPLOAD_BUFFERSIZE, 16384L); /* the least; a transfer keeps it while it lasts */
     libcurl.easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     libcurl.easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)(HTTP_CONNECT_TIMEOUT / MILLISECOND));
     libcurl.easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, on_new_socket);

@@ -139,7 +139,7 @@ def main(hours=24, idle_seconds=60):
     print(f"| Client | Peak MB at first | After {hours} generated hours | Over rftop | Private MB | "
           "Idle, % of a core | Idle, bytes/s |\n|---|--:|--:|--:|--:|--:|--:|")
     for name, (early, late, private, percent, rate) in rows.items():
-        print(f"| {name} | {early:.1f} | {late:.1f} | {late / rows['rftop'][1]:.1f}x | {private:.1f} | "
+        print(f"| {name} | {early:.1f} | {late:.2f} | {late / rows['rftop'][1]:.1f}x | {private:.1f} | "
               f"{percent:.3f} | {rate:.0f} |")
     if rows["rftop"][1] > MOST_MB or rows["rftop"][3] > MOST_IDLE_PERCENT:
         sys.exit(f"rftop must stay within {MOST_MB} MB, and {MOST_IDLE_PERCENT}% of a core when idle.")
