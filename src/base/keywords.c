@@ -142,7 +142,7 @@ void keywords_add(struct keywords *keywords, const char *word, bool anchored, un
 {
     size_t length = strlen(word);
     vec_push(&keywords->words, (struct word){mem_strdup(word), number, anchored});
-    word = vec_last(&keywords->words)->text;
+    word = vec_back(&keywords->words)->text;
     if (anchored) {
         link_entry(keywords, &keywords->by_first[(unsigned char)word[0]], word, 0, number);
     } else if (length >= LONG_WORD) {

@@ -248,6 +248,18 @@ static const struct {
     {STROKE_HEAVY, ROLE_HEAT_5}, {STROKE_DOUBLE, ROLE_HEAT_3}, {STROKE_THIN, ROLE_HEAT_2}, {STROKE_DASHED, ROLE_TEXT},
 };
 
+/* `code` chooses the branch and the commit, or all the others. */
+static void add_legend_keys(const struct board_run *run, const strings *keys, bool code, struct canvas *canvas,
+                            struct rect *line)
+{
+    vec_each (key, keys) {
+        struct table_cell cell = {TABLE_SCREEN};
+        setup_key_cell(&run->entry.summary->setup, *key, &cell);
+        if (cell.text && code == (text_equal(*key, "branch") || text_equal(*key, "commit")))
+            canvas_add(canvas, line, ROLE_DIM, " %s%s%s", code ? "" : *key, code ? "" : "=", cell.text);
+    }
+}
+
 static void draw_legend(const catalog_rows *rows, struct canvas *canvas, struct rect area)
 {
     struct setup_columns differing = board_differing(rows);
@@ -263,14 +275,8 @@ static void draw_legend(const catalog_rows *rows, struct canvas *canvas, struct 
         line = rect_take_top(&area, roomy);
         rect_take_left(&line, 1);
         /* The code comes last, since a sweep's points share it and the line may be cut. */
-        for (size_t turn = 0; turn < 2 * differing.keys.count; turn++) {
-            const char *key = differing.keys.items[turn % differing.keys.count];
-            struct table_cell cell = {TABLE_SCREEN};
-            bool named = !text_equal(key, "branch") && !text_equal(key, "commit");
-            setup_key_cell(&run->entry.summary->setup, key, &cell);
-            if (cell.text && named == (turn < differing.keys.count))
-                canvas_add(canvas, &line, ROLE_DIM, " %s%s%s", named ? key : "", named ? "=" : "", cell.text);
-        }
+        add_legend_keys(run, &differing.keys, false, canvas, &line);
+        add_legend_keys(run, &differing.keys, true, canvas, &line);
     }
     setup_columns_free(&differing);
 }
