@@ -36,6 +36,16 @@ rules:
     keyword: [Exception ignored, atexit._run_exitfuncs]
     pattern: '(?:^\.*|/s\]|/it\])(?:Exception ignored |Error in atexit\._run_exitfuncs)|Exception ignored in: <'
     set: {state: ignored}
+  # Once its ranks have succeeded, torchrun waits for the other nodes. It logs an error in that, and exits with 0.
+  - name: exit-barrier-line
+    event: ignore
+    keyword: ['/agent/server/api.py:', 'agent.server.api: [ERROR]']
+    pattern: '^E\d{4} [\d:.]+ +\d+ \S*/agent/server/api\.py:\d+\]|^\[[^]]+\] \S+agent\.server\.api: \[ERROR\]'
+  - name: exit-barrier
+    event: traceback
+    keyword: Error waiting on exit barrier
+    pattern: '^'
+    set: {state: ignored}
   - name: leaked-shared-memory
     event: ignore
     starts: 'KeyError: ''/'

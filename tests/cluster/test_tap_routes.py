@@ -103,7 +103,7 @@ def test_each_ranks_file_under_the_real_torchruns_log_dir(cluster, rftop):
     (cluster.models / "rank.py").write_text(RANK)
     job = script_job(f"""PATH={TORCH}/bin:$PATH; gate start; echo "=== [2/3] CLEAN RUN ==="
 torchrun --nproc_per_node 2 --master_addr 127.0.0.1 --log-dir /tmp/logs --redirects 3 /var/mdl/rank.py ||
-  { gate end; exit 1; }""",
+  {{ gate end; exit 1; }}""",
                      PYTHONUNBUFFERED=1)
     for name, path in (("torch", str(TORCH)), ("libraries", "/usr/lib/x86_64-linux-gnu")):
         job["spec"]["template"]["spec"]["volumes"].append({"name": name, "hostPath": {"path": path}})

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from support import genlog
+from support import exactlog, genlog
 from support.genlog import Log, torchrun_exit
 
 NRT = "2026-Mar-04 05:20:00.071214  4105:4105  ERROR  TDRV:some_function      "
@@ -215,3 +215,15 @@ def test_a_class_with_an_odd_name_ends_a_traceback_too(rftop, exception):
 def test_an_ignored_exception_may_follow_other_output_on_its_line(rftop):
     log = text_of([genlog.BANNERS["clean"], BLOCK, "Saving " + IGNORED[0], *IGNORED[1:]])
     assert rftop.report(log)["outcome"] == "incomplete"
+
+
+@pytest.mark.parametrize("first, later", [
+    ("E0304 05:20:00.100000 13 site-packages/torch/distributed/elastic/agent/server/api.py:1008] ",) * 2,
+    ("[2026-03-04 05:20:00,100] torch.distributed.elastic.agent.server.api: [ERROR] ",) * 2,
+    ("ERROR:torch.distributed.elastic.agent.server.api:", "")])
+def test_a_failed_exit_barrier_is_no_failure(rftop, first, later):
+    error = raised("torch.distributed.DistNetworkError: Failed to recv, got 0 bytes. Connection was likely closed.")
+    lines = [*exactlog.header(), exactlog.CLEAN, *exactlog.prompts(),
+             first + "Error waiting on exit barrier. Elapsed: 0.03 seconds", *(later + line for line in error),
+             *exactlog.DONE]
+    assert rftop.report(exactlog.text(lines))["outcome"] == "succeeded"

@@ -174,6 +174,9 @@ HARMLESS = [
     ("waiting-for-a-peer", CCOM + "Timeout waiting for incoming connection (waited 240 sec)"),
     ("ignored-timeout", NRT + "(NON-FATAL, Ignoring) inference timeout (600000 ms) on Neuron Device 0"),
     ("python-warning", "/opt/x.py:12: UserWarning: ImportError: no flash_attn"),
+    ("exit-barrier-line", "E0304 05:20:00.100000 13 site-packages/torch/distributed/elastic/agent/server/api.py:1008] "
+                          "torch.distributed.DistNetworkError: Failed to recv, got 0 bytes."),
+    ("exit-barrier", "ERROR:torch.distributed.elastic.agent.server.api:Error waiting on exit barrier. Elapsed: 300.1"),
     ("compiling", "Compiler status PASS"),
     ("profiler-trouble", "Could not start native profiler: no such device"),
     (None, AGENT + "Setting OMP_NUM_THREADS environment variable for each process to be 1 in default"),
